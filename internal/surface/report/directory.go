@@ -12,6 +12,8 @@ import (
 	"parley/internal/discovery/summary"
 )
 
+const labelLength = 80
+
 // member is a person with what the reports need to know about them.
 type member struct {
 	summary.Person
@@ -30,7 +32,8 @@ func newDirectory(s *summary.Summary) directory {
 	d := make(directory, len(s.People))
 	namesakes := map[string][]*member{}
 	for i, p := range s.People {
-		m := &member{Person: p, Number: i + 1, Label: cmp.Or(Plain(p.Name), Plain(p.Email), "Unnamed")}
+		name := cmp.Or(Plain(p.Name), Plain(p.Email), "Unnamed")
+		m := &member{Person: p, Number: i + 1, Label: clip(name, labelLength)}
 		d[p.ID] = m
 		namesakes[m.Label] = append(namesakes[m.Label], m)
 	}
@@ -39,7 +42,7 @@ func newDirectory(s *summary.Summary) directory {
 			continue
 		}
 		for i, m := range members {
-			m.Label = fmt.Sprintf("%s (%s)", name, cmp.Or(Plain(m.Email), fmt.Sprint(i+1)))
+			m.Label = fmt.Sprintf("%s (%s)", name, cmp.Or(clip(Plain(m.Email), labelLength), fmt.Sprint(i+1)))
 		}
 	}
 	for _, p := range s.Introductions {
@@ -76,13 +79,13 @@ func (d directory) other(m *member, p summary.Pair) *member {
 func (m *member) role(p summary.Pair) string {
 	switch {
 	case p.Relation == summary.Mutual:
-		return "Help each other"
+		return "Each has what the other seeks"
 	case p.Relation == summary.Peers:
-		return "Peers"
+		return "Wants the same thing"
 	case p.Seeker == m.ID:
-		return "Can help"
+		return "Has what " + m.firstName() + " seeks"
 	default:
-		return "Needs help"
+		return "Seeks what " + m.firstName() + " offers"
 	}
 }
 

@@ -27,6 +27,7 @@ var writers = map[Format]func(io.Writer, *summary.Summary) error{
 	CSV:  writeCSV,
 	JSON: writeJSON,
 	XLSX: writeXLSX,
+	HTML: writeHTML,
 }
 
 // FormatOf returns the format that path's extension names, in any case.

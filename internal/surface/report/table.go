@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/mattn/go-runewidth"
 
@@ -21,7 +22,6 @@ const (
 
 	tableIntroductions = 100
 	tableUnmatched     = 25
-	tableNameLength    = 80
 	tableReasonLength  = 600
 )
 
@@ -55,7 +55,7 @@ func (t *table) introductions(all []summary.Pair) {
 	}
 	shown := all[:min(len(all), tableIntroductions)]
 	names := each(shown, func(p summary.Pair) string {
-		return t.name(p.Seeker) + "\n& " + t.name(p.Candidate)
+		return t.people[p.Seeker].Label + "\n& " + t.people[p.Candidate].Label
 	})
 	widths := append([]int{scoreWidth}, t.share(t.width-scoreWidth-len(gutter), names)...)
 	t.header(widths, "Score", "Who should meet", "Why")
@@ -72,7 +72,7 @@ func (t *table) unmatched(all []summary.Unmatched) {
 		return
 	}
 	shown := all[:min(len(all), tableUnmatched)]
-	names := each(shown, func(u summary.Unmatched) string { return t.name(u.Person) })
+	names := each(shown, func(u summary.Unmatched) string { return t.people[u.Person].Label })
 	widths := t.share(t.width, names)
 	t.header(widths, "Unmatched", "Why")
 	for i, u := range shown {
@@ -81,10 +81,6 @@ func (t *table) unmatched(all []summary.Unmatched) {
 	if len(shown) < len(all) {
 		t.paragraph(fmt.Sprintf("And %s more unmatched. --out FILE lists them all in .html, .xlsx or .json.", number(len(all)-len(shown))))
 	}
-}
-
-func (t *table) name(id string) string {
-	return clip(t.people[id].Label, tableNameLength)
 }
 
 // share divides room between a column of names and one of reasons. On a narrow
@@ -142,7 +138,10 @@ func wrap(text string, width int) []string {
 	for rest := range strings.SplitSeq(text, "\n") {
 		for runewidth.StringWidth(rest) > width {
 			line := runewidth.Truncate(rest, width, "")
-			if space := strings.LastIndexByte(line, ' '); space > len("&") && rest[len(line)] != ' ' {
+			if line == "" { // a pile of marks on one letter can be wider than the column
+				_, size := utf8.DecodeRuneInString(rest)
+				line = rest[:size]
+			} else if space := strings.LastIndexByte(line, ' '); space > len("&") && rest[len(line)] != ' ' {
 				line = line[:space]
 			}
 			lines = append(lines, line)

@@ -67,7 +67,7 @@ func byPersonSheet(people directory) sheet {
 		name: "By person",
 		columns: []column{
 			{"Name", 24}, {"Email", 34}, {"Should meet", 24}, {"Their email", 34},
-			{"Score", 8}, {"Their part", 17}, {"Reason", 80},
+			{"Score", 8}, {"Their part", 30}, {"Reason", 80},
 		},
 	}
 	for _, m := range people.introduced() {
