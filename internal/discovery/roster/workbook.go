@@ -1,0 +1,224 @@
+package roster
+
+import (
+	"archive/zip"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/xuri/excelize/v2"
+)
+
+var errDamaged = errors.New("the workbook is damaged or incomplete; download it again, or " + saveAs)
+
+func readWorkbook(data []byte, opts Options) (tables []*table, err error) {
+	if err := checkArchive(data, opts); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if recover() != nil { // excelize trusts the indexes inside a workbook
+			tables, err = nil, errDamaged
+		}
+	}()
+	// Equal limits keep people's answers out of temporary files.
+	book, err := excelize.OpenReader(bytes.NewReader(data),
+		excelize.Options{UnzipSizeLimit: opts.MaxUnpackedBytes, UnzipXMLSizeLimit: opts.MaxUnpackedBytes})
+	if err != nil {
+		return nil, errDamaged
+	}
+	defer func() { _ = book.Close() }()
+
+	if opts.Sheet != "" {
+		return namedSheets(book, opts)
+	}
+	return rosterSheets(book, opts)
+}
+
+// checkArchive refuses a zip file that is no XLSX workbook or unpacks too far.
+// The declared sizes can be trusted, since archive/zip reads no further.
+func checkArchive(data []byte, opts Options) error {
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return errDamaged
+	}
+	what, room := "a zip archive", uint64(max(opts.MaxUnpackedBytes, 0))
+	isWorkbook, fits := false, true
+	for _, part := range archive.File {
+		switch name := strings.ToLower(strings.ReplaceAll(part.Name, `\`, "/")); {
+		case strings.HasPrefix(name, "xl/workbook") && strings.HasSuffix(name, ".xml"):
+			isWorkbook = true
+		case name == "xl/workbook.bin":
+			what = "a binary Excel workbook (.xlsb)"
+		case name == "content.xml":
+			what = "an OpenDocument file (.ods)"
+		case strings.HasSuffix(name, ".iwa"):
+			what = "an Apple Numbers file (.numbers)"
+		case name == "word/document.xml":
+			what = "a Word document"
+		}
+		fits = fits && part.UncompressedSize64 <= room
+		room -= part.UncompressedSize64
+	}
+	if !isWorkbook {
+		return notARoster(what)
+	}
+	if !fits {
+		return unpacksTooFar(opts)
+	}
+	return nil
+}
+
+func unpacksTooFar(opts Options) error {
+	return fmt.Errorf("the workbook unpacks to more than %s; save the roster's sheet as CSV or raise --max-unpacked-bytes", byteSize(opts.MaxUnpackedBytes))
+}
+
+func namedSheets(book *excelize.File, opts Options) ([]*table, error) {
+	all := book.GetSheetList()
+	find := func(name string) int {
+		return slices.IndexFunc(all, func(sheet string) bool { return strings.EqualFold(oneLine(sheet), oneLine(name)) })
+	}
+	names := []string{opts.Sheet}
+	if find(opts.Sheet) < 0 {
+		names = strings.Split(opts.Sheet, ",")
+	}
+	var tables []*table
+	for _, name := range names {
+		i := find(name)
+		if i < 0 {
+			return nil, fmt.Errorf("there is no sheet %q; give --sheet one of %s", name, quoteAll(all))
+		}
+		t, err := readSheet(book, all[i], opts)
+		if err != nil {
+			return nil, err
+		}
+		tables = append(tables, t)
+	}
+	return tables, nil
+}
+
+// rosterSheets picks the visible sheet that looks most like a roster. Sheets
+// that ask different questions are the sides of one programme, and all are read.
+func rosterSheets(book *excelize.File, opts Options) ([]*table, error) {
+	var tables []*table
+	var hidden []string
+	var fault error
+	for _, sheet := range book.GetSheetList() {
+		if visible, _ := book.GetSheetVisible(sheet); !visible {
+			hidden = append(hidden, sheet)
+		} else if t, err := readSheet(book, sheet, opts); err == nil {
+			tables = append(tables, t)
+		} else if !errors.Is(err, errEmpty) {
+			fault = cmp.Or(fault, err)
+		}
+	}
+	switch {
+	case fault != nil:
+		return nil, fault
+	case len(tables) == 0 && len(hidden) > 0:
+		return nil, fmt.Errorf("every visible sheet is empty; to read a hidden one, give --sheet one of %s", quoteAll(hidden))
+	case len(tables) == 0:
+		return nil, errEmpty
+	}
+
+	slices.SortStableFunc(tables, func(a, b *table) int { return b.likeness() - a.likeness() })
+	chosen := []*table{tables[0]}
+	var others []string
+	for _, t := range tables[1:] {
+		if t.likeness() < fullLikeness {
+			others = append(others, t.Sheet)
+			continue
+		}
+		for _, rival := range chosen {
+			if slices.Equal(t.questions(), rival.questions()) {
+				return nil, fmt.Errorf("sheets %q and %q both hold a roster; choose with --sheet %[1]q, or read both with --sheet %[3]q",
+					rival.Sheet, t.Sheet, rival.Sheet+","+t.Sheet)
+			}
+		}
+		chosen = append(chosen, t)
+	}
+	if len(others) > 0 {
+		chosen[0].warn("sheets not read: %s; --sheet chooses another", quoteAll(others))
+	}
+	return chosen, nil
+}
+
+const fullLikeness = 7
+
+// likeness grades a sheet as a roster: it has rows, says who, and says what they want.
+func (t *table) likeness() int {
+	grade := 0
+	if len(t.rows) > 0 {
+		grade += 4
+	}
+	if slices.ContainsFunc(t.columns, func(c *column) bool { return c.field == Email || c.field.isName() }) {
+		grade += 2
+	}
+	if t.hasIntents() {
+		grade++
+	}
+	return grade
+}
+
+// questions lists the headers of the intent columns that somebody answered.
+func (t *table) questions() []string {
+	var questions []string
+	for _, c := range t.columns {
+		if c.field.isIntent() && len(c.values) > 0 {
+			questions = append(questions, fold(c.header))
+		}
+	}
+	slices.Sort(questions)
+	return questions
+}
+
+func readSheet(book *excelize.File, sheet string, opts Options) (*table, error) {
+	var t *table
+	rows, err := sheetRows(book, sheet, opts)
+	if err == nil {
+		t, err = newTable(rows, opts)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("sheet %q: %w", oneLine(sheet), err)
+	}
+	t.Sheet = oneLine(sheet)
+	return t, nil
+}
+
+// sheetRows returns cells as the spreadsheet last showed them, formulas included.
+func sheetRows(book *excelize.File, sheet string, opts Options) ([]row, error) {
+	cursor, err := book.Rows(sheet)
+	if err != nil {
+		return nil, errDamaged
+	}
+	defer func() { _ = cursor.Close() }()
+
+	// Shared strings and far-off cells grow in memory beyond their size as XML.
+	const emptyCellBytes = 16
+	var rows []row
+	var size int64
+	for number := 1; cursor.Next(); number++ {
+		cells, err := cursor.Columns()
+		if err != nil {
+			return nil, errDamaged
+		}
+		for i, cell := range cells {
+			if size += emptyCellBytes + int64(len(cell)); size > opts.MaxUnpackedBytes {
+				return nil, unpacksTooFar(opts)
+			}
+			cells[i] = clean(cell)
+		}
+		if r := (row{number: number, line: number, cells: cells}); r.filled() > 0 {
+			rows = append(rows, r)
+		}
+		if len(rows) > opts.MaxRows+headerSearchRows {
+			return nil, tooManyRows(opts)
+		}
+	}
+	if cursor.Error() != nil {
+		return nil, errDamaged
+	}
+	return rows, nil
+}
