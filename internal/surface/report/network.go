@@ -18,12 +18,15 @@ const (
 
 	// Sizes are in pixels. Those of text are generous guesses at page.css's font.
 	avatarRadius = 15
-	avatarStep   = 92
+	avatarStep   = 82
 	letterWidth  = 7
 	lineHeight   = 14
 	nameLength   = 16
 	dotRadius    = 3
-	dotStep      = 18
+	dotStep      = 14
+	groupGap     = 44
+	phoneWidth   = 360
+	desktopWidth = 1030
 )
 
 // group is the drawing of people who are connected by introductions. The page
@@ -34,6 +37,8 @@ type group struct {
 	Radius              int
 	Nodes               []node
 	Edges               []edge
+	// Upright is the group on its end, if that fits a phone better.
+	Upright *group
 }
 
 type node struct {
@@ -54,7 +59,7 @@ type edge struct {
 	X1, Y1, X2, Y2 int
 }
 
-// drawNetwork returns the groups, largest first.
+// drawNetwork returns the groups in the order that the page shows them.
 func drawNetwork(people directory, introduced []*member) []group {
 	var groups []group
 	place := map[*member]int{} // within the person's group
@@ -76,20 +81,48 @@ func drawNetwork(people directory, introduced []*member) []group {
 			}))
 		}
 		named := len(introduced) <= mostNamedPeople && len(members) <= mostNamedGroup
-		groups = append(groups, drawGroup(members, g, named))
+		at := g.layout()
+		drawn := drawGroup(members, g, at, named)
+		if named && drawn.Width > phoneWidth {
+			turned := each(at, func(p complex128) complex128 { return p * 1i })
+			if upright := drawGroup(members, g, turned, named); upright.Width < drawn.Width {
+				drawn.Upright = &upright
+			}
+		}
+		groups = append(groups, drawn)
 	}
 	slices.SortStableFunc(groups, func(a, b group) int { return len(b.Nodes) - len(a.Nodes) })
-	return groups
+	if len(introduced) > mostNamedPeople {
+		return groups // dots are small enough to leave no gaps
+	}
+	return pack(groups)
+}
+
+// pack reorders groups so that small ones fill the room beside large ones.
+func pack(groups []group) []group {
+	var rows [][]group
+	var room []int
+	for _, g := range groups {
+		width := g.Width + groupGap
+		row := slices.IndexFunc(room, func(free int) bool { return free >= width })
+		if row < 0 {
+			row, rows, room = len(rows), append(rows, nil), append(room, desktopWidth)
+		}
+		rows[row] = append(rows[row], g)
+		room[row] -= width
+	}
+	return slices.Concat(rows...)
 }
 
 // drawGroup expects g to list each member's neighbours in the order of their pairs.
-func drawGroup(members []*member, g graph, named bool) group {
+func drawGroup(members []*member, g graph, layout []complex128, named bool) group {
 	// A crowd needs more room than the few hops across it would give.
-	radius, step := dotRadius, max(dotStep, math.Sqrt(float64(len(members))))
+	crowd := math.Sqrt(float64(len(members)))
+	radius, step := dotRadius, dotStep+crowd/2
 	if named {
-		radius, step = avatarRadius, avatarStep
+		radius, step = avatarRadius, avatarStep+4*crowd
 	}
-	at := each(g.layout(), func(p complex128) complex128 { return p * complex(step, 0) })
+	at := each(layout, func(p complex128) complex128 { return p * complex(step, 0) })
 	nodes := each(members, func(m *member) node { return node{member: m} })
 	reach := float64(radius + 4)
 	boxes := slices.Repeat([]box{{-reach, -reach, reach, reach}}, len(members))
@@ -137,15 +170,19 @@ const below, above, right, left complex128 = 1i, -1i, 1, -1
 // clearestSide picks where a name is farthest from the lines that leave its
 // node. Among sides that are clear enough, the earlier wins.
 func clearestSide(lines []complex128) complex128 {
-	const enough = 65 * math.Pi / 180
-	best, widest := below, 0.0
+	const degree = math.Pi / 180
+	best, clearest := below, 0.0
 	for _, side := range []complex128{below, above, right, left} {
-		angle := enough
-		for _, line := range lines {
-			angle = min(angle, math.Abs(cmplx.Phase(line/side)))
+		enough := 65 * degree
+		if side == right || side == left {
+			enough = 40 * degree // a name is wider than it is tall
 		}
-		if angle > widest {
-			best, widest = side, angle
+		clearance := 1.0
+		for _, line := range lines {
+			clearance = min(clearance, math.Abs(cmplx.Phase(line/side))/enough)
+		}
+		if clearance > clearest {
+			best, clearest = side, clearance
 		}
 	}
 	return best
