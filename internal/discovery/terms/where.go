@@ -1,0 +1,207 @@
+package terms
+
+import (
+	"slices"
+	"strings"
+
+	"parley/internal/discovery/place"
+)
+
+var (
+	placeLeads = phrases(`anywhere|somewhere|based|located|living|only? in|within|around|near|across|throughout,
+		in and|or around|near, close|local to, based out of, serving|covering|covers`)
+	// A compass point or size before a name adds nothing to it.
+	placeParts = phrases(`the? greater|central|downtown|north|south|east|west|northern|southern|eastern|western,
+		the? north|south east|west, the north|south|east|west|centre|center of, the`)
+	placeExtents = phrases("metro? area|region, city centre|center, metro, and surroundings, and|or nearby, and surrounding areas")
+	placeLimits  = phrases("based, only, based only, residents only, area only?")
+	distances    = phrases("km|kms|kilometres|kilometers|mile|miles|mi|minutes|mins|min|hour|hours of|from")
+	meetingWords = phrases("in person, on site, onsite, hybrid, remote")
+
+	// After these, a place is a subject, a market, a past or a destination.
+	placeTopics = words(`experience experienced expertise expert experts specialist specialising specializing
+		specialise specialize specialised specialized knowledge knows background interest interested
+		research researching researcher study studying studies thesis writing write book podcast documentary about
+		history politics policy law laws regulation regulations compliance tax taxes visa visas immigration
+		market markets expand expanding expansion launch launching enter entering entry sell selling sales
+		export exporting import importing sourcing invest investing investment investments
+		incorporate incorporating register registering company business operations growth
+		trip trips travel travelling traveling holiday holidays vacation moving move relocating settling life
+		born raised grew lived worked studied trained educated graduated qualified licensed registered made
+		grown produced manufactured founded built ran led managed spent taught set years formerly previously
+		degree phd masters was were used trusted fluent written`)
+	// A clause that names one of these afresh is about a person again.
+	placeSubjects = words("based located living someone anyone somebody must person")
+)
+
+// maxPlaces bounds the work of comparing two texts.
+const maxPlaces = 64
+
+func (s *sentence) readPlaces(terms *Terms) {
+	for i := 0; i < len(s.tokens); i++ {
+		start, name, nameEnd, end := s.placeAt(i)
+		if end == i {
+			continue
+		}
+		i = end - 1
+		from, to, denied := s.negated(start, end)
+		if denied || s.isOwnPlace(start, end) {
+			continue
+		}
+		s.take(from, to)
+		if s.wished(from, to) {
+			continue
+		}
+		for _, p := range place.Parse(s.quote(name, nameEnd)) {
+			if len(terms.Places) < maxPlaces && !slices.Contains(terms.Places, p) {
+				terms.Places = append(terms.Places, p)
+			}
+		}
+	}
+}
+
+// placeAt finds a phrase that sets a place, and the names within it. If there
+// is none, end is i.
+func (s *sentence) placeAt(i int) (start, name, nameEnd, end int) {
+	if s.at(i).taken || s.at(i).hyphen {
+		return i, i, i, i
+	}
+	start, name = i, s.skip(i, placeLeads)
+	if radius := s.skip(name+1, distances); name > i && radius > name+1 {
+		name = radius // "within 10 miles of Leeds"
+	}
+	hasLead := name > i
+	if !hasLead && !s.mayBeBarePlace(i) {
+		return i, i, i, i
+	}
+	nameEnd = s.skipNames(name)
+	if nameEnd == name {
+		return i, i, i, i
+	}
+	extent := s.skip(nameEnd, placeExtents)
+	end = max(extent, s.skip(nameEnd, placeLimits), s.skip(extent, placeLimits))
+	var ok bool
+	switch {
+	case hasLead:
+		ok = (s.endsPlace(end) || end > extent) && !s.isTopic(i, name)
+	case s.word(nameEnd) == "based":
+		ok = true
+	case end > nameEnd:
+		ok = s.opensPhrase(i) && s.endsPhrase(end) && (s.breaksClause(i-1) || !s.isTopic(i, i) && s.word(i-1) != "to" && s.word(i-1) != "from")
+	default:
+		ok = s.besideMeeting(i, end)
+	}
+	if !ok {
+		return i, i, i, i
+	}
+	return start, name, nameEnd, end
+}
+
+// mayBeBarePlace spares most words a look-up in the gazetteer.
+func (s *sentence) mayBeBarePlace(i int) bool {
+	if s.at(i).kind != letters || functionWords[s.word(i)] {
+		return false
+	}
+	for j := i + 1; j <= i+4; j++ {
+		if s.startsAt(j, placeLimits) || s.at(j).taken && s.startsAt(j, meetingWords) {
+			return true
+		}
+	}
+	return s.at(i-2).taken && s.endsAt(i-1, meetingWords)
+}
+
+// besideMeeting recognises "Berlin or remote" and "on-site (Leeds)".
+func (s *sentence) besideMeeting(start, end int) bool {
+	before := s.endsAt(start-1, meetingWords) && (s.breaksClause(start-1) || joiners[s.word(start-1)])
+	after := s.startsAt(end+1, meetingWords) && (s.breaksClause(end) || joiners[s.word(end)])
+	return before && s.endsPhrase(end) || after && s.breaksClause(start-1)
+}
+
+// endsPlace tells "in Berlin seeking work" from "in US sales tax".
+func (s *sentence) endsPlace(i int) bool {
+	return s.endsPhrase(i) && s.word(i) != "of" || seeking[s.word(i)] || s.startsAt(i, afterPlace)
+}
+
+var afterPlace = phrases("willing|able|interested|open|offering|asap|soon|once|twice|weekly|today|tomorrow")
+
+// skipNames passes over "Leeds, York or Hull" and "Portland, OR".
+func (s *sentence) skipNames(start int) int {
+	end := s.skipName(start)
+	for n := 0; end > start && n < reach; n++ {
+		next := end
+		if s.word(next) == "," {
+			next++
+		}
+		if s.isStateCode(next) {
+			end = next + 1
+			continue
+		}
+		if joiners[s.word(next)] {
+			next++
+		}
+		further := s.skipName(next)
+		if further == next || !s.endsPlace(s.skip(further, placeExtents)) && s.word(further) != "based" {
+			break
+		}
+		end = further
+	}
+	return end
+}
+
+func (s *sentence) isStateCode(i int) bool {
+	t := s.at(i)
+	return t.kind == letters && len(t.word) == 2 && s.quote(i, i+1) == strings.ToUpper(t.word) &&
+		s.endsPhrase(i+1) && len(place.Parse(t.word)) > 0
+}
+
+func (s *sentence) skipName(start int) int {
+	for _, first := range [...]int{start, s.skip(start, placeParts)} {
+		if functionWords[s.word(first)] && s.word(first) != "the" {
+			continue
+		}
+		end := first
+		for end < first+place.MaxWords && s.at(end).kind == letters && !s.at(end).taken {
+			end++
+		}
+		for ; end > first; end-- {
+			if !functionWords[s.word(end-1)] && place.IsName(s.quote(first, end)) {
+				return end
+			}
+		}
+	}
+	return start
+}
+
+// isTopic reports whether the clause talks about the place, and does not put
+// anyone there.
+func (s *sentence) isTopic(lead, name int) bool {
+	topic := s.earlier(lead, placeTopics)
+	return topic >= 0 && topic > max(s.earlier(name, placeSubjects), s.earlier(lead, seeking))
+}
+
+var describesSelf = phrases(`i'm|im|we're|am|are a|an|the, i|we live|run|own, our|my`)
+
+// isOwnPlace recognises "I'm in Leeds" and "Berlin-based startup seeks...". They
+// say where the writer is, and ask nothing of the other person.
+func (s *sentence) isOwnPlace(start, end int) bool {
+	if s.hasEarlier(start, seeking) || s.word(end-1) == "only" {
+		return false
+	}
+	if s.hasLater(end, activelySeeking) || s.endsAt(start, describesSelf) {
+		return true
+	}
+	self := s.earlier(start, speaker)
+	if self < 0 {
+		return false
+	}
+	verb := self + 1
+	if s.word(verb) == "are" {
+		verb++
+	}
+	return verb == start || selfLocating[s.word(verb)]
+}
+
+var (
+	activelySeeking = words("looking seeking seeks needs wants hiring searching")
+	selfLocating    = words("a an live currently new based here run own")
+)
