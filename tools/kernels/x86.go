@@ -160,7 +160,9 @@ func (s instructionSet) tilePass(name string, rows, vectors, offset int, ahead, 
 		weights[i] = s.vector()
 		build.VMOVUPS(at(panel, offset+i*s.bytes()), weights[i])
 	}
-	build.PREFETCHT1(at(ahead, 0))
+	for line := 0; line < vectors*s.bytes(); line += 64 {
+		build.PREFETCHT1(at(ahead, line))
+	}
 	for row := range rows {
 		x := s.vector()
 		build.VBROADCASTSS(in.row(row), x)
