@@ -12,6 +12,14 @@ type workspace struct {
 	attention                                [maxCrew]linalg.Attention
 }
 
+func idleWorkspaces(count int) chan *workspace {
+	idle := make(chan *workspace, count)
+	for range count {
+		idle <- new(workspace)
+	}
+	return idle
+}
+
 func (w *workspace) reserve(b *bert, tokens int) {
 	if w.state.Height() >= tokens {
 		return

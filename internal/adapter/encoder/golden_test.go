@@ -7,6 +7,7 @@ import (
 	"errors"
 	"math"
 	"os"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -65,6 +66,10 @@ func onEveryKernel(t *testing.T, test func(t *testing.T)) {
 		}
 		t.Run(name, test)
 	}
+	// Not testenv.Missing: CI can install a program, but not an instruction set.
+	if runtime.GOARCH == "amd64" && linalg.Kernels()[0] != "avx512" {
+		t.Run("avx512", func(t *testing.T) { t.Skip("this processor lacks AVX-512") })
+	}
 }
 
 func embed(t testing.TB, e *Encoder, texts ...string) [][]float32 {
@@ -99,6 +104,7 @@ func TestVectorsAgreeWithSentenceTransformers(t *testing.T) {
 	const tolerance = 1e-4
 	cases := readGolden(t).Vectors
 	onEveryKernel(t, func(t *testing.T) {
+		var worst float64
 		for _, c := range cases {
 			model, ok := ByName(c.Model)
 			if !ok {
@@ -109,9 +115,12 @@ func TestVectorsAgreeWithSentenceTransformers(t *testing.T) {
 			if _, err := binary.Decode(c.Vector, binary.LittleEndian, want); err != nil {
 				t.Fatal(err)
 			}
-			if d := distance(embed(t, e, c.Text)[0], want); !(d < tolerance) {
+			d := distance(embed(t, e, c.Text)[0], want)
+			if !(d < tolerance) {
 				t.Errorf("%s, %.40q: %g away from the reference", e.Name(), c.Text, d)
 			}
+			worst = max(worst, d)
 		}
+		t.Logf("%d texts, greatest distance %.1e", len(cases), worst)
 	})
 }

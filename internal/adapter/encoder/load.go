@@ -55,12 +55,7 @@ func Load(ctx context.Context, options Options) (*Encoder, error) {
 	if err != nil {
 		return nil, err
 	}
-
-	e := &Encoder{model: model, tokenizer: words, bert: network, idle: make(chan *workspace, runtime.GOMAXPROCS(0))}
-	for range cap(e.idle) {
-		e.idle <- new(workspace)
-	}
-	return e, nil
+	return &Encoder{model: model, tokenizer: words, bert: network, idle: idleWorkspaces(runtime.GOMAXPROCS(0))}, nil
 }
 
 func newCache(model Model, options Options) (cache, error) {
