@@ -76,6 +76,23 @@ func (t *table) guessColumns() {
 		}
 		c.weighValues()
 	}
+	t.dropMenus()
+}
+
+// dropMenus ignores a column that only sounds like an intent and holds a few
+// set answers ("Which lanyard would you like?"), if another plainly asks for that side.
+func (t *table) dropMenus() {
+	for _, field := range []Field{LookingFor, Offering} {
+		columns := t.with(field)
+		if !slices.ContainsFunc(columns, func(c *column) bool { return c.rank != spare }) {
+			continue
+		}
+		for _, c := range columns {
+			if c.rank == spare && len(c.values) > 0 && !c.values.areFreeText() {
+				c.set(Ignore, "set answers")
+			}
+		}
+	}
 }
 
 var otherAnswer = newPhrases("other, other please specify, if other please specify, sonstiges, autre, otro, outro, altro, anders")
@@ -89,7 +106,7 @@ func (c *column) weighValues() {
 		if c.rank != plain && !v.areAddresses() {
 			c.set(Ignore, "")
 		}
-	case v.areAddresses() && !c.field.isName() && !otherPerson.MatchString(foldHeader(c.header)) && !logistics.MatchString(foldHeader(c.header)):
+	case v.areAddresses() && !c.field.isName() && !otherPerson.MatchString(foldHeader(c.header)) && !isLogistics(foldHeader(c.header)):
 		c.label, c.note = label{field: Email, rank: spare}, "holds addresses"
 	case v.areStatuses() && (c.field == "" || c.field == Location):
 		c.set(Status, "holds statuses")

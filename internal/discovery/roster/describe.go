@@ -59,7 +59,7 @@ func (r Reading) describe(b *strings.Builder) {
 		fmt.Fprintf(b, "  Skipped %s\n", skip)
 	}
 	if hint := r.statusHint(); hint != "" {
-		fmt.Fprintf(b, "  Skipping goes by status%s\n", hint)
+		fmt.Fprintf(b, "  %s\n", hint)
 	}
 	if r.Merged > 0 {
 		fmt.Fprintf(b, "  Merged %s into people already listed\n", plural(r.Merged, "row", "rows"))
@@ -86,7 +86,7 @@ func (r Reading) statusHint() string {
 	}
 	for _, a := range absences {
 		if slices.ContainsFunc(r.Skipped, func(s Skip) bool { return s.Reason == a.reason }) {
-			return "; to keep every guest, add" + flags
+			return "To keep guests of every status, add" + flags
 		}
 	}
 	return ""

@@ -36,7 +36,7 @@ const (
 // German, French, Spanish, Portuguese, Italian, Dutch, Polish and Swedish.
 var labels = index(map[label]string{
 	{field: Name}: `name, names, full name, fullname, first and last name, first last name, name and surname, name surname,
-		first name and last name, first name last name, first name and surname, display name, real name, legal name,
+		first name and last name, first name last name, first name and surname, display name, real name, legal name, full legal name,
 		vollständiger name, vor und nachname, vorname und nachname, name vorname, nom, nom complet, nom et prénom, prénom et nom,
 		nom prénom, prénom nom, nombre, nombre completo, nombre y apellido, nombre y apellidos, nome, nome completo, nome e cognome,
 		nominativo, naam, volledige naam, voor en achternaam, imię i nazwisko, namn, navn, nimi, nume, имя, фио,
@@ -55,6 +55,7 @@ var labels = index(map[label]string{
 		adres e mail, e post, e postadress, почта`,
 
 	{field: Location}: `location, city, town, city town, town city, place, based in, based, residence, place of residence, locality,
+		neighbourhood, neighborhood, borough, suburb, district, metro area,
 		city country, city and country, city state, city and state, city region, city state country, address city, address 1 city,
 		ort, wohnort, stadt, standort, ville, lieu, localisation, ciudad, ubicación, localidad, cidade, localização, città, località,
 		plaats, woonplaats, stad, locatie, miasto, miejscowość, город`,
@@ -66,20 +67,20 @@ var labels = index(map[label]string{
 	{field: Location, part: region, rank: spare}:  `work state, billing state, shipping state`,
 	{field: Location, part: country, rank: spare}: `work country, billing country, shipping country`,
 
-	{field: Organisation}: `organisation, organization, org, company, employer, affiliation, institution, university, school, startup,
+	{field: Organisation}: `organisation, organization, org, company, employer, affiliation, institution, university, college, school, institute, lab, startup,
 		business, firm, workplace, company name, organisation name, organization name, organization 1 name, business name,
 		startup name, firma, unternehmen, arbeitgeber, entreprise, société, empresa, organización, organização, azienda,
 		organizzazione, bedrijf, organisatie, företag, компания`,
 
 	{field: Bio}: `bio, biography, about, about me, about you, about yourself, profile, summary, description, intro, introduction,
 		headline, tagline, background, experience, title, job, job title, position, role, occupation, profession, designation,
-		industry, sector, field, department, discipline, work domain, project, pitch, abstract, organization title,
+		industry, sector, field, department, discipline, trade, work domain, project, pitch, abstract, organization title,
 		organization 1 title, who are you, über mich, über dich, beruf, rolle, tätigkeit, branche, biographie, à propos, présentation,
 		métier, poste, fonction, secteur, biografía, sobre ti, sobre mí, sobre você, cargo, puesto, profesión, ocupación, profissão,
 		professione, ruolo, chi sei, over mij, over jou, functie, beroep, stanowisko, zawód, o mnie, yrke, om mig`,
 
 	{field: LookingFor}: `looking for, lookingfor, seeking, seeks, seek, need, needs, want, wants, wanted, ask, asks, request, requests,
-		goal, goals, get, wish, wishes, wishlist, demand, iso, help wanted, help needed, suche, ich suche, gesuch, bedarf, je cherche,
+		goal, goals, get, wish, wishes, wishlist, demand, iso, help wanted, help needed, help with, suche, ich suche, gesuch, bedarf, je cherche,
 		recherche, besoin, besoins, demande, busco, necesito, procuro, cerco, ik zoek, gezocht, vraag, szukam, söker, ищу`,
 	{field: Offering}: `offering, offerings, offer, offers, give, gives, have, haves, can offer, can help with, skill, skills, skillset,
 		expertise, superpower, superpowers, strengths, services, biete, ich biete, angebot, j offre, je propose, offre, ofrezco,

@@ -1,7 +1,5 @@
 package roster
 
-import "math"
-
 // meanings describe each field, and what forms ask besides, to the encoder.
 var meanings = []struct {
 	field Field
@@ -83,8 +81,8 @@ func nearestField(header []float32, descriptions [][]float32) Field {
 	switch {
 	case similarity[best] < leastSimilarity || similarity[best]-similarity[Ignore] < leastLead:
 		return Ignore
-	case best.isIntent() && math.Abs(similarity[LookingFor]-similarity[Offering]) < 2*leastLead:
-		return Intent // an encoder knows the subject better than who gives to whom
+	case best.isIntent():
+		return Intent // an encoder knows the subject, but not who gives to whom
 	}
 	return best
 }

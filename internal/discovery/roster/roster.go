@@ -205,7 +205,7 @@ func nobody(readings []Reading) error {
 		for _, skip := range r.Skipped {
 			line += "; skipped " + skip.String()
 		}
-		lines = append(lines, line+r.statusHint())
+		lines = append(lines, strings.TrimSpace(line+"\n"+r.statusHint()))
 	}
 	return errors.New(strings.Join(lines, "\n"))
 }
