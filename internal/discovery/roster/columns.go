@@ -41,16 +41,21 @@ func (t *table) hasIntents() bool {
 	return slices.ContainsFunc(t.columns, func(c *column) bool { return c.field.isIntent() })
 }
 
-// guessColumns reads each header and holds it against the values below it.
-func (t *table) guessColumns() {
-	grow := func(width int) {
-		for i := len(t.columns); i < width; i++ {
-			t.columns = append(t.columns, &column{index: i, header: oneLine(t.header.cell(i)), label: readHeader(t.header.cell(i))})
-		}
+func (t *table) namesPeople() bool {
+	return slices.ContainsFunc(t.columns, func(c *column) bool { return c.field == Email || c.field.isName() })
+}
+
+// addColumns widens the table, and reads the header of each new column.
+func (t *table) addColumns(width int) {
+	for i := len(t.columns); i < width; i++ {
+		t.columns = append(t.columns, &column{index: i, header: oneLine(t.header.cell(i)), label: readHeader(t.header.cell(i))})
 	}
-	grow(t.header.width())
+}
+
+// guessColumns holds each header against the values below it.
+func (t *table) guessColumns() {
 	for _, r := range t.rows {
-		grow(r.width())
+		t.addColumns(r.width())
 		for i, cell := range r.cells[:r.width()] {
 			if c := t.columns[i]; cell != "" && len(c.values) < sampleSize && cell != "0" && (!isPlaceholder(cell) || isTick(cell)) {
 				c.values = append(c.values, cell)
@@ -64,8 +69,12 @@ func (t *table) guessColumns() {
 	}
 	for i, c := range t.columns {
 		question, choice := splitChoice(c.header)
-		switch field := readHeader(question).field; {
-		case choice != "" && choices[question] > 1 && field.isIntent():
+		var field Field
+		if choice != "" && choices[question] > 1 {
+			field = readHeader(question).field
+		}
+		switch {
+		case field.isIntent():
 			c.set(field, "")
 			if c.values.mostly(isTick) {
 				c.choice, c.note = choice, "ticks"
@@ -101,6 +110,8 @@ var otherAnswer = newPhrases("other, other please specify, if other please speci
 func (c *column) weighValues() {
 	v := c.values
 	switch {
+	case asksConsent(c.header) && (len(v) == 0 || v.areYesOrNo()):
+		c.set(Status, consentNote)
 	case len(v) == 0 || c.field == Status:
 	case c.field == Email:
 		if c.rank != plain && !v.areAddresses() {
@@ -127,6 +138,10 @@ func (t *table) settleColumns() error {
 		return err
 	}
 	t.findName()
+	t.findRole()
+	if t.hasIntents() && !t.namesPeople() {
+		t.warn(`no column gives a name or an email address, so people go by their row; if one does, add --column "LETTER=name"`)
+	}
 	for _, c := range t.columns {
 		if c.field = cmp.Or(c.field, Ignore); c.header != "" || len(c.values) > 0 {
 			t.Columns = append(t.Columns, Column{c.index + 1, c.header, c.field, c.note, c.values.areFreeText()})

@@ -80,7 +80,7 @@ func (r Reading) source() string {
 func (r Reading) statusHint() string {
 	flags := ""
 	for _, c := range r.Columns {
-		if c.Field == Status {
+		if c.Field == Status && c.Note != consentNote {
 			flags += fmt.Sprintf(` --column "%s=ignore"`, letter(c.Number-1))
 		}
 	}
@@ -113,12 +113,13 @@ func (t *table) listColumns() string {
 	return "  " + strings.Join(abridge(lines, shownColumns), "\n  ")
 }
 
-// likeliestIntent names the column with the most words, for use in an example.
+// likeliestIntent names the column with the most prose, for use in an example.
 func (t *table) likeliestIntent() string {
 	best, most := len(t.columns)-1, 0
 	for i, c := range t.columns {
-		if words := strings.Count(strings.Join(c.values, " "), " "); words > most && (c.field == Ignore || c.field == Bio) && c.values.areWords() {
-			best, most = i, words
+		isProse := c.field == Bio || c.field == Ignore && c.values.areFreeText()
+		if size := len(strings.Join(c.values, "")); isProse && size > most {
+			best, most = i, size
 		}
 	}
 	return letter(best)

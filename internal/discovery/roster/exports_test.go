@@ -52,8 +52,8 @@ Spring fair committee
 		"a column for each tick": {"Name,What do you need? [Funding],What do you need? [Mentoring],Offers: Design,Offers: Legal advice\nAna,x,,TRUE,FALSE\nBo,,✓,0,1\n",
 			[]string{"Ana | seeks Funding | offers Design", "Bo | seeks Mentoring | offers Legal advice"}},
 
-		"address book": {"First Name,Phonetic First Name,Last Name,Organization Name,E-mail 1 - Label,E-mail 1 - Value,E-mail 2 - Value,Interests\nAna,AH-na,Reis,Kilnworks,* Home,ana@example.org ::: a@example.net,r@example.com,Clay\n",
-			[]string{"Ana Reis | ana@example.org | at Kilnworks | says Clay"}},
+		"address book": {"First Name,Phonetic First Name,Last Name,Organization Name,E-mail 1 - Label,E-mail 1 - Value,E-mail 2 - Value,Interests\nAna,AH-na,Reis,Kilnworks ::: Tileworks,* Home,ana@example.org ::: a@example.net,r@example.com,Clay ::: Glaze\n",
+			[]string{"Ana Reis | ana@example.org | at Kilnworks | says Clay; Glaze"}},
 
 		"question codes over questions": {`StartDate,Status,RecipientEmail,LocationLatitude,Q1,Q2,Q3
 Start Date,Response Type,Recipient Email,Location Latitude,Your name,Your email,What can you offer?
@@ -147,6 +147,34 @@ Alex,,,Ink
 		"Alex | seeks Wax", "Alex | seeks Ink")
 	equal(t, r.Files[0].Merged, 4)
 	equal(t, r.Files[0].Warnings, []string{"row 3: Eva Reis has the same address as Dan Reis, and is kept as another person without it"})
+}
+
+func TestAccountsTellNamesakesApart(t *testing.T) {
+	t.Parallel()
+	hasPeople(t, read(t, "Name,User ID,Needs\nBo Ek,user 1,Oak\nBo Ek,user 2,Ash\nBo Ek,user 1,Elm\n"),
+		"Bo Ek | seeks Oak | seeks Elm", "Bo Ek | seeks Ash")
+}
+
+func TestOneFileForTwoSides(t *testing.T) {
+	t.Parallel()
+	const file = "Name,I am signing up as,Topics\nAna,A mentor,Tax\nBo,I'm a mentee,Law\nCy,Both,Chess\n"
+	hasPeople(t, read(t, file), "Ana | offers Tax", "Bo | seeks Law", "Cy | says Chess")
+	hasPeople(t, readWith(t, roster.Options{Columns: []string{"B=ignore"}}, file), "Ana | says Tax", "Bo | says Law", "Cy | says Chess")
+	hasPeople(t, readWith(t, roster.Options{Columns: []string{"Item=intent"}}, "Name,Offer or request,Item\nAna,Offer,Clay\nBo,Request,Wool\n"),
+		"Ana | offers Clay", "Bo | seeks Wool")
+}
+
+func TestRefusalToBeMatched(t *testing.T) {
+	t.Parallel()
+	const rows = ",Needs\nAna,Yes,Clay\nBo,No,Wool\nCy,,Oak\n"
+	for _, header := range []string{"Would you like to be matched with other guests?", "I agree that my answers are shared with other members"} {
+		r := read(t, "Name,"+header+rows)
+		hasPeople(t, r, "Ana | seeks Clay", "Cy | seeks Oak")
+		contains(t, described(r), "did not agree to be matched: 3")
+	}
+	for _, header := range []string{"I agree to be photographed", "Do you want to be matched with a mentor?", "I do not want to be matched", "Will you attend the dinner?"} {
+		equal(t, len(read(t, "Name,"+header+rows).People), 3)
+	}
 }
 
 func TestTwoFilesForTwoSides(t *testing.T) {

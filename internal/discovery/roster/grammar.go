@@ -18,6 +18,9 @@ func pattern(alternatives string) *regexp.Regexp {
 }
 
 var (
+	// motive asks an applicant to speak for themselves, on either side of a programme.
+	motive = pattern(`^why .*\b(apply|applying|(be|become|being|becoming) an?|to (mentor|volunteer|help|teach))|reasons? for applying|motivation`)
+
 	adminWords = pattern(`id|ids|uuid|url|link|links|website|linkedin|twitter|github|instagram|handle|phone|mobile|whatsapp|telegram|address|street|zip|postal|postcode
 		ticket|tickets|order|payment|price|amount|fees?|currency|qr|date|time|timezone|timestamp|birth\w*|age|gender|pronouns?|nationality|citizenship|ethnicity|photo|upload|signature
 		event|venue|session|latitude|longitude|ip|phonetic|prefix|suffix|label|rating|score|feedback|comments?|notes?|remarks?|questions?|anything else|availab\w+|prefer\w*|marital|response type`)
@@ -31,31 +34,35 @@ var (
 )
 
 // subjects place a header by what it is about, when it has no verb to go by.
-// The first that matches wins.
+// The first that matches wins. Attendance counts only for the whole event:
+// whoever skips the dinner is still a guest.
 var subjects = []struct {
 	label label
 	words *regexp.Regexp
 }{
-	{label{field: Status}, pattern(`^(will|are|can) you (still )?(be )?(able to |planning to |going to )?(attend|attending|come|coming|join us|joining us|make it)|^(cancell?ed|refunded|declined|withdrawn)$`)},
+	{label{field: Status}, pattern(`^(will|are|can) you (still )?(be )?(able to |planning to |going to )?(attend|attending|come|coming|join us|joining us|make it)( (to )?(the|this|our) (\w+ ){0,2}(event|conference|meetup|mixer|summit))?$
+		^(cancell?ed|refunded|declined|withdrawn)$`)},
 	{label{field: Ignore}, pattern(`years? of \w+|level of \w+|fun fact|favou?rite`)},
-	{label{field: Offering}, pattern(`skills?|skillsets?|expert(ise)?|super ?powers?|strengths?|talents?|speciali?t(y|ies)|speciali[sz]\w+|competenc\w+|know ?how|(good|great|best) at|known for|services|capabilities
+	{label{field: Offering}, pattern(`skills?|skillsets?|expert(ise)?|super ?powers?|strengths?|talents?|speciali?t(y|ies)|speciali[sz]\w+|competenc\w+|know ?how|(good|great|best) at|known for|go to person|zone of genius|spare \w+ .*\bhave|services|capabilities
 		(proficient|fluent|experienced|skilled|knowledgeable) (in|with|at|about)|you know (\w+ )?(well|best|a lot|most|inside out)|tech stack|volunteer(ing)? (roles?|areas?|tasks?)
 		mentor(ing|ship) (areas?|topics?)|kompetenz\w*|fahigkeit\w*|kenntnisse|starken|habilidades|competenze|vaardigheden|umiejetnosci`)},
 	{label{field: Intent}, pattern(`interests?|interested in|hobbies|passionate about|curious about|topics?|to (discuss|talk about|chat about|explore)`)},
-	{label{field: LookingFor}, pattern(`why (\w+ ){1,4}(attend|join|come|coming|apply|participat|sign|here)\w*|reasons? for (attend|join|com|apply)\w+|motivation`)},
+	{label{field: LookingFor}, pattern(`why (\w+ ){1,4}(attend|join|come|coming|participat|sign|here)\w*|reasons? for (attend|join|com)\w+`)},
+	{label{field: Organisation}, pattern(`do you work (for|at)`)},
 	{label{field: Bio}, pattern(`bio|biography|yourself|about (you|me)|what do you do|describes? you|working on|you (are )?building|elevator pitch|one liner|background|job title|occupation|profession
 		(your|current|job) (\w+ )?(role|position|title|job|industry|field|sector|domain|experience|project|research)|(what|which) (industry|field|sector)|(line|field|area) of (work|study|research)
-		(summary|abstract|statement|headline|tagline|idea|degree|major)|(talk|poster|paper|thesis|project) title|research (areas?|fields?|focus)|(type|kind|nature) of (business|work|company|organi[sz]ation)
+		(summary|abstract|statement|headline|tagline|intro|idea|degree|your major|who you are|description of)|^(position|role|job) \w+$|(talk|poster|paper|thesis|project) title|research (areas?|fields?|focus)|(type|kind|nature) of (business|work|company|organi[sz]ation)
 		(company|startup|business|organi[sz]ation|project|product) (do|does|description)|(describe|about) your \w+|was machst du|was machen sie|que faites vous|a que te dedicas|di cosa ti occupi|wat doe je`)},
 	{label{field: Ignore}, adminWords},
 	{label{field: Location, rank: spare}, pattern(`where (are you|do you come) (\w+ )?from|woher kommst du|de donde eres`)},
-	{label{field: Location}, pattern(`where (\w+ ){0,5}(live|living|based|located|headquartered|reside|call home)|(company|business|office|hq|work|home) (location|city)|(what|which|your|nearest|closest|current) (\w+ )?(city|town|location)|^(city|location)
+	{label{field: Location}, pattern(`where (\w+ ){0,5}(live|living|based|located|headquartered|reside|call home)|^\w+ (location|city)$|(what|which|your|nearest|closest|current) (\w+ )?(city|town|location)|^(city|location)|where (s|is) home
 		wo (wohnst|lebst|wohnen|leben)|ou (habitez|habites|vivez|etes vous base\w*)|donde (vives|vive|resides)|onde (\w+ )?(mora|moras|vive|vives)|dove (vivi|abiti)|waar woon\w*|gdzie mieszkasz|var bor du`)},
 	{label{field: Location, part: country}, pattern(`(what|which|your) country`)},
-	{label{field: Organisation}, pattern(`where do you (currently )?(work|study)|who do you work for|who do you represent|affiliation|(what|which) (company|organi[sz]ation|university|school|college|institution|institute|lab)|(company|startup|business|organi[sz]ation) called
-		(your|current) (company|organi[sz]ation|employer|startup|institution|affiliation|business)( s)?( name)?$|name of (the |your )?(company|organi[sz]ation|employer|startup|business)|wo arbeitest du|donde trabajas`)},
-	{label{field: Name}, pattern(`your (full |first and last )?name|^(full )?name (as|for|to)|^name of (the )?(applicant|attendee|participant|member|student|mentor|mentee|volunteer)$`)},
-	{label{field: FirstName}, pattern(`(your|preferred) (first|given) name`)},
+	{label{field: Organisation}, pattern(`where (do|are) you (currently )?(work|study)(ing)?|you represent|affiliation|(what|which) (company|organi[sz]ation|university|school|college|institution|institute|lab)|(company|startup|business|organi[sz]ation) called
+		(^|is |s |enter |us )(your |current )+(company|organi[sz]ation|employer|startup|institution|business)( s)?( name)?$|name of (the |your )?(company|organi[sz]ation|employer|startup|business|firm|school|university|institution)
+		^(company|organi[sz]ation|employer|startup|business|firm|school|university|institution) (\w+ ){0,2}name$|wo arbeitest du|donde trabajas`)},
+	{label{field: Name}, pattern(`your (full |first and last )?name|name (do )?you go by|^(full )?name (as|for|to)|^name of (the )?(applicant|attendee|participant|member|student|mentor|mentee|volunteer)$`)},
+	{label{field: FirstName}, pattern(`your (first|given) name`)},
 	{label{field: LastName}, pattern(`your (last name|family name|surname)`)},
 }
 
@@ -105,6 +112,7 @@ func readList(header string) label {
 	var all label
 	for i, part := range conjunction.Split(aside.ReplaceAllString(header, " "), -1) {
 		switch l := labelOf(part); {
+		case l.field == "" && all.field == Location && strings.Count(part, " ") < 2: // "Country/Territory"
 		case l.field == "":
 			return label{}
 		case i == 0:
@@ -150,6 +158,9 @@ func readSentence(s string) label {
 		return label{field: Email, rank: preferred}
 	case isEmail:
 		return label{field: Email, rank: qualified}
+	}
+	if motive.MatchString(text) {
+		return label{field: Bio}
 	}
 	if side := readSide(text); side != "" {
 		if closedQuestion.MatchString(text) {

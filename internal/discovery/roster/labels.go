@@ -29,7 +29,7 @@ const (
 	preferred
 	plain
 	qualified // "Work email"
-	spare     // used only where the others are blank
+	spare     // used only where the others are blank; of an intent, a doubtful one
 )
 
 // labels holds the short headers that name a field outright, in English,
@@ -46,6 +46,7 @@ var labels = index(map[label]string{
 		respondent, author, reviewer, teilnehmer, participante, what should we call you`,
 	{field: FirstName}: `first name, firstname, first, fname, given name, given names, forename, name first, vorname, prénom,
 		primer nombre, primeiro nome, voornaam, imię, förnamn, fornavn, prenume`,
+	{field: FirstName, rank: spare}: `preferred first name`,
 	{field: LastName}: `last name, lastname, last, lname, surname, family name, name last, nachname, familienname, nom de famille,
 		apellido, apellidos, sobrenome, apelido, cognome, achternaam, nazwisko, efternamn, etternavn, фамилия`,
 
@@ -80,7 +81,7 @@ var labels = index(map[label]string{
 		professione, ruolo, chi sei, over mij, over jou, functie, beroep, stanowisko, zawód, o mnie, yrke, om mig`,
 
 	{field: LookingFor}: `looking for, lookingfor, seeking, seeks, seek, need, needs, want, wants, wanted, ask, asks, request, requests,
-		goal, goals, get, wish, wishes, wishlist, demand, iso, help wanted, help needed, help with, suche, ich suche, gesuch, bedarf, je cherche,
+		goal, goals, get, gets, wish, wishes, wishlist, demand, iso, help wanted, help needed, help with, suche, ich suche, gesuch, bedarf, je cherche,
 		recherche, besoin, besoins, demande, busco, necesito, procuro, cerco, ik zoek, gezocht, vraag, szukam, söker, ищу`,
 	{field: Offering}: `offering, offerings, offer, offers, give, gives, have, haves, can offer, can help with, skill, skills, skillset,
 		expertise, superpower, superpowers, strengths, services, biete, ich biete, angebot, j offre, je propose, offre, ofrezco,
@@ -110,7 +111,7 @@ var (
 	// leadIn is what stands before a label without changing it.
 	leadIn = regexp.MustCompile(`^(q? ?\d+[a-z]?|please|enter|type|provide|state|tell us|what is|what s|whats|what are|your|my|the|a|` +
 		`short|brief|current|primary|main|home|attendee|participant|guest|member|contact|registrant|recipient|respondent|user|` +
-		`applicant|mentor|mentee|speaker|student|volunteer|s|` +
+		`applicant|delegate|mentor|mentee|speaker|student|volunteer|s|` +
 		`wie lautet|wie ist|was ist|deine?|ihre?|quel est|quelle est|votre|ton|ta|cual es|tu|su|qual e|o|il|seu|sua|tuo|wat is|je|jouw|uw|twoje?) `)
 	tailOff   = regexp.MustCompile(` ?(\b(optional|required|please)|\d+)$`)
 	aside     = regexp.MustCompile(`\([^)]*\)?|\[[^\]]*\]?|<[^>]*>`)

@@ -23,7 +23,7 @@ var meanings = []struct {
 	{Location, []string{"Where do you live?", "Which city, region or neighbourhood are you in?"}},
 	{Ignore, []string{
 		"Do you have dietary restrictions?", "What would you like to eat or drink?", "Do you have accessibility requirements?",
-		"How did you hear about this event?", "Any other comments or questions for the organisers?",
+		"How did you hear about this event?", "Any other comments or questions for the organisers?", "Anything to add?",
 		"How can we improve our events?", "What did you think of the last event?", "When are you available?",
 		"How will you travel to the venue?", "Which talk or workshop will you attend?", "Are you bringing a guest?",
 		"What size do you wear?", "How will you pay?", "How should we contact you?", "Do you agree to the terms?",

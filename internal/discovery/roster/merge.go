@@ -11,10 +11,22 @@ import (
 // entry is a person and where they first appeared.
 type entry struct {
 	Person
-	source string
-	row    int
-	said   map[saying]bool // filled at the first merge
+	source  string
+	row     int
+	account membership
+	said    map[saying]bool // filled at the first merge
 }
+
+// membership is a person's id on the site that exported their table. Unlike
+// the id of an order or a response, it stays the same when they sign up again.
+type membership struct {
+	table *table
+	id    string
+}
+
+var accountHeaders = newPhrases("user id, member id, membership number, student id, student number, employee id, url, profile url, url of member profile")
+
+func (m membership) differs(other membership) bool { return m.table == other.table && m.id != other.id }
 
 type saying struct {
 	field Field
@@ -73,7 +85,8 @@ func (g *register) add(e *entry) (merged bool, holder *entry) {
 func (g *register) namesake(e *entry, name string) *entry {
 	var found *entry
 	for _, other := range g.named[name] {
-		if other.Email != "" && e.Email != "" || differ(other.Location, e.Location) || differ(other.Organisation, e.Organisation) {
+		if other.Email != "" && e.Email != "" || other.account.differs(e.account) ||
+			differ(other.Location, e.Location) || differ(other.Organisation, e.Organisation) {
 			continue
 		}
 		// Two people called Alex are likelier than one who changed every answer.

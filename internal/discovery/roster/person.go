@@ -13,7 +13,9 @@ type layout map[Field][]*column
 func (t *table) layout() layout {
 	l := layout{}
 	for _, c := range t.columns {
-		l[c.field] = append(l[c.field], c)
+		if c != t.role {
+			l[c.field] = append(l[c.field], c)
+		}
 	}
 	for _, field := range []Field{Name, FirstName, LastName, Email, Organisation} {
 		slices.SortStableFunc(l[field], byRank)
@@ -24,6 +26,7 @@ func (t *table) layout() layout {
 
 func (t *table) readPeople(people *register, oneOfSeveral bool) {
 	l := t.layout()
+	account := slices.IndexFunc(t.columns, func(c *column) bool { return accountHeaders.has(c.header) })
 	answered := false
 	for _, r := range t.rows {
 		if reason := l.absence(r); reason != "" {
@@ -38,6 +41,9 @@ func (t *table) readPeople(people *register, oneOfSeveral bool) {
 		}
 		answered = answered || answers > 0
 		e := &entry{Person: p, row: r.number}
+		if account >= 0 && !isPlaceholder(r.cell(account)) {
+			e.account = membership{t, strings.ToLower(r.cell(account))}
+		}
 		if oneOfSeveral {
 			e.source = t.source()
 		}
@@ -61,6 +67,9 @@ func (t *table) person(l layout, r row) Person {
 		LookingFor: l.answers(r, LookingFor),
 		Offering:   l.answers(r, Offering),
 		Intent:     l.answers(r, Intent),
+	}
+	if t.role != nil {
+		p.takeSide(r.cell(t.role.index))
 	}
 	p.Organisation = l.first(r, Organisation, isPlaceholder)
 	for _, a := range l.answers(r, Bio) {
@@ -94,10 +103,18 @@ func (l layout) absence(r row) string {
 func (l layout) first(r row, field Field, isEmpty func(string) bool) string {
 	for _, c := range l[field] {
 		if cell := r.cell(c.index); !isEmpty(cell) {
-			return strings.ReplaceAll(cell, "\n", " ")
+			return strings.ReplaceAll(firstValue(cell), "\n", " ")
 		}
 	}
 	return ""
+}
+
+// contactsJoiner is what Google Contacts puts between the values in one cell.
+const contactsJoiner = " ::: "
+
+func firstValue(cell string) string {
+	first, _, _ := strings.Cut(cell, contactsJoiner)
+	return first
 }
 
 // nameless is shorter than placeholders, because Na, Nil and Nada are names.
@@ -132,7 +149,7 @@ func (l layout) location(r row) string {
 		if c.rank == spare {
 			parts = &fallback
 		}
-		cell := r.cell(c.index)
+		cell := firstValue(r.cell(c.index))
 		if !isPlaceholder(cell) && !slices.ContainsFunc(*parts, func(part string) bool { return holdsWords(part, cell) }) {
 			*parts = append(*parts, strings.ReplaceAll(cell, "\n", ", "))
 		}
@@ -143,7 +160,7 @@ func (l layout) location(r row) string {
 func (l layout) answers(r row, field Field) []Answer {
 	var answers []Answer
 	for _, c := range l[field] {
-		text := r.cell(c.index)
+		text := strings.ReplaceAll(r.cell(c.index), contactsJoiner, "; ")
 		if isTick(text) {
 			text = c.choice
 		}

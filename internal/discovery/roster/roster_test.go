@@ -178,6 +178,29 @@ func TestTerminalCodesDoNotPass(t *testing.T) {
 	}
 }
 
+// Work is counted in allocations, which a busy machine does not change.
+func TestWorkGrowsWithTheRows(t *testing.T) {
+	for kind, row := range map[string]string{
+		"different people": "Person %d,p%[1]d@example.org,Oslo,Clay\n",
+		"one person":       "Ana Reis,ana@example.org,Oslo,Clay %d\n",
+		"one address":      "Person %d,ana@example.org,Oslo,Clay\n",
+		"one name":         "Ana Reis,,Town %d,Clay\n",
+		"names alone":      "Person %d\n",
+	} {
+		work := func(rows int) float64 {
+			var text strings.Builder
+			text.WriteString("Could we have your name?,email,city,needs\n")
+			for i := range rows {
+				fmt.Fprintf(&text, row, i)
+			}
+			return testing.AllocsPerRun(1, func() { read(t, text.String()) })
+		}
+		if few, many := work(300), work(1200); many > 5*few {
+			t.Errorf("%s: four times the rows took %.0f times the work", kind, many/few)
+		}
+	}
+}
+
 func BenchmarkRead100000Rows(b *testing.B) {
 	var text strings.Builder
 	text.WriteString("name,email,bio,location,looking_for,offering\n")

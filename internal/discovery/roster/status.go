@@ -10,9 +10,22 @@ var absences = []struct {
 	{"declined", newPhrases("declined, decline, rejected, denied, not approved, regrets, abgelehnt, abgesagt, refusé, rechazado, recusado, rifiutato")},
 	{"cancelled", newPhrases("cancelled, canceled, withdrawn, withdrew, deleted, removed, void, voided, transferred, abandoned, spam, storniert, annulé, cancelado, annullato, geannuleerd")},
 	{"refunded", newPhrases("refunded, fully refunded, erstattet, remboursé, reembolsado")},
-	{"not attending", newPhrases("no, n, false, not attending, not going, not coming, can't make it, can't attend, can't come, cannot, unable, sorry, i can't, i cannot, i won't, nein, non, não, nee")},
+	{"not attending", newPhrases("no, n, false, not attending, not going, not coming, can't make it, can't attend, can't come, cannot, unable, sorry, i can't, i cannot, i won't, i don't, i do not, i disagree, nein, non, não, nee")},
 	{"only invited", newPhrases("invited, eingeladen, invité, invitado")},
 	{"on the waiting list", newPhrases("waitlist, waitlisted, wait list, waiting list, waiting, on waitlist, warteliste, liste d'attente, lista de espera")},
+}
+
+const consentNote = "agreement to be matched"
+
+// consent is narrow, since a no to photographs, to sponsors or to one kind of
+// match is not a no to all introductions.
+var consent = pattern(`(agree|consent|want|like|happy|willing|ok|okay) to (be|being) (matched|introduced)( (with|to) (others|(other|fellow) \w+))?$
+	(part|participate|included|opt) in(to)? (the )?(matchmaking|matching|introductions)$
+	(agree|consent|ok|okay|happy) .*\b(answers|responses|profile) .*\bshar\w+ with (other|fellow) \w+$`)
+
+func asksConsent(header string) bool {
+	text := fold(aside.ReplaceAllString(header, " "))
+	return len(text) <= longestHeader && consent.MatchString(text) && !exclusions.MatchString(text)
 }
 
 var presences = newPhrases("approved, attending, going, confirmed, registered, accepted, checked in, pending approval")
@@ -37,6 +50,9 @@ func absence(status string) string {
 
 // absence reads a status cell. Under a header such as "Cancelled", a tick is the absence.
 func (c *column) absence(cell string) string {
+	if c.note == consentNote && absence(cell) != "" {
+		return "did not agree to be matched"
+	}
 	for _, a := range absences {
 		if a.words.has(c.header) {
 			if isTick(cell) {

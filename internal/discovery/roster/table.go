@@ -68,6 +68,7 @@ type table struct {
 	Reading
 	header  row
 	columns []*column
+	role    *column // tells the side of each row, if any column does
 	rows    []row
 }
 
@@ -85,6 +86,7 @@ func newTable(rows []row, opts Options) (*table, error) {
 	}
 	t := &table{}
 	headers, body := t.takeHeader(rows)
+	t.addColumns(t.header.width())
 	if err := t.takeBody(headers, body); err != nil {
 		return nil, err
 	}
@@ -139,7 +141,7 @@ func (t *table) closingNotes(body []row) int {
 func (t *table) isLone(r row) bool {
 	return t.header.filled() > 1 && r.filled() == 1 && !isAddress(r.first()) &&
 		(r.width() == 1 || t.header.cell(r.width()-2) == "") &&
-		!readHeader(t.header.cell(r.width()-1)).field.isIntent()
+		(r.width() > len(t.columns) || !t.columns[r.width()-1].field.isIntent())
 }
 
 var (

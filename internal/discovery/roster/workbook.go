@@ -153,7 +153,7 @@ func (t *table) likeness() int {
 	if len(t.rows) > 0 {
 		grade += 4
 	}
-	if slices.ContainsFunc(t.columns, func(c *column) bool { return c.field == Email || c.field.isName() }) {
+	if t.namesPeople() {
 		grade += 2
 	}
 	if t.hasIntents() {

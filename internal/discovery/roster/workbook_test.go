@@ -62,6 +62,17 @@ func TestRosterSheetIsFound(t *testing.T) {
 	refuses(t, roster.Options{Sheet: "Guests"}, "Name,Needs\nAna,Clay\n", "leave out --sheet")
 }
 
+func TestFormulaGivesItsSavedResult(t *testing.T) {
+	t.Parallel()
+	book := workbook(t)
+	book.Sheet.Clear() // excelize cannot write a result beside a formula
+	book.Pkg.Store("xl/worksheets/sheet1.xml", []byte(`<worksheet><sheetData>
+<row r="1"><c r="A1" t="str"><v>Needs</v></c></row>
+<row r="2"><c r="A2" t="str"><f>PROPER("wool")</f><v>Wool</v></c></row>
+</sheetData></worksheet>`))
+	hasPeople(t, read(t, saved(t, book)), "Row 2 | seeks Wool")
+}
+
 func TestSeveralRosterSheets(t *testing.T) {
 	t.Parallel()
 	sides := saved(t, workbook(t, "Mentees\nName,Needs\nAna,Tax", "Mentors\nName,Skills\nBo,Law"))
