@@ -57,7 +57,7 @@ def vectors(name: str, texts: list[str]) -> list[dict[str, object]]:
     model = SentenceTransformer(f"sentence-transformers/{name}", device="cpu")
     cases: list[dict[str, object]] = []
     for text in texts:
-        if len(model.tokenizer(text)["input_ids"]) > model.max_seq_length:
+        if len(model.tokenizer(text)["input_ids"]) > (model.max_seq_length or 0):
             raise ValueError(f"{name} would cut {text!r} short")
         vector = model.encode(text, normalize_embeddings=True, convert_to_numpy=True)
         packed = base64.b64encode(vector.astype("<f4").tobytes()).decode()

@@ -13,7 +13,7 @@ const neonTileRows = 6
 
 type listing struct{ bytes.Buffer }
 
-func (l *listing) line(format string, args ...any) { fmt.Fprintf(l, format+"\n", args...) }
+func (l *listing) line(format string, args ...any) { fmt.Fprintf(&l.Buffer, format+"\n", args...) }
 func (l *listing) op(format string, args ...any)   { l.line("\t"+format, args...) }
 
 // four names the vector registers from first on, as loads and stores want them.
