@@ -84,6 +84,7 @@ func TestCells(t *testing.T) {
 	for cell, want := range map[string]string{
 		"Zu\u0308rich":                   "Zürich",
 		"ZÃ¼rich â€“ Bern":               "Zürich – Bern",
+		"Ｏｓｌｏ ２":                         "Oslo 2",
 		"SÃO PAULO":                      "SÃO PAULO",
 		"\u00A0a\u00A0 k\u200Bi\x00ln\a": "a kiln",
 		"می\u200Cخواهم":                  "می\u200Cخواهم",
@@ -147,6 +148,7 @@ func TestOtherFormatsAreNamed(t *testing.T) {
 		"\uFEFF \n,,\n":                        "empty",
 		"name,intent\n":                        "no rows under its header",
 		"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1":     ".xls",
+		"Spring fair\n\nname,intent\n":         "no rows under its header",
 		"%PDF-1.7\n":                           "PDF",
 		"[\n {\"name\": \"Ana\"}]":             "JSON",
 		"<!DOCTYPE html><title>Sign in":        "web page",

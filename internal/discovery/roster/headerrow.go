@@ -10,6 +10,8 @@ import (
 // headerSearchRows is how far down a header may stand.
 const headerSearchRows = 60
 
+const aboveHeader = "above the header"
+
 // takeHeader sets the table's header, and returns the rows that it was made
 // from and the rows below them.
 func (t *table) takeHeader(rows []row) (headers, body []row) {
@@ -22,7 +24,7 @@ func (t *table) takeHeader(rows []row) (headers, body []row) {
 		top--
 	}
 	for _, r := range rows[:top] {
-		t.skip(r, "above the header")
+		t.skip(r, aboveHeader)
 	}
 	t.header, t.HeaderRow = rows[top], rows[top].number
 	end := top + 1

@@ -199,7 +199,7 @@ func nobody(readings []Reading) error {
 	var lines []string
 	for _, r := range readings {
 		line := r.source() + ": there is nobody to match"
-		if len(r.Skipped) == 0 {
+		if !slices.ContainsFunc(r.Skipped, func(s Skip) bool { return s.Reason != aboveHeader }) {
 			line += "; it has no rows under its header, so export it again once people have signed up"
 		}
 		for _, skip := range r.Skipped {

@@ -39,10 +39,19 @@ func clean(cell string) string {
 		case gap && last != '\n':
 			b.WriteByte(' ')
 		}
-		b.WriteRune(r)
+		b.WriteRune(halfWidth(r))
 		last, gap = r, false
 	}
 	return norm.NFC.String(strings.TrimSpace(b.String()))
+}
+
+// halfWidth undoes the wide Latin letters and digits of East Asian keyboards.
+// Wide punctuation stays, since it belongs to those scripts.
+func halfWidth(r rune) rune {
+	if r >= '０' && r <= '９' || r >= '＠' && r <= 'Ｚ' || r >= 'ａ' && r <= 'ｚ' {
+		return r - '０' + '0'
+	}
+	return r
 }
 
 func isPlain(s string) bool {
