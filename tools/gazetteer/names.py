@@ -64,7 +64,27 @@ CITIES = {
     "US:Philadelphia": "Philly", "US:Portland": "PDX", "US:Salt Lake City": "SLC",
     "US:San Francisco": "SF|San Fran", "US:Washington": "DC|Washington DC",
     "VN:Ho Chi Minh City": "HCMC|Saigon", "ZA:Johannesburg": "Joburg|Jozi",
+    "DE:Köln": "Cologne", "IN:Chennai": "Madras", "IN:Kolkata": "Calcutta",
+    "DE:Braunschweig": "Brunswick",
 }  # fmt: skip
+
+# Boroughs and quarters that the city list lacks, or has only namesakes of.
+# They get their city's coordinates.
+QUARTERS = {
+    "AU:Sydney": "Bondi|Manly",
+    "CA:Montréal": "Mile End|Le Plateau",
+    "GB:Edinburgh": "Leith|Morningside|Stockbridge",
+    "GB:London": "Camden|Clapham|Dalston|Dulwich|Greenwich|Hackney|"
+    "Hammersmith|Hampstead|Haringey|Havering|Hillingdon|Kensington|Kingston|Lambeth|"
+    "Lewisham|Merton|Newham|Redbridge|Shoreditch|Southwark|Stoke Newington|"
+    "Tower Hamlets|Waltham Forest|Wandsworth|Whitechapel",
+    "GB:Manchester": "Ancoats|Chorlton|Trafford",
+    "US:New York City": "Bed-Stuy|Chelsea|Dumbo|Greenwich Village|Lower East Side|"
+    "SoHo|Tribeca|Upper East Side|Upper West Side",
+    "US:San Francisco": "SoMa|The Mission",
+    "US:Seattle": "Ballard|Capitol Hill",
+    "US:Washington": "Capitol Hill|Georgetown",
+}
 
 # Names, the area they lie in, latitude, longitude and radius in km.
 DISTRICTS = [

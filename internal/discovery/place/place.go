@@ -60,7 +60,14 @@ func (p Place) near(q Place) bool {
 	if p.hasCentre() && q.hasCentre() {
 		return p.kmTo(q) <= nearKm+(p.RadiusKm+q.RadiusKm)
 	}
+	if len(p.Areas) > len(q.Areas) {
+		p, q = q, p
+	}
 	for a := range strings.FieldsSeq(p.Areas) {
+		// A continent lists fifty countries, so look before walking the list.
+		if country, _, _ := strings.Cut(a, "."); !strings.Contains(q.Areas, country) {
+			continue
+		}
 		for b := range strings.FieldsSeq(q.Areas) {
 			if covers(a, b) || covers(b, a) {
 				return true
