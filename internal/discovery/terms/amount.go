@@ -27,7 +27,7 @@ type cuePhrases struct {
 
 var (
 	cuesBefore = []cuePhrases{
-		{phrases("budget|budgets|budgeted, can|could|will pay|spend|afford|offer, happy|willing|able|prepared to pay|spend"), isMoney | isBudget, ""},
+		{phrases("budget|budgets|budgeted, can|could|will|can't|cannot pay|spend|afford|offer, happy|willing|able|prepared to pay|spend"), isMoney | isBudget, ""},
 		{phrases("fee|fees|price|prices|priced|pricing|salary|stipend|compensation|retainer|honorarium|wage|rent|ctc"), isMoney, ""},
 		{phrases("rate|rates|cost|costs|charge|charges|charging|pay|pays|paying|paid|asking, engagement|engagements size?, minimum|min project|order|spend size|value?"), mayBeMoney, ""},
 		{phrases("day|daily rate|rates|fee"), isMoney, Day},
@@ -37,7 +37,7 @@ var (
 		{phrases("annual|yearly fee|budget|salary"), isMoney, Year},
 		{phrases("total, flat, fixed"), 0, Total},
 		{phrases("raising|raise, seed|bridge|angel round, pre? seed, series a|b|c round?, loan|grant|funding|investment"), isMoney | isRaise, Round},
-		{phrases("cheque|cheques|check|checks size|sizes?, ticket size|sizes, invest|invests|investing|investments|loans|grants"), isMoney | isCheque, Round},
+		{phrases("cheque|cheques|check|checks size|sizes?, ticket size|sizes, minimum|min investment|ticket, lead|leads|leading rounds, invest|invests|investing|investments|loans|grants"), isMoney | isCheque, Round},
 		{phrases("up to, upto, under, below, max, maximum, at most, less than, no|not more than, not|nothing over|above, capped|cap, within, <"), isCeiling, ""},
 		{phrases("from, start|starts|starting at|from?, min, minimum, at least, no|not less than, not|nothing under|below, upwards of, over, above, more than, >"), isFloor, ""},
 		{phrases("my|our|i|we|i'm|we're"), isOwn, ""},
@@ -47,7 +47,7 @@ var (
 		{phrases("budget, to spend"), isMoney | isBudget, ""},
 		{phrases("fee|salary|stipend|retainer"), isMoney, ""},
 		{phrases("in|of? pre? seed round|funding?, in|of? round|raise|loan|grant|funding|investment, series a|b|c round?"), isRaise, Round},
-		{phrases("first? cheque|cheques|check|checks"), isMoney | isCheque, Round},
+		{phrases("first? cheque|cheques|check|checks, tickets"), isMoney | isCheque, Round},
 		{phrases("max|maximum|tops, at most, or less|under|below"), isCeiling, ""},
 		{phrases("+, min|minimum, and|or up|above|more|over, upwards"), isFloor, ""},
 		{phrases("in? total, all in, overall, flat|fixed rate|fee|price?, one off, per|a|/ project|job, for the whole|entire? project|job"), 0, Total},
@@ -59,7 +59,6 @@ var (
 		{phrases("per|a|/ year|yr|annum, annually, yearly, pa, p / a"), 0, Year},
 		{phrases("per|a|/ head|person|guest, pp"), 0, "head"},
 		{phrases("per|a|/ item|piece|unit, each, apiece"), 0, "item"},
-		{phrases("a word"), 0, "word"},
 		{phrases("+|plus|incl|including|inc|ex|excl vat|gst|tax|expenses|equity, or so, ish, negotiable, ono, obo, gross, net"), 0, ""},
 	}
 
@@ -70,9 +69,14 @@ var (
 	describingVerbs = words(`raised managed managing manage oversaw oversee overseeing ran led sold exited acquired
 		saved save saving saves grew grow growing scaled scale generated generating closed secured won lost
 		earned earn earning earns made making doing valued delivered handled administered owe owed owes
-		reach reached hit spent invested received awarded funded backed responsible cut reduced reduce currently`)
-	rangeWords = words("- to and")
+		quoted charged reach reached hit spent invested received awarded funded backed responsible cut reduced reduce currently`)
+	organisations = words("businesses companies startups firms brands charities nonprofits organisations organizations")
+	livingOn      = phrases("live|lives|living|survive|surviving on")
+	rangeWords    = words("- to and")
 )
+
+// "Businesses under £500k" gives their size, and "businesses from £500" a price.
+const smallestTurnover = 1e5
 
 // statedAmount is an amount together with the cues around it.
 type statedAmount struct {
@@ -81,6 +85,7 @@ type statedAmount struct {
 	certain    bool
 	start, end int // the whole phrase
 	first      int // the first token of the figure
+	denial     int // where a denial that governs the phrase starts, or else start
 }
 
 func (s *sentence) readMoney(money *Money) {
@@ -93,7 +98,7 @@ func (s *sentence) readMoney(money *Money) {
 			continue
 		}
 		if s.isTerm(a) {
-			a.Quote = s.quote(a.start, a.end)
+			a.Quote = s.quote(a.denial, a.end)
 			money.add(a.bounded())
 			s.takeAmount(a)
 		}
@@ -128,6 +133,8 @@ func (s *sentence) amountAt(i int) (statedAmount, bool) {
 	}
 	s.readCuesAfter(&a)
 	s.readCuesBefore(&a)
+	a.denial = a.start
+	s.turnRound(&a)
 	return a, true
 }
 
@@ -139,7 +146,7 @@ func (s *sentence) readCuesAfter(a *statedAmount) {
 				best, end = c, e
 			}
 		}
-		if end == a.end && a.Per == "" && (s.word(end) == "per" || s.word(end) == "/") && s.at(end+1).kind != symbol {
+		if end == a.end && a.Per == "" && s.namesUnit(end) {
 			best.per, end = Unit(strings.TrimSuffix(s.word(end+1), "s")), end+2
 		}
 		if end == a.end {
@@ -148,6 +155,40 @@ func (s *sentence) readCuesAfter(a *statedAmount) {
 		a.cues, a.Per, a.end = a.cues|best.cue, cmp.Or(a.Per, best.per), end
 	}
 }
+
+// namesUnit recognises "per video" and "an episode".
+func (s *sentence) namesUnit(i int) bool {
+	switch s.word(i) {
+	case "per", "/":
+		return s.at(i+1).kind != symbol
+	case "a", "an":
+		return s.at(i+1).kind == letters && s.endsPhrase(i+2)
+	}
+	return false
+}
+
+// turnRound makes a ceiling of "can't go above $500", and a floor of "I don't
+// take projects under $10k".
+func (s *sentence) turnRound(a *statedAmount) {
+	bound := a.cues & (isCeiling | isFloor)
+	if bound != isCeiling && bound != isFloor {
+		return
+	}
+	denial := s.earlier(a.first, refusals)
+	if denial < 0 || s.earlier(a.first, newThought) > denial || s.earlier(a.first, comparing) < denial {
+		return
+	}
+	if (s.word(denial) == "no" || s.word(denial) == "not") && denial >= a.start {
+		return // "no more than" is a ceiling already
+	}
+	a.cues ^= isCeiling | isFloor
+	a.denial = min(a.start, denial)
+}
+
+var (
+	refusals  = words("can't cant cannot don't dont won't wont never no not")
+	comparing = words("over above more under below less")
+)
 
 func (s *sentence) readCuesBefore(a *statedAmount) {
 	for range reach {
@@ -172,19 +213,21 @@ func (s *sentence) isTerm(a statedAmount) bool {
 	const largestPrice, largestBarePrice, smallestRound = 1e6, 1e5, 1e3
 	named := a.cues&(isMoney|mayBeMoney) != 0
 	dollars := a.Low * dollarsPer[a.Currency]
-	complete := s.endsPhrase(a.end) && !s.at(a.end).hyphen
+	complete := s.endsPhrase(a.end)
 	switch {
-	case s.describes(a):
+	case s.describes(a), s.at(a.end).hyphen: // "$60 per hour-long episode"
 		return false
 	case a.Per == Round:
-		asked := a.cues&isMoney != 0 || s.hasEarlier(a.first, seeking)
+		asked := a.cues&isMoney != 0 || s.hasEarlier(a.first, seeking) || s.word(a.start) == "for" && a.cues&isOwn != 0
 		return asked && a.Low >= smallestRound && (a.certain || complete)
 	case !a.certain:
 		own := a.cues&isOwn != 0 || s.breaksClause(a.start-1) && a.Low >= 1
 		priced := a.Currency != "" && (hoursIn[a.Per] > 0 && a.Per != Week && a.Per != Month || a.cues&isFloor != 0 && a.Currency != "GBP")
 		return complete && (a.cues&isMoney != 0 || named && own || priced)
 	case named:
-		return true
+		return dollars < largestPrice || a.cues&isBudget != 0
+	case (s.word(a.start) == "is" || s.word(a.start) == "are") && a.Per == "" && a.start > 0 && !s.isDealSubject(a.start-1):
+		return false // "our churn is $2k"
 	case a.Per != "":
 		return dollars < largestPrice
 	case a.cues&(isCeiling|isFloor) != 0:
@@ -202,6 +245,14 @@ func (s *sentence) describes(a statedAmount) bool {
 		next++
 	}
 	if describingNouns[s.word(next)] {
+		return true
+	}
+	// "Our app costs $5 a month and we need a marketer" prices something else.
+	if a.cues&isBudget == 0 && a.Per != Round && s.word(a.end) == "and" && s.hasLater(a.end, seeking) && !s.hasEarlier(a.start, seeking) {
+		return true
+	}
+	if organisations[s.word(a.start-1)] && a.Per != Round && a.Low*dollarsPer[a.Currency] >= smallestTurnover ||
+		s.endsAt(a.start, livingOn) {
 		return true
 	}
 	// "Debt advice, fee $80" and "Managed IT at $90 an hour" are still prices.
@@ -222,7 +273,7 @@ func (s *sentence) describes(a statedAmount) bool {
 func (a statedAmount) bounded() Money {
 	m, single := a.Money, a.Low == a.High
 	switch {
-	case a.cues&isCheque != 0 && a.cues&isCeiling != 0:
+	case a.cues&isCheque != 0 && a.cues&isCeiling != 0, a.cues&(isRaise|isCheque|isFloor) == isRaise|isFloor && single:
 		m.Low, m.High = 0, 0
 	case a.cues&isCheque != 0, single && a.cues&(isFloor|isCeiling) == isFloor:
 		m.High = 0

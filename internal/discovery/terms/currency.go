@@ -71,8 +71,8 @@ func (s *sentence) figureAt(i int) (figure, bool) {
 		return f, false
 	}
 	value, ok := parseNumber(s.word(i))
-	// "Rs 500" and "CAD 900" are money; "PHP 8" is not.
-	f.value, f.certain = value, f.certain || f.currency != "" && value >= 100 && s.word(i-1) != "r"
+	// "Rs 500" and "CAD 900" are money; "PHP 8" and "RS232" are not.
+	f.value, f.certain = value, f.certain || f.currency != "" && value >= 100 && s.word(i-1) != "r" && !s.at(i).glued
 	i++
 	if m, found := multipliers[s.word(i)]; found && !s.at(i+1).hyphen {
 		f.multiplier = m

@@ -18,9 +18,14 @@ var (
 	ordinals   = phrases("st|nd|rd|th of?, of")
 
 	duringLeads = phrases("in|on|during|for|this|next|throughout|over|between|available|free")
+	plainWhen   = phrases("in|on|during|this|next|throughout|over|until|till|through")
 	fromLeads   = phrases("from|after, start|starts|starting|beginning in|on|from?, as of")
-	byLeads     = phrases("by|before|until|till|through, no later than, deadline|due is|in|on|by|:?")
-	busyLeads   = phrases("fully? booked up|out|solid?, busy|unavailable|away|closed|full|travelling|traveling, on leave|holiday|vacation, no availability|capacity")
+	byLeads     = phrases("by|before|until|till|through, no later than, deadline is|in|on|by|:?, due on|by?")
+	busyLeads   = phrases(`fully? booked up|out|solid?, busy|unavailable|away|closed|full|committed|taken|occupied|travelling|traveling,
+		tied up, sold out, on leave|holiday|vacation|tour|sabbatical, no availability|capacity`)
+
+	availing     = words("for can could able available availability free slots capacity")
+	statingVerbs = words("is are has after when because since")
 
 	// A date after these belongs to the writer's story, not to the work.
 	storyWords = words(`moving move moved relocating arriving arrive launching launch launched launches opening opens opened
@@ -54,7 +59,7 @@ func (s *sentence) dateAt(i int) (date, bool) {
 	d := date{months: monthRange(month, month), first: month, last: month, start: i, end: s.skipDayOfMonth(i + 1)}
 	if day := s.skipBack(i, ordinals) - 1; s.isDayOfMonth(day) {
 		d.start = day
-		if s.word(day-1) == "-" && s.isDayOfMonth(day-2) {
+		if joiner := s.word(day - 1); (dayRanges[joiner] || joiner == "and") && s.isDayOfMonth(day-2) {
 			d.start -= 2
 		}
 	}
@@ -98,6 +103,16 @@ func (s *sentence) skipDayOfMonth(i int) int {
 	return s.skip(i+1, ordinals)
 }
 
+// datesTheWork asks for a sign that "in May" is when the work is, since people
+// date their news in the same words: "my son's exam is in May".
+func (s *sentence) datesTheWork(start int) bool {
+	if s.standsAlone(start) || services[s.word(start-1)] {
+		return true
+	}
+	sign := max(s.earlier(start, seeking), s.earlier(start, availing))
+	return sign > s.earlier(start, statingVerbs)
+}
+
 func (s *sentence) readDate(d date, times *timetable) {
 	// A year may be past or far ahead, and there is no today to tell.
 	hasYear := s.at(d.end).kind == digits || s.word(d.end) == "," && len(s.word(d.end+1)) == 4 && s.at(d.end+1).kind == digits
@@ -107,7 +122,7 @@ func (s *sentence) readDate(d date, times *timetable) {
 	from, by := s.skipBack(d.start, fromLeads), s.skipBack(d.start, byLeads)
 	start := min(from, by, s.skipBack(d.start, duringLeads))
 	led := start < d.start
-	if story := s.earlier(start, storyWords); story >= 0 && story > s.earlier(start, seeking) {
+	if story := s.earlier(start, storyWords); story >= 0 && story > s.earlier(start, seeking) || s.isPast(start) {
 		return
 	}
 	begin, end, denied := s.negated(start, d.end)
@@ -117,7 +132,10 @@ func (s *sentence) readDate(d date, times *timetable) {
 	if s.word(end) == "only" {
 		end, led = end+1, true
 	}
-	if !led && !denied && !d.exact && !d.isRange {
+	if !denied && s.doubted(begin, end) {
+		return
+	}
+	if !denied && !d.exact && !d.isRange && (!led || s.startsAt(start, plainWhen) && !s.datesTheWork(start)) {
 		return
 	}
 	s.take(begin, end)

@@ -66,8 +66,8 @@ func unitFactor(seeker, provider Unit) (factor float64, ok bool) {
 		return 1, true
 	case isLump(seeker):
 		// The budget does not buy even one unit. A bare sum may itself be a rate,
-		// so it is held only against short units.
-		return 1, to > 0 && (seeker == Total || to <= hoursIn[Day])
+		// so it is held only against pieces and short units.
+		return 1, seeker == Total || to <= hoursIn[Day]
 	case from == 0 || to == 0:
 		return 0, false
 	case to < from:
@@ -103,6 +103,9 @@ func (m *Money) add(amount Money) {
 		if m.High != 0 && m.Low > m.High {
 			m.Low, m.High = m.High, m.Low
 		}
+	case m.Currency == amount.Currency && 0 < amount.Low && amount.Low < m.Low && amount.Per != Round && m.Per != Round:
+		// Of "$5,000 a month or $80 an hour", the cheaper way in is what counts.
+		m.Low, m.High, m.Per = amount.Low, amount.High, amount.Per
 	default:
 		return
 	}

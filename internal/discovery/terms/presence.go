@@ -1,7 +1,5 @@
 package terms
 
-import "strings"
-
 var (
 	// These mean presence or distance wherever they stand.
 	inPersonPhrases = phrases(`in person, face to face, irl,
@@ -36,7 +34,7 @@ var (
 		get getting go going run running deploy host hosted source sourced grown made used trusted
 		control monitor monitoring`)
 	notLocalPeople = words(`government governments authority authorities council councils seo search news
-		history politics policy elections election market markets language currency llm llms ai model
+		history historian politics politician policy elections election market markets language currency llm llms ai model
 		network storage tax anaesthetic anesthesia server area`)
 )
 
@@ -48,8 +46,15 @@ func (s *sentence) readPresence(terms *Terms) {
 		}
 		from, to, denied := s.negated(i, end)
 		switch {
-		case denied && !remote && !s.startsAt(i, mereInPerson):
-			// "Not at my home" leaves other places to meet.
+		case s.waived(i, end):
+			terms.Remote = terms.Remote || !remote
+			i = end - 1
+			continue
+		case s.endsAt(i, dislikes), !denied && s.doubted(i, end) && s.word(i-1) != "mind":
+			i = end - 1
+			continue
+		case denied && !s.startsAt(i, mereInPerson) && !s.startsAt(i, mereRemote):
+			// "Not at my home" leaves other places to meet, and "won't relocate" other ways.
 		case s.wished(from, to):
 			terms.Remote = true
 			terms.InPerson = terms.InPerson || remote == denied
@@ -63,7 +68,11 @@ func (s *sentence) readPresence(terms *Terms) {
 	}
 }
 
-var mereInPerson = phrases("in person, face to face, on site, onsite, local, nearby")
+var (
+	mereInPerson = phrases("in person, face to face, on site, onsite, local, nearby")
+	mereRemote   = phrases("fully? remote, remotely, online, virtual, virtually, over|via|on? zoom")
+	dislikes     = phrases("tired|sick|bored|enough of, fed up with|of, hate, dislike")
+)
 
 // presenceAt returns the end of a phrase about meeting or distance, or else i.
 func (s *sentence) presenceAt(i int) (end int, remote bool) {
@@ -136,14 +145,4 @@ func (s *sentence) seeksLocal(start, end int) bool {
 	}
 	opens := start == 0 || start == 1 && (s.word(0) == "a" || s.word(0) == "an")
 	return s.endsAt(start, asksFor) || opens && (isAgentNoun(s.word(end)) || isAgentNoun(s.word(end+1)) && s.endsPhrase(end+2))
-}
-
-func isAgentNoun(word string) bool {
-	word = strings.TrimSuffix(word, "s")
-	for _, ending := range []string{"er", "or", "ist", "ian", "ant", "man"} {
-		if len(word) > 4 && strings.HasSuffix(word, ending) {
-			return true
-		}
-	}
-	return false
 }

@@ -35,7 +35,7 @@ func (s *sentence) take(start, end int) {
 var (
 	functionWords = words(`a an the and or but so if when while as to for from with without at on in by
 		of near around within until till after before during between per plus via over through
-		who that which where i i'm we my our you your is are was would will can could should must
+		who that which where i i'm we my our you your is are isn't aren't was would will can could should must
 		only please preferred preferably ideally too also either both not no except unless
 		ok okay fine possible available welcome needed wanted required works suits best
 		each every this next now starting depending rather`)
@@ -101,9 +101,14 @@ var (
 		available free interested looking open for in on at during any a the really longer
 		provide consider possible doing fully located based`)
 	deniedBefore = phrases("rather|other than, instead of, apart from, anything|anywhere|anytime|day|time but")
-	deniedAfter  = phrases(`is|are? not ok|okay|possible|available|good|an, is|are out|impossible|off,
-		doesn't|don't|won't work|suit, does|do|will not work|suit, isn't|aren't ok|possible|good|an`)
-	wishes = words("ideally preferably prefer preferred preference bonus")
+	deniedAfter  = phrases(`is|are? not ok|okay|possible|available|good|an option?, is|are out|impossible|off|bad|difficult|tricky,
+		is|are? no good,
+		doesn't|don't|won't work|suit, does|do|will not work|suit, isn't|aren't ok|possible|good|an option?`)
+	// These lift a condition, where a denial would set its opposite.
+	waivedBefore = phrases(`doesn't|don't|not|no have|need to be|meet|live, needn't be|meet|live, need not be|meet|live,
+		not necessarily, no need for`)
+	waivedAfter = phrases("is|are? not required|needed|necessary|essential, isn't|aren't required|needed|necessary|essential, is|are? optional")
+	wishes      = words("ideally preferably prefer preferred preference bonus")
 )
 
 // negated reports whether the phrase is denied, and widens it to include the denial.
@@ -125,50 +130,59 @@ func (s *sentence) negated(start, end int) (from, to int, denied bool) {
 	return start, end, false
 }
 
+// doubted reports whether a negative stands near a phrase that negated does not
+// find denied, as in "no calls after 6pm". It might mean either.
+func (s *sentence) doubted(start, end int) bool {
+	negative := s.earlier(start, negatives)
+	return negative >= 0 && !s.at(negative).taken && negative > max(s.earlier(start, newThought), s.earlier(start, seeking)) ||
+		s.startsAt(end, doubtedAfter)
+}
+
+var (
+	newThought   = words("and so because if")
+	doubtedAfter = phrases("is|are not, isn't|aren't")
+)
+
+// waived recognises "doesn't have to be local" and "in person is not required".
+func (s *sentence) waived(start, end int) bool {
+	return s.endsAt(start, waivedBefore) || s.startsAt(end, waivedAfter)
+}
+
 // wished reports whether the phrase is a preference and not a condition.
 func (s *sentence) wished(start, end int) bool {
 	wish := s.earlier(start, wishes)
 	return wish >= 0 && wish >= start-4 || wishes[s.word(end)] || s.startsAt(end, wishedAfter)
 }
 
-var wishedAfter = phrases("if possible, is|are preferred, is|are a plus|bonus, a plus|bonus, would be nice|ideal|great|best")
+var wishedAfter = phrases(`if possible, is|are preferred|best|better|ideal|easiest|easier, work|works|suit|suits me? best,
+	is|are a plus|bonus, a plus|bonus, would be nice|ideal|great|best`)
 
-var (
-	dealing = words(`i i'm im i'd i'll my me you your looking seeking need needed want wanted hiring offer
-		offering budget please anyone someone happy must lessons clients`)
-	scholarly = words(`study studies paper results findings propose proposed present presents show shows
-		showed shown demonstrate analysed analyzed investigate investigated examine examined observed
-		measured estimated estimate conducted collected surveyed recruited enrolled compared reported
-		associated significant significantly participants respondents cohort sample samples dataset
-		prevalence incidence mortality were was respectively median mean abstract`)
-)
-
-// isReport recognises prose that describes the world, such as an abstract, and
-// so sets no terms however many places, sums and dates it has.
-func (s *sentence) isReport() bool {
-	const short, long = 6, 22
-	length, isScholarly, isPersonal := 0, false, false
-	for _, t := range s.tokens {
-		if dealing[t.word] {
+// standsAlone reports whether only filler and other terms come before token i in its clause.
+func (s *sentence) standsAlone(i int) bool {
+	for j := i - 1; !s.breaksClause(j); j-- {
+		if t := s.at(j); j < i-reach || !t.taken && t.kind != symbol && !filler[t.word] {
 			return false
 		}
-		if t.kind == letters {
-			length++
-		}
-		isScholarly = isScholarly || scholarly[t.word]
-		isPersonal = isPersonal || t.word == "we" || t.word == "our" || strings.HasPrefix(t.word, "we'")
 	}
-	return length > short && isScholarly || !isPersonal && s.longestClause() > long
+	return true
 }
 
-func (s *sentence) longestClause() int {
-	longest, length := 0, 0
-	for i := range s.tokens {
-		length++
-		if s.breaksClause(i) {
-			length = 0
+var (
+	pastVerbs = words("was were had got bought went did met took made came became began left spent won lost")
+	// These look like the past, but say what holds now.
+	presentStates = words("need needed wanted required based located preferred interested booked limited")
+)
+
+// isPast reports whether the clause tells what has happened before token i.
+func (s *sentence) isPast(i int) bool {
+	for j := i - 1; j >= i-reach && !s.breaksClause(j) && !seeking[s.word(j)]; j-- {
+		word := s.word(j)
+		isVerb := speaker[s.word(j-1)] || s.word(j-1) == "just" || s.breaksClause(j-1) && determiners[s.word(j+1)]
+		if pastVerbs[word] || isVerb && strings.HasSuffix(word, "ed") && !presentStates[word] {
+			return true
 		}
-		longest = max(longest, length)
 	}
-	return longest
+	return false
 }
+
+var determiners = words("a an the my our in")

@@ -69,9 +69,9 @@ var (
 		since last black good cyber long`)
 	notWhenAfter = phrases(`a|per|each week|month|year, of, school|league|roast|paper|com|project|projects|trip|trips|getaway|warrior,
 		. com, too, as well, included, also`)
-	// "Including weekends" widens a schedule, and "I work nights" may mean either.
-	widening = phrases("including|even|also|incl|plus on|at?, i|we work on|at?")
-	busy     = words("busy unavailable away closed booked")
+	// "Including weekends" widens a schedule.
+	widening = phrases("including|even|also|incl|plus on|at?")
+	busy     = phrases("busy|unavailable|away|closed, fully booked, at work|school|college|uni, tied up")
 )
 
 func (s *sentence) readWeek(times *timetable) {
@@ -83,14 +83,18 @@ func (s *sentence) readWeek(times *timetable) {
 		first, end := i, items[len(items)-1].end
 		i = end - 1
 		start := s.skipBack(first, weekLeads)
-		if !s.isWhen(start, first, items) {
+		from, to, denied := s.negated(start, end)
+		if occupied := s.skipBack(start, busy); occupied < start {
+			from, denied = occupied, !negatives[s.word(occupied-1)]
+		}
+		isWhen := s.isWhen(start, first, items) || denied && !items[0].doubtful && s.breaksClause(end)
+		if !isWhen || !denied && (s.isRoutine(from, end) || s.doubted(from, end)) {
 			continue
 		}
-		slots := s.weekSlots(items)
-		from, to, denied := s.negated(start, end)
-		if busy[s.word(start-1)] {
-			from, denied = start-1, !negatives[s.word(start-2)]
+		if denied && s.startsAt(end, goodNews) {
+			continue // "not Mondays, Tuesdays are fine" is no list
 		}
+		slots := s.weekSlots(items)
 		if outside := s.skipBack(start, outsideLeads); outside < start && s.word(end-1) == "hours" {
 			from, slots = outside, wholeWeek&^slots
 		}
@@ -184,11 +188,18 @@ func (s *sentence) isWhen(start, first int, items []weekItem) bool {
 	if s.endsAt(first, widening) && s.word(end) != "only" && !s.hasEarlier(first, negatives) {
 		return false
 	}
+	led := start < first
+	if s.word(end-1) == "hours" && len(items) == 1 {
+		// Mentors hold "office hours" at any time of day.
+		return led || s.word(end) == "only" || s.endsAt(first, outsideLeads)
+	}
+	if ownShifts[s.word(end)] && !s.hasEarlier(first, seeking) && !activelyWanted[s.word(end+1)] {
+		return false
+	}
 	if len(items) > 1 {
 		return slices.ContainsFunc(items, func(item weekItem) bool { return !item.doubtful || item.days != 0 && item.end < end }) &&
-			(item.days != 0 || s.describesService(end))
+			(s.describesService(end) || item.days != 0 && (led || s.breaksClause(first-1) || items[len(items)-1].recurs))
 	}
-	led := start < first
 	alone := s.breaksClause(first-1) && (s.breaksClause(end) || s.word(end) == "only")
 	switch {
 	case item.doubtful:
@@ -201,6 +212,46 @@ func (s *sentence) isWhen(start, first int, items []weekItem) bool {
 		return led || item.days != 0 || s.opensPhrase(first) || services[before.word] || s.at(first).kind == digits || functionWords[s.word(first)]
 	}
 	return alone || led && s.word(first-1) != "a" || led && item.parts == 0 && s.word(start) == "on"
+}
+
+var (
+	ownShifts = words("shift shifts work job")
+	// After "I", these say when the writer can, and not what they do with their week.
+	offeringVerbs = words(`can could will would need want prefer offer give provide do only
+		meet like love`)
+	readiness  = words("around up open happy able keen only usually mostly flexible")
+	freeTime   = words("free available spare slots availability time space capacity you your")
+	goodNews   = phrases("is|are ok|okay|fine|good|great|perfect|free|possible|available|open|all|when, is|are the? only")
+	workingFor = words("work working works job booked")
+)
+
+// isRoutine recognises a time that may as well be when the writer is busy:
+// "I work nights", "I have my kids at weekends", "Sundays are for family".
+func (s *sentence) isRoutine(start, end int) bool {
+	if next := s.word(end); next == "is" || next == "are" {
+		return !s.startsAt(end, goodNews) && !s.wished(start, end)
+	}
+	if s.word(end) == "only" || s.word(start) == "only" || s.hasEarlier(start, freeTime) || freeTime[s.word(start)] {
+		return false
+	}
+	self := s.earlier(start, speaker)
+	if s.earlier(start, seeking) > self {
+		return false
+	}
+	verb := ""
+	if self >= 0 {
+		verb = s.word(self + 1)
+	}
+	if workingFor[s.word(start-1)] {
+		return verb != "can" && verb != "only" && s.word(start-2) != "to" && s.word(start-2) != "can" && s.word(start-2) != "only"
+	}
+	switch s.word(self) {
+	case "i":
+		return !offeringVerbs[verb]
+	case "i'm", "im", "am":
+		return !readiness[verb] && self+1 < start
+	}
+	return verb == "have"
 }
 
 // weekSlots pairs days with the parts of day that go with them. "Saturday
@@ -236,7 +287,9 @@ func (s *sentence) startsPair(previous, item weekItem, daysSoFar uint32) bool {
 	listed := joiners[joiner] && joiner != "-" || joiner == "+"
 	switch {
 	case previous.parts != 0 && item.days != 0:
-		return listed || daysSoFar != 0 && joiner != "on"
+		// "At lunchtime, Mon-Thu" is one pair, and "evenings, weekends" two.
+		narrows := joiner == "," && daysSoFar == 0 && item.days != weekend && item.parts == 0 && item.end > previous.end+2
+		return listed && !narrows || daysSoFar != 0 && joiner != "on"
 	case previous.parts == 0 && item.parts != 0:
 		return listed && joiner != ","
 	case previous.parts == 0:

@@ -17,21 +17,6 @@ var (
 	placeLimits  = phrases("based, only, based only, residents only, area only?")
 	distances    = phrases("km|kms|kilometres|kilometers|mile|miles|mi|minutes|mins|min|hour|hours of|from")
 	meetingWords = phrases("in person, on site, onsite, hybrid, remote")
-
-	// After these, a place is a subject, a market, a past or a destination.
-	placeTopics = words(`experience experienced expertise expert experts specialist specialising specializing
-		specialise specialize specialised specialized knowledge knows background interest interested
-		research researching researcher study studying studies thesis writing write book podcast documentary about
-		history politics policy law laws regulation regulations compliance tax taxes visa visas immigration
-		market markets expand expanding expansion launch launching enter entering entry sell selling sales
-		export exporting import importing sourcing invest investing investment investments
-		incorporate incorporating register registering company business operations growth
-		trip trips travel travelling traveling holiday holidays vacation moving move relocating settling life
-		born raised grew lived worked studied trained educated graduated qualified licensed registered made
-		grown produced manufactured founded built ran led managed spent taught set years formerly previously
-		degree phd masters was were used trusted fluent written`)
-	// A clause that names one of these afresh is about a person again.
-	placeSubjects = words("based located living someone anyone somebody must person")
 )
 
 // maxPlaces bounds the work of comparing two texts.
@@ -45,7 +30,7 @@ func (s *sentence) readPlaces(terms *Terms) {
 		}
 		i = end - 1
 		from, to, denied := s.negated(start, end)
-		if denied || s.isOwnPlace(start, end) {
+		if denied || s.doubted(start, end) || s.waived(start, end) || s.isOwnPlace(start, end) {
 			continue
 		}
 		s.take(from, to)
@@ -83,7 +68,7 @@ func (s *sentence) placeAt(i int) (start, name, nameEnd, end int) {
 	var ok bool
 	switch {
 	case hasLead:
-		ok = (s.endsPlace(end) || end > extent) && !s.isTopic(i, name)
+		ok = (s.endsPlace(end) || end > extent) && !s.isTopic(i, name) && s.locatesSomeone(i, name, nameEnd)
 	case s.word(nameEnd) == "based":
 		ok = true
 	case end > nameEnd:
@@ -140,7 +125,13 @@ func (s *sentence) skipNames(start int) int {
 			next++
 		}
 		further := s.skipName(next)
-		if further == next || !s.endsPlace(s.skip(further, placeExtents)) && s.word(further) != "based" {
+		if further == next {
+			break
+		}
+		if !s.endsPlace(s.skip(further, placeExtents)) && s.word(further) != "based" {
+			if s.word(next-1) != "," {
+				return start // "in Leeds and York hospitals": half a list would shut York out
+			}
 			break
 		}
 		end = further
@@ -171,37 +162,3 @@ func (s *sentence) skipName(start int) int {
 	}
 	return start
 }
-
-// isTopic reports whether the clause talks about the place, and does not put
-// anyone there.
-func (s *sentence) isTopic(lead, name int) bool {
-	topic := s.earlier(lead, placeTopics)
-	return topic >= 0 && topic > max(s.earlier(name, placeSubjects), s.earlier(lead, seeking))
-}
-
-var describesSelf = phrases(`i'm|im|we're|am|are a|an|the, i|we live|run|own, our|my`)
-
-// isOwnPlace recognises "I'm in Leeds" and "Berlin-based startup seeks...". They
-// say where the writer is, and ask nothing of the other person.
-func (s *sentence) isOwnPlace(start, end int) bool {
-	if s.hasEarlier(start, seeking) || s.word(end-1) == "only" {
-		return false
-	}
-	if s.hasLater(end, activelySeeking) || s.endsAt(start, describesSelf) {
-		return true
-	}
-	self := s.earlier(start, speaker)
-	if self < 0 {
-		return false
-	}
-	verb := self + 1
-	if s.word(verb) == "are" {
-		verb++
-	}
-	return verb == start || selfLocating[s.word(verb)]
-}
-
-var (
-	activelySeeking = words("looking seeking seeks needs wants hiring searching")
-	selfLocating    = words("a an live currently new based here run own")
-)
