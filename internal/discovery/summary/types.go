@@ -2,6 +2,8 @@
 // whom and why, and who is not.
 package summary
 
+import "parley/internal/discovery/opportunity"
+
 // Summary describes one network after matching.
 type Summary struct {
 	Title string
@@ -38,23 +40,11 @@ type Pair struct {
 	Seeker    string  // a Person's ID
 	Candidate string  // a Person's ID
 	Score     float64 // 0 to 100
-	Relation  Relation
+	Relation  opportunity.Relation
 	// Reason quotes both people. In a declined pair it says why the agent declined.
 	Reason string
 	Turns  []Turn
 }
-
-// Relation is how the two people of a pair complete each other.
-type Relation string
-
-const (
-	// Helps means that the candidate offers what the seeker wants.
-	Helps Relation = "seeker-provider"
-	// Mutual means that each offers something that the other wants.
-	Mutual Relation = "mutual"
-	// Peers means that both want company for the same thing.
-	Peers Relation = "peers"
-)
 
 // Turn is one agent's move in a negotiation.
 type Turn struct {

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/collate"
 	"golang.org/x/text/language"
 
+	"parley/internal/discovery/opportunity"
 	"parley/internal/discovery/summary"
 )
 
@@ -78,9 +79,9 @@ func (d directory) other(m *member, p summary.Pair) *member {
 // role says what the other person of p is to m.
 func (m *member) role(p summary.Pair) string {
 	switch {
-	case p.Relation == summary.Mutual:
+	case p.Relation == opportunity.Mutual:
 		return "Each has what the other seeks"
-	case p.Relation == summary.Peers:
+	case p.Relation == opportunity.Peers:
 		return "Wants the same thing"
 	case p.Seeker == m.ID:
 		return "Has what " + m.firstName() + " seeks"

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"testing"
 
+	"parley/internal/discovery/opportunity"
 	"parley/internal/discovery/summary"
 	"parley/internal/surface/report"
 )
@@ -24,11 +25,11 @@ func community() *summary.Summary {
 			{ID: "c", Name: "Cy Park"},
 		},
 		Introductions: []summary.Pair{{
-			Seeker: "a", Candidate: "b", Score: 87.46, Relation: summary.Helps, Reason: pianoReason,
+			Seeker: "a", Candidate: "b", Score: 87.46, Relation: opportunity.Helps, Reason: pianoReason,
 			Turns: []summary.Turn{{For: "a", Action: "outreach", Message: "Could Bo teach Ana?"}, {For: "b", Action: "accept", Message: "Gladly."}},
 		}},
 		Declined: []summary.Pair{{
-			Seeker: "a", Candidate: "c", Score: 61, Relation: summary.Helps, Reason: "Cy is in Oslo.",
+			Seeker: "a", Candidate: "c", Score: 61, Relation: opportunity.Helps, Reason: "Cy is in Oslo.",
 			Turns: []summary.Turn{{For: "c", Action: "decline", Message: "Too far."}},
 		}},
 		Unmatched: []summary.Unmatched{{Person: "c", Why: "Nobody else is in Oslo."}},
@@ -60,7 +61,7 @@ func crowd(n int, partner func(i int) int) *summary.Summary {
 		s.People = append(s.People, summary.Person{ID: fmt.Sprint(i), Name: fmt.Sprint("Member ", i)})
 		if i > 0 {
 			s.Introductions = append(s.Introductions, summary.Pair{
-				Seeker: fmt.Sprint(i), Candidate: fmt.Sprint(partner(i)), Score: 80, Relation: summary.Peers, Reason: "Both row.",
+				Seeker: fmt.Sprint(i), Candidate: fmt.Sprint(partner(i)), Score: 80, Relation: opportunity.Peers, Reason: "Both row.",
 			})
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io"
 
+	"parley/internal/discovery/opportunity"
 	"parley/internal/discovery/summary"
 )
 
@@ -16,14 +17,14 @@ type jsonReport struct {
 }
 
 type jsonPair struct {
-	SeekerEmail    string           `json:"seeker_email"`
-	CandidateEmail string           `json:"candidate_email"`
-	Score          float64          `json:"score"`
-	SeekerName     string           `json:"seeker_name"`
-	CandidateName  string           `json:"candidate_name"`
-	Relation       summary.Relation `json:"relation"`
-	Reason         string           `json:"reason"`
-	Turns          []jsonTurn       `json:"turns"`
+	SeekerEmail    string               `json:"seeker_email"`
+	CandidateEmail string               `json:"candidate_email"`
+	Score          float64              `json:"score"`
+	SeekerName     string               `json:"seeker_name"`
+	CandidateName  string               `json:"candidate_name"`
+	Relation       opportunity.Relation `json:"relation"`
+	Reason         string               `json:"reason"`
+	Turns          []jsonTurn           `json:"turns"`
 }
 
 type jsonTurn struct {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
+	"parley/internal/discovery/opportunity"
 	"parley/internal/discovery/summary"
 )
 
@@ -55,7 +56,7 @@ type nameLine struct {
 
 // edge runs from the candidate to the seeker, the way that help goes.
 type edge struct {
-	Relation       summary.Relation
+	Relation       opportunity.Relation
 	X1, Y1, X2, Y2 int
 }
 
@@ -152,7 +153,7 @@ func drawGroup(members []*member, g graph, layout []complex128, named bool) grou
 }
 
 // join makes an edge that stops short of both ends.
-func join(from, to complex128, short float64, relation summary.Relation) edge {
+func join(from, to complex128, short float64, relation opportunity.Relation) edge {
 	inset := cmplx.Rect(short, cmplx.Phase(to-from))
 	e := edge{Relation: relation}
 	e.X1, e.Y1 = pixel(from + inset)

@@ -1,0 +1,141 @@
+package vector
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"sync"
+
+	"parley/internal/core/store"
+	"parley/internal/discovery/match"
+)
+
+// postgres searches in the database, so that every node sees the same passages.
+type postgres struct {
+	db      *store.DB
+	indexed sync.Map // the vector sizes known to have an HNSW index
+}
+
+func (p *postgres) Replace(ctx context.Context, tx *store.Tx, model string, member match.Member, passages []match.Passage) error {
+	// Without it, two nodes would each delete nothing and both insert.
+	if err := tx.Lock(ctx, "passages"); err != nil {
+		return err
+	}
+	_, err := tx.ExecContext(ctx, `DELETE FROM passages WHERE user_id = $1 AND network_id = $2`, member.User, member.Network)
+	if err != nil {
+		return err
+	}
+	for _, passage := range passages {
+		if err := p.ensureIndex(ctx, tx, len(passage.Vector)); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, `INSERT INTO passages (user_id, network_id, corpus, model, terms, vector)
+			VALUES ($1, $2, $3, $4, $5, CAST($6 AS vector))`, member.User, member.Network, string(passage.Corpus), model,
+			append([]string{}, passage.Terms...), store.Null(literal(passage.Vector)))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *postgres) ensureIndex(ctx context.Context, tx *store.Tx, size int) error {
+	if _, known := p.indexed.Load(size); known || size == 0 {
+		return nil
+	}
+	tx.AfterCommit(func() { p.indexed.Store(size, true) })
+	_, err := tx.ExecContext(ctx, fmt.Sprintf(`CREATE INDEX IF NOT EXISTS passages_vector_%[1]d ON passages
+		USING hnsw ((CAST(vector AS vector(%[1]d))) vector_ip_ops) WHERE vector_dims(vector) = %[1]d`, size))
+	return err
+}
+
+func literal(vector []float32) string {
+	if len(vector) == 0 {
+		return ""
+	}
+	text := []byte{'['}
+	for _, x := range vector {
+		text = append(strconv.AppendFloat(text, float64(x), 'g', -1, 32), ',')
+	}
+	text[len(text)-1] = ']'
+	return string(text)
+}
+
+func (p *postgres) Search(ctx context.Context, model string, queries []match.Query) ([][]string, error) {
+	found := make([][]string, len(queries))
+	// The transaction only holds the settings. Without an iterative scan, HNSW
+	// finds its nearest first and filters after, which can leave nobody.
+	err := p.db.Write(ctx, func(tx *store.Tx) error {
+		_, err := tx.ExecContext(ctx, `SELECT set_config('hnsw.iterative_scan', 'strict_order', true), set_config('hnsw.ef_search', '100', true)`)
+		if err != nil {
+			return err
+		}
+		for i, query := range queries {
+			near, err := byMeaning(ctx, tx, model, query)
+			if err != nil {
+				return err
+			}
+			sharing, err := users(ctx, tx, byKeyword, model, query, append([]string{}, query.Terms...), query.ByKeyword)
+			if err != nil {
+				return err
+			}
+			found[i] = union(near, sharing)
+		}
+		return nil
+	})
+	return found, err
+}
+
+// byMeaning reads ever more passages, since a few people may own all the nearest.
+func byMeaning(ctx context.Context, tx *store.Tx, model string, query match.Query) ([]string, error) {
+	if len(query.Vector) == 0 || query.ByMeaning == 0 {
+		return nil, nil
+	}
+	statement := fmt.Sprintf(`SELECT user_id FROM passages
+		WHERE network_id = $1 AND corpus = $2 AND model = $3 AND user_id <> $4 AND vector_dims(vector) = %[1]d
+		ORDER BY CAST(vector AS vector(%[1]d)) <#> CAST($5 AS vector(%[1]d)) LIMIT $6`, len(query.Vector))
+	for limit := 3 * query.ByMeaning; ; limit *= 4 {
+		owners, err := users(ctx, tx, statement, model, query, literal(query.Vector), limit)
+		exhausted, seen := len(owners) < limit, map[string]bool{}
+		owners = slices.DeleteFunc(owners, func(id string) bool {
+			repeated := seen[id]
+			seen[id] = true
+			return repeated
+		})
+		if err != nil || exhausted || len(owners) >= query.ByMeaning {
+			return owners[:min(len(owners), query.ByMeaning)], err
+		}
+	}
+}
+
+var byKeyword = fmt.Sprintf(`
+	WITH shelf AS (
+		SELECT count(*) AS size, avg(cardinality(terms)) AS length FROM passages
+		WHERE network_id = $1 AND corpus = $2 AND model = $3
+	), hits AS (
+		SELECT p.seq, p.user_id, cardinality(p.terms) AS length, count(*) OVER (PARTITION BY term) AS sharing
+		FROM unnest(CAST($5 AS TEXT[])) AS term
+		JOIN passages p ON p.terms @> ARRAY[term] AND p.network_id = $1 AND p.corpus = $2 AND p.model = $3
+	), scored AS (
+		SELECT user_id, sum(ln(1 + (size - sharing + 0.5) / (sharing + 0.5)) / (1 + %g + %g * hits.length / shelf.length)) AS score
+		FROM hits, shelf WHERE user_id <> $4 GROUP BY seq, user_id
+	)
+	SELECT user_id FROM scored GROUP BY user_id ORDER BY max(score) DESC LIMIT $6`, k1*(1-b), k1*b)
+
+func users(ctx context.Context, tx *store.Tx, statement, model string, query match.Query, sought any, limit int) ([]string, error) {
+	rows, err := tx.QueryContext(ctx, statement, query.Asker.Network, string(query.Corpus), model, query.Asker.User, sought, limit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close() //nolint:errcheck // Err reports it
+	var ids []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		ids = append(ids, id)
+	}
+	return ids, rows.Err()
+}

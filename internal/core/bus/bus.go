@@ -1,0 +1,155 @@
+// Package bus is the event log: an append-only record of every change, written
+// in the change's own transaction and linked into chains.
+package bus
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"parley/internal/core/access"
+	"parley/internal/core/bus/internal/query"
+	"parley/internal/core/fault"
+	"parley/internal/core/store"
+)
+
+// Type names what happened, such as "intent.created".
+type Type string
+
+// Detail holds ids, states and digests. People's text stays out of the log,
+// because the log cannot be erased.
+type Detail map[string]string
+
+// Event is one thing that happened.
+type Event struct {
+	// Seq numbers events in commit order, without gaps. Subscribers see zero.
+	Seq      int64
+	ID       string
+	ChainID  string
+	ParentID string
+	Type     Type
+	ActorID  string
+	Subject  string
+	Detail   Detail
+	At       int64
+}
+
+// Cause is a place in a chain, from which later events follow.
+type Cause struct {
+	ChainID string `json:"chain"`
+	EventID string `json:"event"`
+}
+
+type causeKey struct{}
+
+// Because returns a context whose events follow from cause.
+func Because(ctx context.Context, cause Cause) context.Context {
+	return context.WithValue(ctx, causeKey{}, cause)
+}
+
+// CauseOf returns what ctx follows from: zero if its next event starts a chain.
+func CauseOf(ctx context.Context) Cause {
+	cause, _ := ctx.Value(causeKey{}).(Cause)
+	return cause
+}
+
+// Subscriber reacts to an event inside its transaction. An error undoes both.
+type Subscriber func(ctx context.Context, tx *store.Tx, event Event) error
+
+// Bus writes and reads events.
+type Bus struct {
+	db          *store.DB
+	subscribers map[Type][]Subscriber
+}
+
+func New(db *store.DB) *Bus { return &Bus{db: db, subscribers: map[Type][]Subscriber{}} }
+
+// Subscribe adds a subscriber. Call it while wiring, before any Emit.
+func (b *Bus) Subscribe(subscriber Subscriber, types ...Type) {
+	for _, kind := range types {
+		b.subscribers[kind] = append(b.subscribers[kind], subscriber)
+	}
+}
+
+// Emit records an event, runs its subscribers, and returns it as a cause.
+func (b *Bus) Emit(ctx context.Context, tx *store.Tx, who access.Actor, kind Type, subject string, detail Detail) (Cause, error) {
+	parent := CauseOf(ctx)
+	event := Event{
+		ID: store.NewID(), ChainID: parent.ChainID, ParentID: parent.EventID,
+		Type: kind, ActorID: who.ID, Subject: subject, Detail: detail, At: tx.Now,
+	}
+	if event.ChainID == "" {
+		event.ChainID = store.NewID()
+	}
+	store.Gather(tx, b, event, appendEvents)
+
+	cause := Cause{event.ChainID, event.ID}
+	for _, subscriber := range b.subscribers[kind] {
+		if err := subscriber(Because(ctx, cause), tx, event); err != nil {
+			return cause, fmt.Errorf("on %s: %w", kind, err)
+		}
+	}
+	return cause, nil
+}
+
+// appendEvents numbers events under a row lock that lasts until the commit. A
+// PostgreSQL sequence would commit out of order, and a cursor would skip events.
+func appendEvents(ctx context.Context, tx *store.Tx, events []Event) error {
+	queries := query.New(tx)
+	last, err := queries.ReserveSeqs(ctx, int64(len(events)))
+	if err != nil {
+		return fmt.Errorf("number events: %w", err)
+	}
+	for i, event := range events {
+		detail := []byte("{}")
+		if len(event.Detail) > 0 {
+			if detail, err = json.Marshal(event.Detail); err != nil {
+				return err
+			}
+		}
+		err := queries.InsertEvent(ctx, query.InsertEventParams{
+			Seq: last - int64(len(events)-1-i), ID: event.ID, ChainID: event.ChainID, ParentID: event.ParentID,
+			Type: string(event.Type), ActorID: event.ActorID, SubjectID: event.Subject,
+			Detail: string(detail), CreatedAt: event.At,
+		})
+		if err != nil {
+			return fmt.Errorf("write event %s: %w", event.Type, err)
+		}
+	}
+	return nil
+}
+
+var errOperatorOnly = fault.New(fault.Forbidden, "Only the operator can read the event log.")
+
+// After returns up to limit events that follow seq.
+func (b *Bus) After(ctx context.Context, who access.Actor, seq int64, limit int32) ([]Event, error) {
+	if who != access.System {
+		return nil, errOperatorOnly
+	}
+	return decode(query.New(b.db.Read()).EventsAfter(ctx, query.EventsAfterParams{Seq: seq, Limit: limit}))
+}
+
+// Chain returns the events of one chain, oldest first.
+func (b *Bus) Chain(ctx context.Context, who access.Actor, chainID string) ([]Event, error) {
+	if who != access.System {
+		return nil, errOperatorOnly
+	}
+	return decode(query.New(b.db.Read()).EventsInChain(ctx, chainID))
+}
+
+func decode(rows []query.Event, err error) ([]Event, error) {
+	if err != nil {
+		return nil, fmt.Errorf("read events: %w", err)
+	}
+	events := make([]Event, len(rows))
+	for i, row := range rows {
+		events[i] = Event{
+			Seq: row.Seq, ID: row.ID, ChainID: row.ChainID, ParentID: row.ParentID,
+			Type: Type(row.Type), ActorID: row.ActorID, Subject: row.SubjectID, At: row.CreatedAt,
+		}
+		if err := json.Unmarshal([]byte(row.Detail), &events[i].Detail); err != nil {
+			return nil, fmt.Errorf("read event %d: %w", row.Seq, err)
+		}
+	}
+	return events, nil
+}

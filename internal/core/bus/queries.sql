@@ -1,0 +1,12 @@
+-- name: ReserveSeqs :one
+UPDATE event_counter SET last_seq = last_seq + @count RETURNING last_seq;
+
+-- name: InsertEvent :exec
+INSERT INTO events (seq, id, chain_id, parent_id, type, actor_id, subject_id, detail, created_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9);
+
+-- name: EventsAfter :many
+SELECT * FROM events WHERE seq > $1 ORDER BY seq LIMIT $2;
+
+-- name: EventsInChain :many
+SELECT * FROM events WHERE chain_id = $1 ORDER BY seq;

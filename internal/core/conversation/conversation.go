@@ -1,0 +1,106 @@
+// Package conversation holds members and their messages, for every kind of
+// exchange in Parley.
+package conversation
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"parley/internal/core/access"
+	"parley/internal/core/bus"
+	"parley/internal/core/conversation/internal/query"
+	"parley/internal/core/fault"
+	"parley/internal/core/store"
+)
+
+const (
+	Opened        bus.Type = "conversation.opened"
+	MessagePosted bus.Type = "message.posted"
+)
+
+// Part is a piece of a message: prose, or data for programs.
+type Part struct {
+	Text string            `json:"text,omitempty"`
+	Data map[string]string `json:"data,omitempty"`
+}
+
+// Message is what one member said.
+type Message struct {
+	ID       string
+	SenderID string
+	Parts    []Part
+	At       int64
+}
+
+// Service opens conversations and carries their messages.
+type Service struct {
+	db  *store.DB
+	bus *bus.Bus
+}
+
+func New(db *store.DB, events *bus.Bus) *Service { return &Service{db, events} }
+
+// Open starts a conversation among members.
+func (s *Service) Open(ctx context.Context, tx *store.Tx, who access.Actor, kind string, members ...access.Actor) (string, error) {
+	id, queries := store.NewID(), query.New(tx)
+	if err := queries.InsertConversation(ctx, query.InsertConversationParams{ID: id, Kind: kind, CreatedAt: tx.Now}); err != nil {
+		return "", fmt.Errorf("open conversation: %w", err)
+	}
+	for _, member := range members {
+		if err := queries.InsertMember(ctx, query.InsertMemberParams{ConversationID: id, ActorID: member.ID}); err != nil {
+			return "", fmt.Errorf("add conversation member: %w", err)
+		}
+	}
+	_, err := s.bus.Emit(ctx, tx, who, Opened, id, bus.Detail{"kind": kind})
+	return id, err
+}
+
+// Post adds a message. Anyone but a member gets NotFound.
+func (s *Service) Post(ctx context.Context, tx *store.Tx, who access.Actor, id string, parts ...Part) error {
+	if len(parts) == 0 {
+		return fault.New(fault.Invalid, "A message needs at least one part.")
+	}
+	encoded, err := json.Marshal(parts)
+	if err != nil {
+		return err
+	}
+	queries := query.New(tx)
+	ordinal, err := queries.NextOrdinal(ctx, query.NextOrdinalParams{ID: id, ActorID: who.ID})
+	if errors.Is(err, sql.ErrNoRows) {
+		return fault.New(fault.NotFound, "There is no such conversation.")
+	} else if err != nil {
+		return fmt.Errorf("number message: %w", err)
+	}
+	messageID := store.NewID()
+	err = queries.InsertMessage(ctx, query.InsertMessageParams{
+		ConversationID: id, Ordinal: ordinal, ID: messageID, SenderID: who.ID, Parts: string(encoded), CreatedAt: tx.Now,
+	})
+	if err != nil {
+		return fmt.Errorf("post message: %w", err)
+	}
+	_, err = s.bus.Emit(ctx, tx, who, MessagePosted, id, bus.Detail{"message": messageID})
+	return err
+}
+
+// Messages returns each conversation's messages, oldest first. It leaves out
+// conversations of which who is no member.
+func (s *Service) Messages(ctx context.Context, who access.Actor, ids ...string) (map[string][]Message, error) {
+	rows, err := query.New(s.db.Read()).ListMessages(ctx, query.ListMessagesParams{
+		Ids: store.List(ids), Everything: who == access.System, ActorID: who.ID,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read messages: %w", err)
+	}
+	messages := make(map[string][]Message, len(ids))
+	for _, row := range rows {
+		message := Message{ID: row.ID, SenderID: row.SenderID, At: row.CreatedAt}
+		if err := json.Unmarshal([]byte(row.Parts), &message.Parts); err != nil {
+			return nil, fmt.Errorf("read message %s: %w", row.ID, err)
+		}
+		messages[row.ConversationID] = append(messages[row.ConversationID], message)
+	}
+	return messages, nil
+}

@@ -1,0 +1,21 @@
+-- name: InsertConversation :exec
+INSERT INTO conversations (id, kind, created_at) VALUES ($1, $2, $3);
+
+-- name: InsertMember :exec
+INSERT INTO conversation_members (conversation_id, actor_id) VALUES ($1, $2);
+
+-- name: NextOrdinal :one
+UPDATE conversations SET message_count = message_count + 1
+WHERE id = @id
+  AND EXISTS (SELECT 1 FROM conversation_members WHERE conversation_id = @id AND actor_id = @actor_id)
+RETURNING message_count;
+
+-- name: InsertMessage :exec
+INSERT INTO messages (conversation_id, ordinal, id, sender_id, parts, created_at) VALUES ($1, $2, $3, $4, $5, $6);
+
+-- name: ListMessages :many
+SELECT m.* FROM messages m
+WHERE m.conversation_id IN (SELECT value FROM json_each(CAST(@ids AS TEXT)))
+  AND (CAST(@everything AS BOOLEAN) OR EXISTS (
+    SELECT 1 FROM conversation_members c WHERE c.conversation_id = m.conversation_id AND c.actor_id = @actor_id))
+ORDER BY m.conversation_id, m.ordinal;

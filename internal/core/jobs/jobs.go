@@ -1,0 +1,167 @@
+// Package jobs runs background work on River. A job is added in the
+// transaction that causes it, and may run twice, so its work must be harmless
+// to repeat.
+package jobs
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
+
+	"parley/internal/core/store"
+)
+
+const (
+	attempts = 4
+	// timeout also bounds how long a job of a crashed node waits for rescue.
+	timeout = 10 * time.Minute
+)
+
+// Queue holds the kinds of job, and runs them once started.
+type Queue struct {
+	db      *store.DB
+	log     *slog.Logger
+	workers *river.Workers
+	lanes   map[string]river.QueueConfig
+	client  *river.Client[*sql.Tx]
+}
+
+func New(db *store.DB, log *slog.Logger) *Queue {
+	return &Queue{db: db, log: log, workers: river.NewWorkers(), lanes: map[string]river.QueueConfig{}}
+}
+
+// Spec describes a kind of job.
+type Spec struct {
+	Name string
+	// Lane names a line of jobs that a node runs one at a time.
+	Lane string
+	// Priority orders a lane: 1 runs first and 4 last.
+	Priority int
+	// Batch is the most items in one job.
+	Batch int
+}
+
+// Kind adds work of one kind.
+type Kind[T any] struct {
+	queue *Queue
+	spec  Spec
+}
+
+type batch[T any] struct {
+	name  string
+	Items []T `json:"items"`
+}
+
+func (b batch[T]) Kind() string { return b.name }
+
+// Register adds a kind of job, before Start. Work gets a batch of items, since
+// a roster brings thousands at once and one transaction each would be slow.
+func Register[T any](queue *Queue, spec Spec, work func(context.Context, []T) error) *Kind[T] {
+	queue.lanes[spec.Lane] = river.QueueConfig{MaxWorkers: 1}
+	river.AddWorkerArgs(queue.workers, batch[T]{name: spec.Name},
+		river.WorkFunc(func(ctx context.Context, job *river.Job[batch[T]]) error {
+			return work(ctx, job.Args.Items)
+		}))
+	return &Kind[T]{queue, spec}
+}
+
+// Add queues an item if tx commits. The items of one transaction share jobs.
+func (k *Kind[T]) Add(tx *store.Tx, item T) { store.Gather(tx, k, item, k.insert) }
+
+func (k *Kind[T]) insert(ctx context.Context, tx *store.Tx, items []T) error {
+	options := &river.InsertOpts{Queue: k.spec.Lane, Priority: k.spec.Priority}
+	for part := range slices.Chunk(items, k.spec.Batch) {
+		if _, err := k.queue.client.InsertTx(ctx, tx.SQL(), batch[T]{k.spec.Name, part}, options); err != nil {
+			return fmt.Errorf("queue %s: %w", k.spec.Name, err)
+		}
+	}
+	return nil
+}
+
+// Connect ends registration. From here on jobs can be added; Start runs them.
+func (q *Queue) Connect() (err error) {
+	q.client, err = river.NewClient(q.db.JobDriver(), &river.Config{
+		Workers:              q.workers,
+		Queues:               q.lanes,
+		Logger:               q.log,
+		MaxAttempts:          attempts,
+		RetryPolicy:          backoff{},
+		FetchCooldown:        5 * time.Millisecond,
+		FetchPollInterval:    250 * time.Millisecond,
+		JobTimeout:           timeout,
+		RescueStuckJobsAfter: timeout + time.Minute,
+	})
+	return err
+}
+
+type backoff struct{}
+
+func (backoff) NextRetry(job *rivertype.JobRow) time.Time {
+	return time.Now().Add(100 * time.Millisecond << (2 * len(job.Errors)))
+}
+
+// Start runs jobs until Stop.
+func (q *Queue) Start(ctx context.Context) error {
+	if !q.db.Postgres() {
+		// SQLite has one node, so a running job is left over from a crash.
+		err := q.db.Write(ctx, func(tx *store.Tx) error {
+			_, err := tx.ExecContext(ctx, `UPDATE river_job SET state = 'available' WHERE state = 'running'`)
+			return err
+		})
+		if err != nil {
+			return fmt.Errorf("requeue interrupted jobs: %w", err)
+		}
+	}
+	return q.client.Start(context.WithoutCancel(ctx))
+}
+
+// Stop interrupts the running jobs, which run again after the next Start.
+func (q *Queue) Stop(ctx context.Context) error { return q.client.StopAndCancel(ctx) }
+
+// Working returns the kind of a job that is running, if any, and how many of that kind are unfinished.
+func (q *Queue) Working(ctx context.Context) (kind string, left int, err error) {
+	err = q.db.Read().QueryRowContext(ctx, `
+		SELECT coalesce(max(kind), ''), count(*) FROM river_job WHERE state IN ('available', 'running')
+		AND kind = (SELECT max(kind) FROM river_job WHERE state = 'running')`).Scan(&kind, &left)
+	return kind, left, err
+}
+
+// Drain waits until no job is left. It fails if one runs out of attempts meanwhile.
+func (q *Queue) Drain(ctx context.Context) error {
+	began := time.Now().Add(-time.Second) // the stored times are rounded
+	unfinished := river.NewJobListParams().First(1).States(rivertype.JobStateAvailable,
+		rivertype.JobStateRunning, rivertype.JobStateRetryable, rivertype.JobStateScheduled)
+	ended, unsubscribe := q.client.Subscribe(river.EventKindJobCompleted, river.EventKindJobFailed)
+	defer unsubscribe()
+	for {
+		left, err := q.client.JobList(ctx, unfinished)
+		if err != nil {
+			return err
+		}
+		if len(left.Jobs) == 0 {
+			return q.failureSince(ctx, began)
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-ended:
+		case <-time.After(time.Second): // another node may have run it
+		}
+	}
+}
+
+func (q *Queue) failureSince(ctx context.Context, since time.Time) error {
+	failed, err := q.client.JobList(ctx, river.NewJobListParams().First(1).States(rivertype.JobStateDiscarded).
+		OrderBy(river.JobListOrderByFinalizedAt, river.SortOrderDesc))
+	if err != nil || len(failed.Jobs) == 0 || failed.Jobs[0].FinalizedAt.Before(since) {
+		return err
+	}
+	job := failed.Jobs[0]
+	return fmt.Errorf("job %s failed: %s", job.Kind, job.Errors[len(job.Errors)-1].Error)
+}

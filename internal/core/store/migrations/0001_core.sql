@@ -1,0 +1,58 @@
+-- Times are Unix milliseconds, ids are made in Go, and JSON is TEXT.
+
+-- +goose Up
+CREATE TABLE events (
+    seq        BIGINT PRIMARY KEY,
+    id         TEXT NOT NULL,
+    chain_id   TEXT NOT NULL,
+    parent_id  TEXT NOT NULL, -- empty at the start of a chain
+    type       TEXT NOT NULL,
+    actor_id   TEXT NOT NULL,
+    subject_id TEXT NOT NULL,
+    detail     TEXT NOT NULL, -- ids, states and digests; never people's text
+    created_at BIGINT NOT NULL
+);
+CREATE INDEX events_chain ON events (chain_id);
+
+CREATE TABLE event_counter (last_seq BIGINT NOT NULL);
+INSERT INTO event_counter (last_seq) VALUES (0);
+
+CREATE TABLE tasks (
+    id          TEXT PRIMARY KEY,
+    kind        TEXT NOT NULL,
+    subject_id  TEXT NOT NULL,
+    person_id   TEXT NOT NULL, -- whose work it is
+    state       TEXT NOT NULL,
+    claimant_id TEXT NOT NULL DEFAULT '',
+    generation  BIGINT NOT NULL DEFAULT 0,
+    lease_until BIGINT NOT NULL DEFAULT 0,
+    artifact    TEXT NOT NULL DEFAULT '',
+    receipt_id  TEXT NOT NULL DEFAULT '',
+    chain_id    TEXT NOT NULL,
+    event_id    TEXT NOT NULL, -- the event that opened it
+    created_at  BIGINT NOT NULL,
+    updated_at  BIGINT NOT NULL
+);
+
+CREATE TABLE conversations (
+    id            TEXT PRIMARY KEY,
+    kind          TEXT NOT NULL,
+    message_count BIGINT NOT NULL DEFAULT 0,
+    created_at    BIGINT NOT NULL
+);
+
+CREATE TABLE conversation_members (
+    conversation_id TEXT NOT NULL REFERENCES conversations (id) ON DELETE CASCADE,
+    actor_id        TEXT NOT NULL,
+    PRIMARY KEY (conversation_id, actor_id)
+);
+
+CREATE TABLE messages (
+    conversation_id TEXT NOT NULL REFERENCES conversations (id) ON DELETE CASCADE,
+    ordinal         BIGINT NOT NULL,
+    id              TEXT NOT NULL,
+    sender_id       TEXT NOT NULL,
+    parts           TEXT NOT NULL,
+    created_at      BIGINT NOT NULL,
+    PRIMARY KEY (conversation_id, ordinal)
+);

@@ -1,0 +1,72 @@
+-- +goose Up
+CREATE TABLE intents (
+    id          TEXT PRIMARY KEY,
+    user_id     TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    ordinal     BIGINT NOT NULL, -- the order in which its person stated it
+    text        TEXT NOT NULL,
+    side        TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    state       TEXT NOT NULL,
+    created_at  BIGINT NOT NULL,
+    updated_at  BIGINT NOT NULL
+);
+CREATE INDEX intents_user ON intents (user_id);
+
+CREATE TABLE intent_networks (
+    intent_id  TEXT NOT NULL REFERENCES intents (id) ON DELETE CASCADE,
+    network_id TEXT NOT NULL REFERENCES networks (id) ON DELETE CASCADE,
+    PRIMARY KEY (intent_id, network_id)
+);
+
+-- The seeker is the one whose intent started the search, even of two peers.
+CREATE TABLE opportunities (
+    id                 TEXT PRIMARY KEY,
+    network_id         TEXT NOT NULL REFERENCES networks (id) ON DELETE CASCADE,
+    seeker_id          TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    seeker_intent_id   TEXT NOT NULL,
+    provider_id        TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    provider_intent_id TEXT NOT NULL, -- empty when a bio is the evidence
+    relation           TEXT NOT NULL,
+    score              DOUBLE PRECISION NOT NULL,
+    draw               BIGINT NOT NULL, -- settles equal scores the same way on every run
+    reason             TEXT NOT NULL DEFAULT '',
+    status             TEXT NOT NULL,
+    chain_id           TEXT NOT NULL,
+    event_id           TEXT NOT NULL, -- the search that found it
+    created_at         BIGINT NOT NULL,
+    updated_at         BIGINT NOT NULL
+);
+CREATE UNIQUE INDEX opportunities_seeker ON opportunities (seeker_id, seeker_intent_id, provider_id, provider_intent_id);
+CREATE INDEX opportunities_provider ON opportunities (provider_id);
+
+-- Seekers whose latent opportunities are due another look.
+CREATE TABLE waiting_seekers (
+    user_id TEXT PRIMARY KEY REFERENCES users (id) ON DELETE CASCADE
+);
+
+-- A negotiation's id is that of its conversation.
+CREATE TABLE negotiations (
+    id             TEXT PRIMARY KEY REFERENCES conversations (id) ON DELETE CASCADE,
+    opportunity_id TEXT NOT NULL REFERENCES opportunities (id) ON DELETE CASCADE,
+    outcome        TEXT NOT NULL DEFAULT '', -- empty while it lasts
+    created_at     BIGINT NOT NULL
+);
+CREATE INDEX negotiations_opportunity ON negotiations (opportunity_id);
+
+-- The closest person whom the evaluator turned away, to explain an intent with no match.
+CREATE TABLE near_misses (
+    network_id   TEXT NOT NULL REFERENCES networks (id) ON DELETE CASCADE,
+    intent_id    TEXT NOT NULL REFERENCES intents (id) ON DELETE CASCADE,
+    candidate_id TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    rule         TEXT NOT NULL,
+    PRIMARY KEY (network_id, intent_id)
+);
+
+-- Which encoder each member's passages were made with.
+CREATE TABLE indexed_members (
+    user_id    TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    network_id TEXT NOT NULL REFERENCES networks (id) ON DELETE CASCADE,
+    model      TEXT NOT NULL,
+    searched   BOOLEAN NOT NULL DEFAULT FALSE, -- a search for them has begun since
+    PRIMARY KEY (user_id, network_id)
+);

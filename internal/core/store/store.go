@@ -1,0 +1,182 @@
+// Package store opens Parley's database, SQLite or PostgreSQL, and runs its
+// transactions. Other packages bring their own queries.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+	"github.com/riverqueue/river/riverdriver/riversqlite"
+	_ "modernc.org/sqlite" // registers the "sqlite" driver
+
+	"parley/internal/core/fault"
+)
+
+// Config says where the data lives.
+type Config struct {
+	// Dir holds the SQLite file. It is unused when URL is set.
+	Dir string
+	// URL names a PostgreSQL database that has pgvector available.
+	URL string
+	// Throwaway gives up durability, for a store that is deleted after one run.
+	Throwaway bool
+	// Clock replaces time.Now.
+	Clock func() time.Time
+}
+
+// Querier runs statements, in a transaction or on the readers.
+type Querier interface {
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+	PrepareContext(ctx context.Context, query string) (*sql.Stmt, error)
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+}
+
+// DB is an open, migrated database.
+type DB struct {
+	writer   *sql.DB
+	readers  *sql.DB
+	listener *pgxpool.Pool // PostgreSQL only
+	clock    func() time.Time
+}
+
+// Open opens the database, creating it or bringing its schema up to date.
+func Open(ctx context.Context, config Config) (*DB, error) {
+	db := &DB{clock: config.Clock}
+	if db.clock == nil {
+		db.clock = time.Now
+	}
+	open := db.openSQLite
+	if config.URL != "" {
+		open = db.openPostgres
+	}
+	if err := open(ctx, config); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	if err := db.migrate(ctx); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+func (db *DB) openSQLite(ctx context.Context, config Config) error {
+	path, err := filepath.Abs(filepath.Join(config.Dir, "parley.db"))
+	if err != nil {
+		return err
+	}
+	// People's private goals are for the owner of the process alone.
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return fault.New(fault.Invalid, "cannot use %s as the data folder: %v", config.Dir, err)
+	}
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return fault.New(fault.Invalid, "cannot use %s as the data folder: %v", config.Dir, err)
+	}
+	if err := file.Close(); err != nil {
+		return err
+	}
+
+	synchronous := "FULL"
+	if config.Throwaway {
+		synchronous = "OFF"
+	}
+	location := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
+	source := location.String() + "?_pragma=busy_timeout(60000)&_pragma=temp_store(MEMORY)"
+	db.writer, err = sql.Open("sqlite", source+"&_txlock=immediate&_pragma=journal_mode(WAL)"+
+		"&_pragma=foreign_keys(ON)&_pragma=cache_size(-131072)&_pragma=synchronous("+synchronous+")")
+	if err != nil {
+		return err
+	}
+	db.writer.SetMaxOpenConns(1)
+	if err := db.writer.PingContext(ctx); err != nil {
+		return fmt.Errorf("open %s: %w", path, err)
+	}
+	db.readers, err = sql.Open("sqlite", source+"&_pragma=query_only(ON)&_pragma=cache_size(-32768)")
+	if err != nil {
+		return err
+	}
+	db.readers.SetMaxOpenConns(8)
+	db.readers.SetMaxIdleConns(8)
+	return nil
+}
+
+func (db *DB) openPostgres(ctx context.Context, config Config) error {
+	settings, err := pgx.ParseConfig(config.URL)
+	if err != nil {
+		// The driver's own message can repeat the password.
+		return fault.New(fault.Invalid, "the database URL is not of the form postgres://user:password@host/database")
+	}
+	db.writer = stdlib.OpenDB(*settings)
+	db.writer.SetMaxOpenConns(16)
+	db.writer.SetMaxIdleConns(16)
+	db.readers = db.writer
+	if err := db.writer.PingContext(ctx); err != nil {
+		return fmt.Errorf("reach PostgreSQL: %w", err)
+	}
+	db.listener, err = pgxpool.New(ctx, config.URL)
+	return err
+}
+
+// Postgres reports whether the database is PostgreSQL.
+func (db *DB) Postgres() bool { return db.listener != nil }
+
+// Read returns a Querier for reading outside any transaction.
+func (db *DB) Read() Querier { return db.readers }
+
+// JobDriver connects River to this database.
+func (db *DB) JobDriver() riverdriver.Driver[*sql.Tx] {
+	if db.Postgres() {
+		return riverdatabasesql.NewWithPgxListener(db.writer, db.listener)
+	}
+	return riversqlite.New(db.writer)
+}
+
+// Close releases every connection.
+func (db *DB) Close() error {
+	if db.listener != nil {
+		db.listener.Close()
+	}
+	var err error
+	for _, pool := range []*sql.DB{db.readers, db.writer} {
+		if pool != nil {
+			err = errors.Join(err, pool.Close())
+		}
+	}
+	return err
+}
+
+// NewID returns a random UUID. Clients abbreviate ids to their first
+// characters, which rules out the time-ordered kind.
+func NewID() string { return uuid.NewString() }
+
+// List packs values for `IN (SELECT value FROM json_each(…))`, the one way to
+// pass a list that both databases take.
+func List(values []string) string {
+	packed, _ := json.Marshal(append([]string{}, values...)) // strings always marshal
+	return string(packed)
+}
+
+// Null stores an empty string as NULL.
+func Null(text string) sql.NullString { return sql.NullString{String: text, Valid: text != ""} }
+
+// CheckText refuses text that one of the databases cannot hold.
+func CheckText(what, text string) error {
+	if strings.ContainsRune(text, 0) || strings.ToValidUTF8(text, "") != text {
+		return fault.New(fault.Invalid, "%s holds a NUL or is not valid UTF-8", what)
+	}
+	return nil
+}

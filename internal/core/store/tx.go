@@ -1,0 +1,123 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+)
+
+// Tx is one write transaction.
+type Tx struct {
+	// Now is the transaction's one reading of the clock, in Unix milliseconds.
+	Now int64
+
+	sql *sql.Tx
+	// prepared is nil on PostgreSQL, whose driver keeps its own cache.
+	prepared map[string]*sql.Stmt
+	gathered map[any]any
+	flushes  []func(context.Context) error
+	after    []func()
+}
+
+// Write runs change in a transaction, and commits unless it returns an error.
+// On SQLite there is one writer, so change must not call Write itself, nor wait
+// on a model or the network.
+func (db *DB) Write(ctx context.Context, change func(*Tx) error) error {
+	begun, err := db.writer.BeginTx(ctx, nil)
+	if err != nil {
+		return fmt.Errorf("begin: %w", err)
+	}
+	defer begun.Rollback() //nolint:errcheck // does nothing after a commit
+
+	tx := &Tx{Now: db.clock().UnixMilli(), sql: begun, gathered: map[any]any{}}
+	if !db.Postgres() {
+		tx.prepared = map[string]*sql.Stmt{}
+	}
+	if err := change(tx); err != nil {
+		return err
+	}
+	for i := 0; i < len(tx.flushes); i++ { // a flush may add another
+		if err := tx.flushes[i](ctx); err != nil {
+			return err
+		}
+	}
+	if err := begun.Commit(); err != nil {
+		return fmt.Errorf("commit: %w", err)
+	}
+	for _, call := range tx.after {
+		call()
+	}
+	return nil
+}
+
+// Gather sets item aside under key. Just before the commit, flush receives all
+// the items of that key at once, in order.
+func Gather[T any](tx *Tx, key any, item T, flush func(context.Context, *Tx, []T) error) {
+	items, ok := tx.gathered[key].(*[]T)
+	if !ok {
+		items = new([]T)
+		tx.gathered[key] = items
+		tx.flushes = append(tx.flushes, func(ctx context.Context) error {
+			delete(tx.gathered, key)
+			return flush(ctx, tx, *items)
+		})
+	}
+	*items = append(*items, item)
+}
+
+// AfterCommit runs call once the transaction has committed, and never otherwise.
+func (tx *Tx) AfterCommit(call func()) { tx.after = append(tx.after, call) }
+
+// SQL returns the transaction itself, for libraries that need it.
+func (tx *Tx) SQL() *sql.Tx { return tx.sql }
+
+// Lock holds a named lock until the transaction ends.
+func (tx *Tx) Lock(ctx context.Context, name string) error {
+	if tx.prepared != nil {
+		return nil // SQLite's one writer already excludes everyone else.
+	}
+	_, err := tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock(hashtextextended($1, 0))`, name)
+	return err
+}
+
+// statement returns query prepared, or nil to leave that, and any error, to the
+// driver. Parsing costs SQLite more than a small write does.
+func (tx *Tx) statement(ctx context.Context, query string) *sql.Stmt {
+	if tx.prepared == nil {
+		return nil
+	}
+	statement, ok := tx.prepared[query]
+	if !ok {
+		statement, _ = tx.sql.PrepareContext(ctx, query) //nolint:sqlclosecheck // closes with the transaction
+		tx.prepared[query] = statement
+	}
+	return statement
+}
+
+// The SQLite driver starts a goroutine for each statement that can be
+// cancelled. Cancelling still ends the transaction, between statements.
+
+func (tx *Tx) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
+	if statement := tx.statement(ctx, query); statement != nil {
+		return statement.ExecContext(context.WithoutCancel(ctx), args...)
+	}
+	return tx.sql.ExecContext(ctx, query, args...)
+}
+
+func (tx *Tx) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	if statement := tx.statement(ctx, query); statement != nil {
+		return statement.QueryContext(context.WithoutCancel(ctx), args...)
+	}
+	return tx.sql.QueryContext(ctx, query, args...)
+}
+
+func (tx *Tx) QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row {
+	if statement := tx.statement(ctx, query); statement != nil {
+		return statement.QueryRowContext(context.WithoutCancel(ctx), args...)
+	}
+	return tx.sql.QueryRowContext(ctx, query, args...)
+}
+
+func (tx *Tx) PrepareContext(ctx context.Context, query string) (*sql.Stmt, error) {
+	return tx.sql.PrepareContext(ctx, query)
+}

@@ -1,0 +1,126 @@
+// Package enrolment turns a roster into a network of people with intents.
+package enrolment
+
+import (
+	"context"
+	"strings"
+
+	"parley/internal/core/access"
+	"parley/internal/core/bus"
+	"parley/internal/core/store"
+	"parley/internal/discovery/intent"
+	"parley/internal/discovery/roster"
+	"parley/internal/people/account"
+	"parley/internal/people/network"
+)
+
+// Service enrols rosters.
+type Service struct {
+	DB       *store.DB
+	Accounts *account.Service
+	Networks *network.Service
+	Intents  *intent.Service
+	Reader   intent.Reader
+}
+
+// Enrol makes the network of that title hold exactly the roster's people and
+// answers, all at once or not at all. Someone who is there already is known by
+// their address, or else by their name, and keeps what has not changed.
+func (s *Service) Enrol(ctx context.Context, who access.Actor, title string, limit int, people []roster.Person) (network.Network, error) {
+	statements, err := s.read(ctx, people)
+	if err != nil {
+		return network.Network{}, err
+	}
+	host := hostOrganisation(people)
+	var community network.Network
+	err = s.DB.Write(ctx, func(tx *store.Tx) error {
+		if community, err = s.Networks.Ensure(ctx, tx, who, title, limit); err != nil {
+			return err
+		}
+		members, err := membersOf(ctx, tx, community.ID)
+		if err != nil {
+			return err
+		}
+		for i, person := range people {
+			if strings.EqualFold(person.Organisation, host) {
+				person.Organisation = ""
+			}
+			id, err := members.take(ctx, tx, person)
+			if err != nil {
+				return err
+			}
+			if err := s.enrol(ctx, tx, who, community.ID, id, person, statements[i]); err != nil {
+				return err
+			}
+		}
+		for id := range members.left {
+			if err := s.Networks.Leave(ctx, tx, who, community.ID, id); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return community, err
+}
+
+func (s *Service) enrol(ctx context.Context, tx *store.Tx, who access.Actor, networkID, id string, person roster.Person, statements []intent.Statement) (err error) {
+	profile := account.Profile{
+		Name: person.Name, Bio: strings.Join(person.Bio, "\n"), Location: person.Location, Organisation: person.Organisation,
+	}
+	if id == "" {
+		var created bus.Cause
+		id, created, err = s.Accounts.Create(ctx, tx, who, person.Email, profile)
+		ctx = bus.Because(ctx, created)
+	} else {
+		err = s.Accounts.Update(ctx, tx, who, id, profile)
+	}
+	if err != nil {
+		return err
+	}
+	if err := s.Networks.Join(ctx, tx, who, networkID, id); err != nil {
+		return err
+	}
+	return s.Intents.Replace(ctx, tx, who, id, networkID, statements)
+}
+
+// read returns each person's statements.
+func (s *Service) read(ctx context.Context, people []roster.Person) ([][]intent.Statement, error) {
+	var (
+		answers []intent.Answer
+		owners  []int
+	)
+	for i, person := range people {
+		add := func(asked intent.Side, cells []roster.Answer) {
+			for _, cell := range cells {
+				answers, owners = append(answers, intent.Answer{Text: cell.Text, Asked: asked}), append(owners, i)
+			}
+		}
+		add(intent.Seeks, person.LookingFor)
+		add(intent.Offers, person.Offering)
+		add("", person.Intent)
+	}
+	read, err := s.Reader.Read(ctx, answers)
+	if err != nil {
+		return nil, err
+	}
+	statements := make([][]intent.Statement, len(people))
+	for i, owner := range owners {
+		statements[owner] = append(statements[owner], read[i]...)
+	}
+	return statements, nil
+}
+
+// hostOrganisation returns the employer of most of a sizeable roster, if there
+// is one. Such a roster is that employer's own, so sharing it is no more than
+// sharing the network, and must not make everyone a colleague.
+func hostOrganisation(people []roster.Person) string {
+	const sizeable = 6
+	counts := map[string]int{}
+	for _, person := range people {
+		name := strings.ToLower(person.Organisation)
+		if counts[name]++; len(people) >= sizeable && 2*counts[name] > len(people) {
+			return name
+		}
+	}
+	return ""
+}

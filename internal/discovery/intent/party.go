@@ -1,0 +1,55 @@
+package intent
+
+import (
+	"context"
+	"fmt"
+
+	"parley/internal/core/store"
+	"parley/internal/discovery/intent/internal/query"
+	"parley/internal/people/account"
+)
+
+// Party is a member as one network knows them: their profile, and the intents
+// that they share there.
+type Party struct {
+	account.Person
+	Intents []Intent
+}
+
+// Intent returns the party's intent of that id.
+func (p *Party) Intent(id string) (Intent, bool) {
+	for _, held := range p.Intents {
+		if held.ID == id {
+			return held, true
+		}
+	}
+	return Intent{}, false
+}
+
+// Parties returns, by id, those of the people who are members of the network.
+// It is the scope of all matching: what it leaves out cannot be found or judged.
+func Parties(ctx context.Context, from store.Querier, networkID string, userIDs []string) (map[string]*Party, error) {
+	queries := query.New(from)
+	members, err := queries.ListMembersAmong(ctx, query.ListMembersAmongParams{NetworkID: networkID, UserIds: store.List(userIDs)})
+	if err != nil {
+		return nil, fmt.Errorf("read members: %w", err)
+	}
+	people, err := account.List(ctx, from, members)
+	if err != nil {
+		return nil, err
+	}
+	parties := make(map[string]*Party, len(people))
+	for _, person := range people {
+		parties[person.ID] = &Party{Person: person}
+	}
+	rows, err := queries.ListShared(ctx, query.ListSharedParams{NetworkID: networkID, UserIds: store.List(members)})
+	if err != nil {
+		return nil, fmt.Errorf("read intents: %w", err)
+	}
+	for _, row := range rows {
+		if party := parties[row.UserID]; party != nil {
+			party.Intents = append(party.Intents, Intent{row.ID, Statement{row.Text, Side(row.Side)}})
+		}
+	}
+	return parties, nil
+}

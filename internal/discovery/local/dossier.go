@@ -1,0 +1,251 @@
+package local
+
+import (
+	"context"
+	"hash/maphash"
+	"slices"
+	"strings"
+
+	"parley/internal/discovery/intent"
+	"parley/internal/discovery/place"
+	"parley/internal/discovery/terms"
+	"parley/internal/discovery/wording"
+)
+
+// statement is an intent or a passage of a bio, understood.
+type statement struct {
+	id    string      // empty for a bio
+	side  intent.Side // empty for a bio
+	text  string
+	terms terms.Terms
+	prose bool
+	// audience marks an offer that only says whom it is for.
+	audience bool
+
+	gist, focus, topic, past *piece // any may be nil
+	nouns, served            []*term
+	// handsOn is above 0 for what is done in person, and below for what is done from anywhere.
+	handsOn float32
+	// backs means that the past role counts as evidence.
+	backs bool
+	// The gist has a word for placing people; for commenting; the head is a kind of person; an ally.
+	broker, commentary, person, ally bool
+}
+
+// head returns the noun that names what is sought, if that is known.
+func (s *statement) head() *term {
+	if len(s.nouns) == 0 {
+		return nil
+	}
+	return s.nouns[len(s.nouns)-1]
+}
+
+// denial is a thing that a person rules out.
+type denial struct {
+	*piece
+	quote string
+	// wanting means that they do not want it; otherwise they do not do it.
+	wanting bool
+}
+
+// dossier is all that the judge makes of one party.
+type dossier struct {
+	wants   []*statement
+	supply  []*statement // offers, then the bio
+	denials []denial
+	busy    string
+	// evidence is what shows that the person is or does something now.
+	evidence []*piece
+	// The meanings of the bio, of all the evidence, and of that with the wishes.
+	self, whole, all []float32
+	offers           bool
+	// general are the terms stated apart from any one intent.
+	general terms.Terms
+
+	places    []place.Place
+	home      string // the first of places
+	remote    bool
+	employers []wording.Employer
+}
+
+var seed = maphash.MakeSeed()
+
+// fingerprint changes whenever what the party says does.
+func fingerprint(party *intent.Party) uint64 {
+	sum := maphash.Comparable(seed, party.Person)
+	for _, held := range party.Intents {
+		sum = sum*31 + maphash.Comparable(seed, held)
+	}
+	return sum
+}
+
+// dossiersOf returns the parties' dossiers, making the missing ones together.
+func (j *Judge) dossiersOf(ctx context.Context, parties []*intent.Party) (map[*intent.Party]*dossier, error) {
+	dossiers := map[*intent.Party]*dossier{}
+	var (
+		missing []*intent.Party
+		texts   []string
+	)
+	for _, party := range parties {
+		if _, seen := dossiers[party]; seen {
+			continue
+		}
+		if dossiers[party], _ = j.dossiers.Get(fingerprint(party)); dossiers[party] == nil {
+			missing, texts = append(missing, party), append(texts, party.Bio)
+			for _, held := range party.Intents {
+				texts = append(texts, held.Text)
+			}
+		}
+	}
+	if err := j.learn(ctx, texts); err != nil {
+		return nil, err
+	}
+	made := make([]*dossier, len(missing))
+	inParallel(len(missing), func(i int) { made[i] = j.draft(missing[i]) })
+	if err := j.embed(ctx, made); err != nil {
+		return nil, err
+	}
+	inParallel(len(made), func(i int) { j.finish(made[i]) })
+	for i, party := range missing {
+		dossiers[party] = made[i]
+		j.dossiers.Add(fingerprint(party), made[i])
+	}
+	return dossiers, nil
+}
+
+// draft reads a party's words. The result has no vectors yet.
+func (j *Judge) draft(party *intent.Party) *dossier {
+	d := &dossier{places: place.Parse(party.Location), remote: saysRemote(party.Location), employers: wording.Employers(party.Bio)}
+	if len(d.places) > 0 {
+		d.home = strings.ToLower(d.places[0].Name)
+	}
+	if name := wording.OrganisationName(party.Organisation); name != "" {
+		d.employers = append(d.employers, wording.Employer{Name: name, Sure: true})
+	}
+	movedOn := false
+	read := func(id string, side intent.Side, text string, frame wording.Frame) *statement {
+		for _, denied := range frame.Denials {
+			d.denials = append(d.denials, denial{newPiece(denied.Gist, j.words), denied.Quote, side.Wants() || frame.Unwanted})
+		}
+		if frame.Busy != "" {
+			d.busy = frame.Busy
+		}
+		movedOn = movedOn || frame.MovedOn
+		return j.newStatement(id, side, text, frame)
+	}
+	for _, held := range party.Intents {
+		s := read(held.ID, held.Side, held.Text, wording.Parse(held.Statement, j.words))
+		switch {
+		case held.Side.Wants() && s.gist != nil:
+			d.wants = append(d.wants, s)
+		case held.Side == intent.Offers:
+			d.supply, d.offers = append(d.supply, s), true
+		default:
+			d.general = d.general.Or(s.terms)
+		}
+	}
+	// A price or a time given with one offer holds for the others that give none.
+	general := d.general
+	for _, s := range d.supply {
+		general = general.Or(terms.Terms{Money: s.terms.Money, Time: s.terms.Time})
+	}
+	for _, passage := range wording.Passages(party.Bio) {
+		s := read("", "", passage, wording.ParseBio(passage, j.words))
+		s.terms = terms.Terms{} // a bio tells of a life, not of conditions
+		d.supply = append(d.supply, s)
+	}
+	for _, s := range d.supply {
+		s.terms = s.terms.Or(general)
+		// A past role backs an offer, unless its holder has named a new one.
+		if s.backs = s.past != nil && d.offers && !movedOn; s.backs {
+			d.evidence = append(d.evidence, s.past)
+		}
+		if s.gist != nil {
+			d.evidence = append(d.evidence, s.gist)
+		}
+	}
+	return d
+}
+
+func saysRemote(location string) bool {
+	return slices.ContainsFunc(wording.Words(location), func(word string) bool {
+		return word == "remote" || word == "online" || word == "anywhere" || word == "worldwide"
+	})
+}
+
+func (j *Judge) newStatement(id string, side intent.Side, text string, frame wording.Frame) *statement {
+	s := &statement{
+		id: id, side: side, text: text, terms: frame.Terms, prose: frame.Prose, audience: frame.Audience,
+		gist: newPiece(frame.Gist, j.words), focus: newPiece(frame.Focus, j.words),
+		topic: newPiece(frame.Topic, j.words), past: newPiece(frame.Past, j.words),
+	}
+	for _, noun := range frame.Nouns {
+		s.nouns = append(s.nouns, j.words.term(noun))
+	}
+	for _, noun := range frame.Served {
+		s.served = append(s.served, j.words.term(noun))
+	}
+	if !s.prose {
+		s.broker = wording.Mentions(frame.Words, wording.Brokers, j.words)
+		s.commentary = wording.Mentions(frame.Words, wording.Commentary, j.words)
+	}
+	if head := s.head(); head != nil {
+		s.person, s.ally = wording.IsPerson(head.text, j.words), j.words.Is(head.text, wording.Allies)
+	}
+	return s
+}
+
+// embed gives every piece of the dossiers its vector, embedding each text once.
+func (j *Judge) embed(ctx context.Context, dossiers []*dossier) error {
+	var pieces []*piece
+	for _, d := range dossiers {
+		for _, s := range slices.Concat(d.wants, d.supply) {
+			pieces = append(pieces, s.gist, s.focus, s.topic, s.past)
+		}
+		for _, denied := range d.denials {
+			pieces = append(pieces, denied.piece)
+		}
+	}
+	var texts []string
+	sharing := map[string][]*piece{}
+	for _, p := range pieces {
+		switch {
+		case p == nil:
+		case len(p.words) == 1 && p.words[0].vector != nil && strings.EqualFold(p.text, p.words[0].text):
+			p.setVector(p.words[0].vector)
+		default:
+			if sharing[p.text] == nil {
+				texts = append(texts, p.text)
+			}
+			sharing[p.text] = append(sharing[p.text], p)
+		}
+	}
+	vectors, err := j.words.embed(ctx, texts)
+	if err != nil {
+		return err
+	}
+	for i, text := range texts {
+		for _, p := range sharing[text] {
+			p.setVector(vectors[i])
+		}
+	}
+	return nil
+}
+
+func (j *Judge) finish(d *dossier) {
+	var bio []*piece
+	for _, s := range slices.Concat(d.wants, d.supply) {
+		if s.gist != nil && !s.prose {
+			s.handsOn = j.settings.handsOn(s.gist)
+		}
+		if s.side == "" {
+			bio = append(bio, s.gist)
+		}
+	}
+	d.whole, d.self = blend(d.evidence...), blend(bio...)
+	said := slices.Clone(d.evidence)
+	for _, wish := range d.wants {
+		said = append(said, wish.gist)
+	}
+	d.all = blend(said...)
+}

@@ -1,0 +1,119 @@
+package local
+
+import (
+	"context"
+	"strings"
+	"sync"
+
+	"github.com/kljensen/snowball/english"
+
+	"parley/internal/core/linalg"
+	"parley/internal/discovery/wording"
+)
+
+// Encoder turns texts into unit vectors.
+type Encoder interface {
+	Name() string
+	Embed(ctx context.Context, texts []string) ([][]float32, error)
+}
+
+// term is a word and its meaning. Without an encoder it has no vector.
+type term struct {
+	text, stem string
+	vector     []float32
+	language   bool
+	kinds      sync.Map // by *wording.Concept, whether it is of that kind
+}
+
+// likeness is 1 for forms of one word, and otherwise the cosine of the two.
+func (t *term) likeness(other *term) float32 {
+	if t.stem == other.stem {
+		return 1
+	}
+	return cosine(t.vector, other.vector)
+}
+
+func cosine(a, b []float32) float32 {
+	if a == nil || b == nil {
+		return 0
+	}
+	return linalg.Dot(a, b)
+}
+
+// lexicon holds the words met so far. Each is embedded once, alone.
+type lexicon struct {
+	encoder Encoder // may be nil
+	mutex   sync.RWMutex
+	terms   map[string]*term
+}
+
+// learn makes sure that the lexicon has these words.
+func (l *lexicon) learn(ctx context.Context, words []string) error {
+	var unknown []string
+	seen := map[string]bool{}
+	l.mutex.RLock()
+	for _, text := range words {
+		if l.terms[text] == nil && !seen[text] {
+			unknown, seen[text] = append(unknown, text), true
+		}
+	}
+	l.mutex.RUnlock()
+
+	vectors, err := l.embed(ctx, unknown)
+	if err != nil {
+		return err
+	}
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	for i, text := range unknown {
+		l.terms[text] = newTerm(text, vectors[i])
+	}
+	return nil
+}
+
+func newTerm(text string, vector []float32) *term {
+	return &term{text: text, stem: stem(text), vector: vector, language: isLanguage(text)}
+}
+
+// embed returns a vector for each text; they are nil without an encoder.
+func (l *lexicon) embed(ctx context.Context, texts []string) ([][]float32, error) {
+	if l.encoder == nil || len(texts) == 0 {
+		return make([][]float32, len(texts)), nil
+	}
+	return l.encoder.Embed(ctx, texts)
+}
+
+// term returns a word's entry. A word that was not learnt is known by its stem alone.
+func (l *lexicon) term(text string) *term {
+	l.mutex.RLock()
+	defer l.mutex.RUnlock()
+	if known := l.terms[text]; known != nil {
+		return known
+	}
+	return newTerm(text, nil)
+}
+
+// Is reports whether a word is nearer to a concept's examples than to its counterexamples.
+func (l *lexicon) Is(text string, concept *wording.Concept) bool {
+	word := l.term(text)
+	if known, ok := word.kinds.Load(concept); ok {
+		return known == true
+	}
+	nearest := func(examples []string) (best float32) {
+		for _, example := range examples {
+			other := l.term(example)
+			likeness := cosine(word.vector, other.vector)
+			if word.vector == nil && word.stem == other.stem || text == example || text == example+"s" {
+				likeness = 1
+			}
+			best = max(best, likeness)
+		}
+		return best
+	}
+	like := nearest(concept.Like)
+	is := like >= concept.Least && like >= nearest(concept.Unlike)
+	word.kinds.Store(concept, is)
+	return is
+}
+
+func stem(text string) string { return english.Stem(strings.ReplaceAll(text, "-", ""), true) }

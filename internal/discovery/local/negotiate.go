@@ -1,0 +1,188 @@
+package local
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"parley/internal/discovery/intent"
+	"parley/internal/discovery/negotiation"
+	"parley/internal/discovery/opportunity"
+	"parley/internal/discovery/terms"
+	"parley/internal/discovery/wording"
+)
+
+// Play takes a turn in each negotiation, for the person whose seat it is.
+func (j *Judge) Play(ctx context.Context, positions []negotiation.Position) ([]negotiation.Move, error) {
+	var parties []*intent.Party
+	for _, position := range positions {
+		parties = append(parties, position.Seeker, position.Provider)
+	}
+	dossiers, err := j.dossiersOf(ctx, parties)
+	if err != nil {
+		return nil, err
+	}
+	moves := make([]negotiation.Move, len(positions))
+	inParallel(len(positions), func(i int) {
+		at := positions[i]
+		seeker := dossiers[at.Seeker]
+		t := table{Position: at}
+		if wish := seeker.wish(at.Opportunity.SeekerIntent); wish != nil {
+			t.pairing = pair(wish, seeker, dossiers[at.Provider])
+		}
+		moves[i] = t.move()
+	})
+	return moves, nil
+}
+
+// table is a negotiation, with the pairing that it is about.
+type table struct {
+	negotiation.Position
+	pairing
+}
+
+// objection is a constraint of one's own person that the other breaks.
+type objection struct {
+	// message is for the other agent, and reason, after the person's name, for the record.
+	message, reason string
+}
+
+func (t table) move() negotiation.Move {
+	refuse, name, objects := negotiation.Decline, t.Provider.Name, t.providerObjects
+	if t.Seat == negotiation.Initiator {
+		refuse, name, objects = negotiation.Withdraw, t.Seeker.Name, t.seekerObjects
+	}
+	if t.by == nil {
+		return negotiation.Move{Action: refuse, Message: "This no longer fits.", Reason: "One of the two has changed their answers."}
+	}
+	found := objects()
+	if found == nil && t.Seat == negotiation.Initiator && len(t.Turns) > 0 {
+		found = t.termsObjection()
+	}
+	if found != nil {
+		return negotiation.Move{Action: refuse, Message: found.message, Reason: fmt.Sprintf(
+			"%s asked for %s and %s came close, but %s %s", t.Seeker.Name, wording.Quote(t.wish.text), t.Provider.Name, name, found.reason)}
+	}
+	switch {
+	case len(t.Turns) == 0:
+		return negotiation.Move{Action: negotiation.Outreach, Message: t.outreach()}
+	case t.Seat == negotiation.Initiator:
+		return negotiation.Move{Action: negotiation.Counter, Message: "My person has set no limit against that. Shall we introduce them?"}
+	case len(t.Turns) == 1 && t.unanswered() != "":
+		return negotiation.Move{Action: negotiation.Counter, Message: "That suits my person, on these terms: " + t.unanswered() + ". Does that work?"}
+	}
+	return negotiation.Move{Action: negotiation.Accept, Message: t.acceptance(), Reason: t.card()}
+}
+
+// providerObjects checks the request against what the provider has ruled out.
+func (p pairing) providerObjects() *objection {
+	if p.provider.busy != "" && !p.by.side.Wants() {
+		quote := wording.Quote(p.provider.busy)
+		return &objection{"My person can take on nobody now: " + quote + ".", "can take on nobody now: " + quote + "."}
+	}
+	for _, denied := range p.provider.denials {
+		if denied.wanting && !p.by.side.Wants() {
+			continue
+		}
+		if likeness := p.wish.likeness(denied.piece); denied.coveredBy(p.wish.gist) >= 0.75 || likeness >= 0.55 && likeness > meets(p.wish, p.theirs()) {
+			quote := wording.Quote(denied.quote)
+			return &objection{"My person has ruled that out: " + quote + ".", "has ruled that out: " + quote + "."}
+		}
+	}
+	return clash(p.theirs().terms.Time, p.wish.terms.Time)
+}
+
+// seekerObjects checks the candidate against what the seeker has ruled out.
+func (p pairing) seekerObjects() *objection {
+	for _, denied := range p.seeker.denials {
+		if denied.wanting && denied.coveredBy(p.evidence...) >= 0.85 && denied.coveredBy(p.wish.gist) < 0.85 {
+			quote := wording.Quote(denied.quote)
+			return &objection{"This is not what my person wants.", "does not want that: " + quote + "."}
+		}
+	}
+	return nil
+}
+
+// termsObjection checks the provider's terms against the limits that the seeker
+// set apart from this request, which the outreach did not carry.
+func (p pairing) termsObjection() *objection {
+	own, theirs := p.wish.terms.Or(p.seeker.general), p.theirs().terms
+	if terms.Unaffordable(own.Money, theirs.Money) {
+		return &objection{"That is beyond my person's budget.",
+			fmt.Sprintf("can spend %s, and the price is %s.", wording.Quote(own.Money.Quote), wording.Quote(theirs.Money.Quote))}
+	}
+	return clash(own.Time, theirs.Time)
+}
+
+func clash(own, theirs terms.Schedule) *objection {
+	if !terms.Clash(own, theirs) {
+		return nil
+	}
+	times := fmt.Sprintf("can do %s, which does not meet %s.", wording.Quote(own.Quote), wording.Quote(theirs.Quote))
+	return &objection{"My person " + times, times}
+}
+
+// unanswered quotes the provider's price and times where the request named none.
+func (p pairing) unanswered() string {
+	var stated []string
+	theirs := p.theirs().terms
+	if theirs.Money.Quote != "" && !theirs.Money.Free && p.wish.terms.Money.Quote == "" {
+		stated = append(stated, wording.Quote(theirs.Money.Quote))
+	}
+	if theirs.Time.Quote != "" && p.wish.terms.Time.Quote == "" {
+		stated = append(stated, wording.Quote(theirs.Time.Quote))
+	}
+	return strings.Join(stated, " and ")
+}
+
+// Messages name nobody: each person may read them before they may know who the other is.
+
+func (t table) outreach() string {
+	wish, theirs := wording.Quote(t.wish.text), wording.Quote(t.theirs().text)
+	switch {
+	case t.by.side.Wants():
+		return fmt.Sprintf("My person wants company: %s. Yours wrote %s. Would they like to meet?", wish, theirs)
+	case t.offer == nil:
+		return fmt.Sprintf("My person asks: %s. Yours made no such offer, but their bio says %s. Might they help?", wish, theirs)
+	}
+	return fmt.Sprintf("My person asks: %s. Yours offers %s. Would they take this on?", wish, theirs)
+}
+
+func (t table) acceptance() string {
+	checked := []string{"My person has ruled out nothing here."}
+	own, asked := t.theirs().terms, t.wish.terms
+	if own.Time.Quote != "" && asked.Time.Quote != "" {
+		checked = append(checked, fmt.Sprintf("Their times, %s, leave room for yours.", wording.Quote(own.Time.Quote)))
+	}
+	if own.Money.Quote != "" && asked.Money.Quote != "" {
+		checked = append(checked, fmt.Sprintf("Their terms are %s.", wording.Quote(own.Money.Quote)))
+	}
+	return strings.Join(append(checked, "Let us introduce them."), " ")
+}
+
+// card tells why two people should meet, in their own words.
+func (t table) card() string {
+	seeker, provider := t.Seeker.Name, t.Provider.Name
+	if t.by.side.Wants() {
+		return fmt.Sprintf("Both want company. %s: %s. %s: %s.", seeker, wording.Quote(t.wish.text), provider, wording.Quote(t.by.text))
+	}
+	card := t.tell(seeker, provider)
+	if t.Opportunity.Relation == opportunity.Mutual {
+		if back, broken := t.reverse(); back != nil && broken == "" {
+			card += " In return, " + back.tell(provider, seeker)
+		}
+	}
+	return card
+}
+
+func (p pairing) tell(seeker, provider string) string {
+	told := fmt.Sprintf("%s asks: %s. ", seeker, wording.Quote(p.wish.text))
+	// "New clients" is an offer that says little, so the bio speaks too when it fits better.
+	switch {
+	case p.offer == nil:
+		return told + fmt.Sprintf("%s's bio says: %s.", provider, wording.Quote(p.by.text))
+	case p.by.side == "":
+		return told + fmt.Sprintf("%s (%s) offers: %s.", provider, wording.Quote(p.by.text), wording.Quote(p.offer.text))
+	}
+	return told + fmt.Sprintf("%s offers: %s.", provider, wording.Quote(p.offer.text))
+}

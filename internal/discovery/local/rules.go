@@ -1,0 +1,227 @@
+package local
+
+import (
+	"slices"
+	"strings"
+
+	"parley/internal/discovery/intent"
+	"parley/internal/discovery/match"
+	"parley/internal/discovery/place"
+	"parley/internal/discovery/terms"
+)
+
+// synonym is the likeness from which two words stand for each other.
+const synonym = 0.72
+
+// pairing is a wish and a candidate who may meet it.
+type pairing struct {
+	wish             *statement
+	seeker, provider *dossier
+	fit
+}
+
+// unfit returns the rule by which the candidate is not what is sought, if any,
+// and how strong a match they seemed.
+func (p pairing) unfit() (match.Rule, float32) {
+	if p.wish.prose {
+		return "", 0 // two people may well both seek, and both know, a topic
+	}
+	if likeness, same := p.sameSide(); same {
+		return match.SameSide, likeness
+	}
+	var topic, past float32
+	for _, s := range p.provider.supply {
+		if !p.wish.commentary {
+			topic = max(topic, p.wish.likeness(s.topic))
+		}
+		if !s.backs {
+			past = max(past, p.wish.likeness(s.past))
+		}
+	}
+	offered := p.offer != nil && meets(p.wish, p.offer) >= passing+0.1
+	switch {
+	case topic > max(p.likeness-0.1, passing) && !offered:
+		return match.AboutNotIs, topic
+	case past > max(p.likeness, passing) && p.offer == nil:
+		return match.NoLonger, past
+	case p.by != nil && !p.by.prose && (p.servesThatKind() || p.otherLanguage()):
+		return match.AdjacentRole, p.strength
+	}
+	return "", 0
+}
+
+// sameSide reports whether the candidate wants the thing too, more plainly than they offer it.
+func (p pairing) sameSide() (float32, bool) {
+	if tongue := p.wish.language(); tongue != nil && nearest(tongue, p.provider.evidence...) < 1 {
+		// Two learners of one language cannot teach each other.
+		for _, theirs := range p.provider.wants {
+			if theirs.language() == tongue {
+				return p.wish.likeness(theirs.gist), true
+			}
+		}
+	}
+	theirs, likeness := closestWish(p.wish, p.provider)
+	if p.wish.side != intent.Seeks || theirs == nil || theirs.prose || likeness < alike || complements(p.wish, p.provider) {
+		return 0, false
+	}
+	if tongue := p.wish.language(); tongue != nil && theirs.language() != tongue {
+		return 0, false
+	}
+	return likeness, p.offer == nil || likeness > meets(p.wish, p.offer)+0.15
+}
+
+// language returns the language that a wish is chiefly about, if any.
+func (s *statement) language() *term {
+	var (
+		chief  *term
+		weight float32 = 0.2
+	)
+	for i, word := range s.gist.words {
+		if word.language && s.gist.weights[i] > weight {
+			chief, weight = word, s.gist.weights[i]
+		}
+	}
+	return chief
+}
+
+func (p pairing) otherLanguage() bool {
+	sought := p.wish.language()
+	if sought == nil || sought.text == "english" || nearest(sought, p.evidence...) == 1 {
+		return false
+	}
+	return slices.ContainsFunc(p.evidence, func(said *piece) bool {
+		return said != nil && slices.ContainsFunc(said.words, func(word *term) bool { return word.language })
+	})
+}
+
+// servesThatKind reports whether a kind of person is sought, and the candidate
+// only places such people, sells to them or works for them.
+func (p pairing) servesThatKind() bool {
+	if !p.wish.person {
+		return false
+	}
+	if p.by.broker && !p.wish.broker {
+		return true
+	}
+	head, serves := p.wish.head(), false
+	for _, s := range p.provider.supply {
+		if s.gist == nil {
+			continue
+		}
+		if len(s.served) == 0 && len(p.provider.supply) > fewPieces {
+			continue
+		}
+		for _, word := range s.gist.words {
+			if word.likeness(head) >= synonym {
+				if !slices.Contains(s.served, word) {
+					return false
+				}
+				serves = true
+			}
+		}
+	}
+	return serves
+}
+
+// otherSpeciality returns what to take off when the candidate has the sought
+// title and nothing of the rest: a family lawyer, for a patent lawyer.
+func (p pairing) otherSpeciality() float32 {
+	head := p.wish.head()
+	if !p.wish.person || p.wish.side != intent.Seeks || len(p.wish.nouns) < 2 || nearest(head, p.evidence...) < synonym {
+		return 0
+	}
+	var covered, weight float32
+	for i, word := range p.wish.gist.words {
+		if word != head && slices.Contains(p.wish.nouns, word) {
+			covered, weight = max(covered, nearest(word, p.evidence...)), weight+p.wish.gist.weights[i]
+		}
+	}
+	return min(2*weight, 1) * max(0, 0.6-covered)
+}
+
+// impractical returns the rule that keeps two people apart, however well they fit.
+func (p pairing) impractical() match.Rule {
+	switch {
+	case colleagues(p.seeker, p.provider):
+		return match.Colleagues
+	case p.tooFar():
+		return match.Place
+	case p.by.side != intent.Peer && terms.Unaffordable(p.wish.terms.Money, p.theirs().terms.Money):
+		return match.Budget
+	}
+	return ""
+}
+
+// theirs returns the statement whose terms bind the candidate.
+func (p pairing) theirs() *statement {
+	if p.offer != nil {
+		return p.offer
+	}
+	return p.by
+}
+
+func colleagues(a, b *dossier) bool {
+	for _, one := range a.employers {
+		for _, other := range b.employers {
+			if one.Name == other.Name && (one.Sure || other.Sure || !a.mentions(one.Name) && !b.mentions(one.Name)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// mentions reports whether a name occurs in an intent, as a skill's would.
+func (d *dossier) mentions(name string) bool {
+	return slices.ContainsFunc(slices.Concat(d.wants, d.supply), func(s *statement) bool {
+		return s.side != "" && strings.Contains(strings.ToLower(s.text), name)
+	})
+}
+
+// handsOnFrom is the value of handsOn from which presence goes without saying.
+const handsOnFrom = 0.05
+
+// needsPresence reports whether a wish says, or implies, that distance matters.
+func (s *statement) needsPresence() bool {
+	return demandsPlace(s.terms) || !s.terms.Remote && s.handsOn > handsOnFrom
+}
+
+func demandsPlace(t terms.Terms) bool { return !t.Remote && (t.InPerson || len(t.Places) > 0) }
+
+// where returns the places that a statement names, or else its writer's own.
+func where(s *statement, writer *dossier) []place.Place {
+	if len(s.terms.Places) > 0 {
+		return s.terms.Places
+	}
+	return writer.places
+}
+
+func (p pairing) tooFar() bool {
+	// dayTrip, in km, is allowed when nobody spoke of place.
+	const dayTrip = 150
+	theirs := p.theirs()
+	here, there := where(p.wish, p.seeker), where(theirs, p.provider)
+	if !place.Apart(here, there) {
+		return false
+	}
+	if demandsPlace(theirs.terms) {
+		return true
+	}
+	remote := theirs.terms.Remote || p.provider.remote
+	if demandsPlace(p.wish.terms) {
+		elsewhere := len(p.provider.places) == 0 || place.Apart(here, p.provider.places)
+		return elsewhere && (p.wish.terms.InPerson || !remote)
+	}
+	if km, known := place.Distance(here, there); remote || p.wish.terms.Remote || known && km < dayTrip {
+		return false
+	}
+	if p.by.side == intent.Peer && p.wish.gist.vector == nil {
+		return true // nothing can tell which pastimes work online
+	}
+	return (p.wish.handsOn+p.by.handsOn)/2 > handsOnFrom
+}
+
+// nearby reports whether both are known to live within reach of each other.
+func (p pairing) nearby() bool {
+	return len(p.seeker.places) > 0 && len(p.provider.places) > 0 && !place.Apart(p.seeker.places, p.provider.places)
+}

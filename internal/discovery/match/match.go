@@ -1,0 +1,110 @@
+// Package match finds the people who fit an intent: it indexes members, searches
+// with mirror queries, and has a judge evaluate what comes back.
+package match
+
+import (
+	"context"
+
+	"parley/internal/core/store"
+	"parley/internal/discovery/intent"
+	"parley/internal/discovery/opportunity"
+)
+
+// Corpus is a half of the index.
+type Corpus string
+
+const (
+	// Supply is what people are, do and offer.
+	Supply Corpus = "supply"
+	// Demand is what they want.
+	Demand Corpus = "demand"
+)
+
+// Passage is a piece of text as the index knows it. Vector is a unit vector, or
+// nil when there is no encoder.
+type Passage struct {
+	Corpus Corpus
+	Terms  []string
+	Vector []float32
+}
+
+// Member is a person in a network.
+type Member struct {
+	User    string `json:"user"`
+	Network string `json:"network"`
+}
+
+// Query asks for the people whose passages are most like this one.
+type Query struct {
+	Passage
+	// Asker is never found.
+	Asker Member
+	// ByMeaning and ByKeyword are how many people each kind of search adds, at most.
+	ByMeaning, ByKeyword int
+	// Draw chooses among equal passages, so that not every search finds the same few.
+	Draw uint64
+}
+
+// Index stores passages and searches them. It never compares vectors of different models.
+type Index interface {
+	// Replace makes passages all that is stored of a member.
+	Replace(ctx context.Context, tx *store.Tx, model string, member Member, passages []Passage) error
+	// Search returns the ids of the people that each query finds in its asker's network.
+	Search(ctx context.Context, model string, queries []Query) ([][]string, error)
+}
+
+// Mirror describes the counterpart of an intent, to search with.
+type Mirror struct {
+	Passage
+	Intent string
+}
+
+// Description is what a judge makes of a member.
+type Description struct {
+	Passages []Passage
+	// Mirrors holds some for each intent that wants something.
+	Mirrors []Mirror
+}
+
+// Case is an intent and the people found for it.
+type Case struct {
+	Seeker     *intent.Party
+	Intent     string
+	Candidates []*intent.Party
+}
+
+// Threshold is the least score of an opportunity.
+const Threshold = 50
+
+// Verdict is what a judge makes of one candidate.
+type Verdict struct {
+	// Score runs from 0 to 100, and is below 30 when a rule is broken.
+	Score    float64
+	Relation opportunity.Relation
+	// Intent is the candidate's intent that fits, or empty if it is their bio.
+	Intent string
+	// Broken is the rule that stopped a candidate who would otherwise pass.
+	Broken Rule
+}
+
+// Rule is a reason why a likely candidate will not do.
+type Rule string
+
+const (
+	SameSide     Rule = "same-side"
+	AdjacentRole Rule = "adjacent-role"
+	AboutNotIs   Rule = "about-not-is"
+	NoLonger     Rule = "no-longer"
+	Place        Rule = "place"
+	Budget       Rule = "budget"
+	Colleagues   Rule = "colleagues"
+)
+
+// Judge understands people's words.
+type Judge interface {
+	// Model names what makes its vectors; it is empty when there are none.
+	Model() string
+	Describe(ctx context.Context, parties []*intent.Party) ([]Description, error)
+	// Evaluate returns a verdict for each candidate of each case.
+	Evaluate(ctx context.Context, cases []Case) ([][]Verdict, error)
+}

@@ -1,0 +1,26 @@
+-- name: MarkIndexed :exec
+INSERT INTO indexed_members (user_id, network_id, model) VALUES ($1, $2, $3)
+ON CONFLICT (user_id, network_id) DO UPDATE SET model = excluded.model, searched = FALSE;
+
+-- name: MarkSearched :exec
+UPDATE indexed_members SET searched = TRUE
+WHERE user_id IN (SELECT value FROM json_each(CAST(@user_ids AS TEXT))) AND network_id = @network_id;
+
+-- name: AnySearched :one
+SELECT EXISTS (SELECT 1 FROM indexed_members WHERE network_id = $1 AND searched);
+
+-- name: ListSearchedAmong :many
+SELECT user_id FROM indexed_members
+WHERE user_id IN (SELECT value FROM json_each(CAST(@user_ids AS TEXT))) AND network_id = @network_id AND searched;
+
+-- name: ListOtherModel :many
+SELECT user_id, network_id FROM indexed_members WHERE model <> $1;
+
+-- name: ClearNearMiss :exec
+DELETE FROM near_misses WHERE network_id = $1 AND intent_id = $2;
+
+-- name: InsertNearMiss :exec
+INSERT INTO near_misses (network_id, intent_id, candidate_id, rule) VALUES ($1, $2, $3, $4);
+
+-- name: ListNearMisses :many
+SELECT intent_id, candidate_id, rule FROM near_misses WHERE network_id = $1;

@@ -1,0 +1,198 @@
+package match
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"hash/fnv"
+	"maps"
+	"slices"
+	"strconv"
+
+	"parley/internal/core/access"
+	"parley/internal/core/bus"
+	"parley/internal/core/store"
+	"parley/internal/discovery/intent"
+	"parley/internal/discovery/match/internal/query"
+	"parley/internal/discovery/opportunity"
+)
+
+// Searched is the event of one search; its subject is the intent.
+const Searched bus.Type = "intent.searched"
+
+const (
+	byMeaning = 30
+	byKeyword = 15
+	// kept is the most opportunities that one search records.
+	kept = 8
+)
+
+// finding is a candidate with their verdict.
+type finding struct {
+	candidate *intent.Party
+	Verdict
+	draw uint64
+}
+
+// result is a search's findings, best first.
+type result struct {
+	seeker   *intent.Party
+	intent   string
+	findings []finding
+}
+
+func (s *Service) search(ctx context.Context, b *batch) error {
+	err := s.db.Write(ctx, func(tx *store.Tx) error {
+		return query.New(tx).MarkSearched(ctx, query.MarkSearchedParams{NetworkID: b.network, UserIds: store.List(b.users)})
+	})
+	if err != nil {
+		return err
+	}
+	earlier, err := opportunity.Seeking(ctx, s.db.Read(), b.users)
+	if err != nil {
+		return err
+	}
+	open := map[string][]opportunity.Opportunity{}
+	for _, found := range earlier {
+		if found.Network == b.network && found.Status.Open() {
+			open[found.SeekerIntent] = append(open[found.SeekerIntent], found)
+		}
+	}
+	results, err := s.find(ctx, b, Query{ByMeaning: byMeaning, ByKeyword: byKeyword}, open)
+	if err != nil {
+		return err
+	}
+	return s.db.Write(ctx, func(tx *store.Tx) error {
+		if err := opportunity.Lock(ctx, tx); err != nil {
+			return err
+		}
+		for _, r := range results {
+			if err := s.record(bus.Because(ctx, b.causes[r.seeker.ID]), tx, b.network, r, open[r.intent]); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// find retrieves and evaluates candidates for each wanting intent of the batch.
+// Those already in an open opportunity are judged again, found or not.
+func (s *Service) find(ctx context.Context, b *batch, size Query, open map[string][]opportunity.Opportunity) ([]result, error) {
+	seekers, descriptions, err := s.describe(ctx, b)
+	if err != nil {
+		return nil, err
+	}
+	var (
+		cases   []Case
+		queries []Query
+		caseOf  []int // by query
+	)
+	for i, seeker := range seekers {
+		for _, mirror := range descriptions[i].Mirrors {
+			if len(cases) == 0 || cases[len(cases)-1].Intent != mirror.Intent {
+				cases = append(cases, Case{Seeker: seeker, Intent: mirror.Intent})
+			}
+			size.Passage, size.Asker, size.Draw = mirror.Passage, Member{seeker.ID, b.network}, draw(seeker.Name)
+			queries, caseOf = append(queries, size), append(caseOf, len(cases)-1)
+		}
+	}
+	hits, err := s.index.Search(ctx, s.judge.Model(), queries)
+	if err != nil {
+		return nil, fmt.Errorf("search: %w", err)
+	}
+	found := make([][]string, len(cases))
+	for i, ids := range hits {
+		found[caseOf[i]] = append(found[caseOf[i]], ids...)
+	}
+	everyone := map[string]bool{}
+	for i, c := range cases {
+		for _, earlier := range open[c.Intent] {
+			found[i] = append(found[i], earlier.Provider)
+		}
+		slices.Sort(found[i])
+		found[i] = slices.Compact(found[i])
+		for _, id := range found[i] {
+			everyone[id] = true
+		}
+	}
+	parties, err := intent.Parties(ctx, s.db.Read(), b.network, slices.Collect(maps.Keys(everyone)))
+	if err != nil {
+		return nil, err
+	}
+	for i := range cases {
+		for _, id := range found[i] {
+			if party := parties[id]; party != nil {
+				cases[i].Candidates = append(cases[i].Candidates, party)
+			}
+		}
+	}
+	return s.evaluate(ctx, cases)
+}
+
+func (s *Service) evaluate(ctx context.Context, cases []Case) ([]result, error) {
+	verdicts, err := s.judge.Evaluate(ctx, cases)
+	if err != nil {
+		return nil, err
+	}
+	results := make([]result, len(cases))
+	for i, c := range cases {
+		if len(verdicts) != len(cases) || len(verdicts[i]) != len(c.Candidates) {
+			return nil, fmt.Errorf("the judge did not give one verdict for each candidate")
+		}
+		wanted, _ := c.Seeker.Intent(c.Intent)
+		seed := draw(c.Seeker.Name + wanted.Text)
+		findings := make([]finding, len(c.Candidates))
+		for j, candidate := range c.Candidates {
+			findings[j] = finding{candidate, verdicts[i][j], (seed ^ draw(candidate.Name)) * 0x9e3779b97f4a7c15}
+		}
+		slices.SortFunc(findings, betterFirst)
+		results[i] = result{c.Seeker, c.Intent, findings}
+	}
+	return results, nil
+}
+
+func betterFirst(a, b finding) int {
+	return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.draw, b.draw), cmp.Compare(a.candidate.Email, b.candidate.Email))
+}
+
+// draw is a lot that falls the same way on every run, which random ids would not.
+func draw(text string) uint64 {
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(text)) // a hash never fails
+	return hash.Sum64()
+}
+
+// record proposes the best findings, and expires the open ones that no longer pass.
+func (s *Service) record(ctx context.Context, tx *store.Tx, networkID string, r result, open []opportunity.Opportunity) error {
+	passed := r.findings
+	if end := slices.IndexFunc(passed, func(f finding) bool { return f.Score < Threshold }); end >= 0 {
+		passed = passed[:end]
+	}
+	cause, err := s.bus.Emit(ctx, tx, access.AgentOf(r.seeker.ID), Searched, r.intent, bus.Detail{
+		"model": s.judge.Model(), "judged": strconv.Itoa(len(r.findings)), "passed": strconv.Itoa(len(passed)),
+	})
+	if err != nil {
+		return err
+	}
+	ctx = bus.Because(ctx, cause)
+	for _, earlier := range open {
+		if slices.ContainsFunc(passed, func(f finding) bool { return f.candidate.ID == earlier.Provider }) {
+			continue
+		}
+		err := s.opportunities.Apply(ctx, tx, access.System, earlier, opportunity.Expire, "")
+		if err != nil {
+			return err // if it moved meanwhile, the job's next attempt sees where to
+		}
+	}
+	for _, f := range passed[:min(len(passed), kept)] {
+		err := s.opportunities.Propose(ctx, tx, opportunity.Opportunity{
+			Network: networkID, Seeker: r.seeker.ID, SeekerIntent: r.intent,
+			Provider: f.candidate.ID, ProviderIntent: f.Intent,
+			Relation: f.Relation, Score: f.Score, Draw: int64(f.draw >> 1),
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return recordNearMiss(ctx, tx, networkID, r)
+}

@@ -1,0 +1,98 @@
+// Package negotiation lets two people's agents take turns over an opportunity,
+// until one of them agrees or declines.
+package negotiation
+
+import (
+	"context"
+	"slices"
+
+	"parley/internal/core/conversation"
+	"parley/internal/discovery/intent"
+	"parley/internal/discovery/opportunity"
+)
+
+// MaxTurns is how many turns a negotiation has before it stalls.
+const MaxTurns = 6
+
+// Seat is a side of the table. The seeker's agent is the initiator.
+type Seat string
+
+const (
+	Initiator    Seat = "initiator"
+	Counterparty Seat = "counterparty"
+)
+
+// Action is what a turn does.
+type Action string
+
+const (
+	Outreach Action = "outreach"
+	Counter  Action = "counter"
+	Question Action = "question"
+	Accept   Action = "accept"
+	Decline  Action = "decline"
+	Withdraw Action = "withdraw"
+)
+
+// endings are the actions that finish a negotiation.
+var endings = map[Action]opportunity.Move{
+	Accept:   opportunity.Agree,
+	Decline:  opportunity.Decline,
+	Withdraw: opportunity.Decline,
+}
+
+// Turn is what one agent said to the other.
+type Turn struct {
+	Seat    Seat
+	Action  Action
+	Message string
+}
+
+// Move is an agent's answer to a Position.
+type Move struct {
+	Action  Action
+	Message string
+	// Reason goes with an action that ends the negotiation. For Accept it is
+	// the card that both people read; otherwise it says why not.
+	Reason string
+}
+
+// Position is a negotiation as the agent whose turn it is sees it.
+type Position struct {
+	Seat             Seat
+	Opportunity      opportunity.Opportunity
+	Seeker, Provider *intent.Party
+	Turns            []Turn
+}
+
+// Legal returns the actions that may be played now.
+func (p Position) Legal() []Action {
+	switch {
+	case len(p.Turns) == 0:
+		return []Action{Outreach, Withdraw}
+	case p.Seat == Initiator:
+		return []Action{Counter, Question, Withdraw}
+	}
+	return []Action{Counter, Question, Accept, Decline}
+}
+
+func (p Position) allows(action Action) bool { return slices.Contains(p.Legal(), action) }
+
+// Negotiator is the built-in agent.
+type Negotiator interface {
+	// Play returns a move for each position.
+	Play(ctx context.Context, positions []Position) ([]Move, error)
+}
+
+func (t Turn) parts() []conversation.Part {
+	return []conversation.Part{{Text: t.Message}, {Data: map[string]string{"seat": string(t.Seat), "action": string(t.Action)}}}
+}
+
+func turnsOf(messages []conversation.Message) []Turn {
+	turns := make([]Turn, len(messages))
+	for i, message := range messages {
+		data := message.Parts[1].Data
+		turns[i] = Turn{Seat(data["seat"]), Action(data["action"]), message.Parts[0].Text}
+	}
+	return turns
+}

@@ -1,0 +1,118 @@
+package opportunity
+
+import (
+	"cmp"
+	"slices"
+)
+
+const (
+	// Strong is the score from which a pair is worth trying even when a far
+	// better candidate exists and has no place left.
+	Strong = 70
+	// Outshone is how far below an intent's best candidate a weaker one is
+	// taken for a near miss and not a second best.
+	Outshone = 15
+	// asGood is how close to the best a second introduction for one intent must be.
+	asGood = 8
+	// Weak is the score below which a candidate must have no far better match of their own.
+	Weak = 60
+)
+
+// Plan chooses which latent opportunities to negotiate, given those already
+// begun and each network's cap.
+//
+// Everyone's first introduction comes before anyone's second. Then an intent
+// may get further candidates who are as good as its best, but these never take
+// a person's last place, which stays free for an intent that has nobody.
+func Plan(latent, begun []Opportunity, caps map[string]int) []Opportunity {
+	p := planner{
+		load: map[seat]int{}, paired: map[pair]bool{}, served: map[string]bool{},
+		best: map[string]float64{}, suits: map[string]float64{}, refused: map[pair]bool{},
+	}
+	for _, o := range begun {
+		if o.Status.live() {
+			p.take(o)
+		} else {
+			p.refused[pairOf(o.SeekerIntent, o.ProviderIntent)] = true
+		}
+	}
+	// Two peers find each other, and one refusal answers both finds.
+	latent = slices.DeleteFunc(slices.Clone(latent), func(o Opportunity) bool {
+		return o.Relation == Peers && p.refused[pairOf(o.SeekerIntent, o.ProviderIntent)]
+	})
+	slices.SortFunc(latent, func(a, b Opportunity) int {
+		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Draw, b.Draw))
+	})
+	for _, o := range latent {
+		p.note(o)
+	}
+
+	for round := 1; len(latent) > 0; round++ {
+		latent = slices.DeleteFunc(latent, func(o Opportunity) bool { return p.offerFirst(o, round, caps[o.Network]) })
+	}
+	for _, o := range p.spare {
+		limit := caps[o.Network] - 1
+		if o.Score >= max(Weak, p.best[o.SeekerIntent]-asGood) && !p.paired[pairOf(o.Seeker, o.Provider)] && p.fits(o, limit) {
+			p.choose(o)
+		}
+	}
+	return p.chosen
+}
+
+type (
+	seat struct{ network, person string }
+	pair [2]string
+)
+
+func pairOf(a, b string) pair { return pair{min(a, b), max(a, b)} }
+
+type planner struct {
+	load    map[seat]int
+	paired  map[pair]bool      // people with a live opportunity between them
+	refused map[pair]bool      // intents whose agents failed to agree
+	served  map[string]bool    // intents that have somebody
+	best    map[string]float64 // each intent's top score
+	suits   map[string]float64 // each provider's
+	spare   []Opportunity      // candidates for intents that have somebody
+	chosen  []Opportunity
+}
+
+// offerFirst tries o as its intent's first introduction. It reports false if
+// the seeker must wait for a later round.
+func (p *planner) offerFirst(o Opportunity, round, limit int) (settled bool) {
+	switch {
+	case p.served[o.SeekerIntent]:
+		p.spare = append(p.spare, o)
+	case o.Score < Strong && o.Score < p.best[o.SeekerIntent]-Outshone:
+	case o.Score < Weak && o.Score < p.suits[o.Provider]-Outshone:
+	case p.load[seat{o.Network, o.Seeker}] >= round:
+		return false
+	case p.paired[pairOf(o.Seeker, o.Provider)]:
+		p.served[o.SeekerIntent] = true // they meet already, over something else
+	case p.fits(o, limit):
+		p.choose(o)
+	}
+	return true
+}
+
+func (p *planner) fits(o Opportunity, limit int) bool {
+	return p.load[seat{o.Network, o.Seeker}] < limit && p.load[seat{o.Network, o.Provider}] < limit
+}
+
+func (p *planner) choose(o Opportunity) {
+	p.take(o)
+	p.chosen = append(p.chosen, o)
+}
+
+func (p *planner) take(o Opportunity) {
+	p.load[seat{o.Network, o.Seeker}]++
+	p.load[seat{o.Network, o.Provider}]++
+	p.paired[pairOf(o.Seeker, o.Provider)] = true
+	p.served[o.SeekerIntent] = true
+	p.note(o)
+}
+
+func (p *planner) note(o Opportunity) {
+	p.best[o.SeekerIntent] = max(p.best[o.SeekerIntent], o.Score)
+	p.suits[o.Provider] = max(p.suits[o.Provider], o.Score)
+}

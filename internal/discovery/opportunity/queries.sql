@@ -1,0 +1,56 @@
+-- name: Propose :exec
+INSERT INTO opportunities (id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id,
+    relation, score, draw, status, chain_id, event_id, created_at, updated_at)
+SELECT @id, @network_id, @seeker_id, @seeker_intent_id, @provider_id, @provider_intent_id,
+    @relation, @score, @draw, 'latent', @chain_id, @event_id, @now, @now
+WHERE EXISTS (SELECT 1 FROM intent_networks n WHERE n.intent_id = @seeker_intent_id AND n.network_id = @network_id)
+  AND EXISTS (SELECT 1 FROM memberships m WHERE m.user_id = @provider_id AND m.network_id = @network_id)
+  AND (@provider_intent_id = ''
+    OR EXISTS (SELECT 1 FROM intent_networks n WHERE n.intent_id = @provider_intent_id AND n.network_id = @network_id))
+ON CONFLICT (seeker_id, seeker_intent_id, provider_id, provider_intent_id) DO UPDATE
+SET relation = excluded.relation, score = excluded.score, status = 'latent', updated_at = excluded.updated_at,
+    network_id = excluded.network_id, chain_id = excluded.chain_id, event_id = excluded.event_id
+WHERE opportunities.status IN ('latent', 'expired');
+
+-- name: Move :execrows
+UPDATE opportunities SET status = @next, reason = @reason, updated_at = @now WHERE id = @id AND status = @status;
+
+-- name: ListByID :many
+SELECT * FROM opportunities WHERE id IN (SELECT value FROM json_each(CAST(@ids AS TEXT)));
+
+-- name: ListSeeking :many
+SELECT * FROM opportunities
+WHERE seeker_id IN (SELECT value FROM json_each(CAST(@user_ids AS TEXT))) AND status <> 'expired';
+
+-- name: ListProviding :many
+SELECT * FROM opportunities
+WHERE provider_id IN (SELECT value FROM json_each(CAST(@user_ids AS TEXT))) AND status <> 'expired';
+
+-- name: ListBegun :many
+SELECT * FROM opportunities
+WHERE status NOT IN ('latent', 'expired')
+  AND (seeker_id IN (SELECT value FROM json_each(CAST(@user_ids AS TEXT)))
+    OR provider_id IN (SELECT value FROM json_each(CAST(@user_ids AS TEXT))));
+
+-- name: ListInNetwork :many
+SELECT * FROM opportunities WHERE network_id = $1 AND status NOT IN ('latent', 'expired');
+
+-- name: ListLatentFor :many
+SELECT * FROM opportunities
+WHERE network_id = @network_id AND status = 'latent'
+  AND (seeker_id IN (SELECT value FROM json_each(CAST(@user_ids AS TEXT)))
+    OR provider_id IN (SELECT value FROM json_each(CAST(@user_ids AS TEXT))));
+
+-- name: WakeAround :exec
+INSERT INTO waiting_seekers (user_id)
+SELECT DISTINCT seeker_id FROM opportunities
+WHERE status = 'latent'
+  AND (seeker_id IN (SELECT value FROM json_each(CAST(@user_ids AS TEXT)))
+    OR provider_id IN (SELECT value FROM json_each(CAST(@user_ids AS TEXT))))
+ON CONFLICT DO NOTHING;
+
+-- name: Wake :exec
+INSERT INTO waiting_seekers (user_id) VALUES ($1) ON CONFLICT DO NOTHING;
+
+-- name: TakeWaiting :many
+DELETE FROM waiting_seekers RETURNING user_id;

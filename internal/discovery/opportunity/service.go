@@ -1,0 +1,178 @@
+package opportunity
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"parley/internal/core/access"
+	"parley/internal/core/bus"
+	"parley/internal/core/jobs"
+	"parley/internal/core/store"
+	"parley/internal/discovery/opportunity/internal/query"
+	"parley/internal/people/network"
+)
+
+// Service records opportunities and moves them on.
+type Service struct {
+	db        *store.DB
+	bus       *bus.Bus
+	introduce *jobs.Kind[struct{}]
+}
+
+func New(db *store.DB, events *bus.Bus, queue *jobs.Queue) *Service {
+	s := &Service{db: db, bus: events}
+	// Last in its lane, so that a roster's searches are all in before any place is given out.
+	s.introduce = jobs.Register(queue, jobs.Spec{Name: "introduce", Lane: "discovery", Priority: 4, Batch: 1},
+		func(ctx context.Context, _ []struct{}) error { return s.introduceWaiting(ctx) })
+	return s
+}
+
+// Lock must come before a transaction's first change to opportunities. It keeps
+// caps and the one negotiation of a pair true when several nodes work at once.
+func Lock(ctx context.Context, tx *store.Tx) error { return tx.Lock(ctx, "opportunities") }
+
+// Propose records a find as latent, unless a person or an intent has left the
+// network since the search. A pair that is past latent stays as it is.
+func (s *Service) Propose(ctx context.Context, tx *store.Tx, find Opportunity) error {
+	cause := bus.CauseOf(ctx)
+	err := query.New(tx).Propose(ctx, query.ProposeParams{
+		ID: store.NewID(), NetworkID: find.Network,
+		SeekerID: find.Seeker, SeekerIntentID: find.SeekerIntent,
+		ProviderID: find.Provider, ProviderIntentID: find.ProviderIntent,
+		Relation: string(find.Relation), Score: find.Score, Draw: find.Draw,
+		ChainID: cause.ChainID, EventID: cause.EventID, Now: tx.Now,
+	})
+	if err != nil {
+		return fmt.Errorf("record opportunity: %w", err)
+	}
+	store.Gather(tx, seekersKey{}, find.Seeker, s.wakeSeekers)
+	return nil
+}
+
+// Apply makes a move, if the opportunity still has the status that the caller saw.
+func (s *Service) Apply(ctx context.Context, tx *store.Tx, who access.Actor, seen Opportunity, move Move, reason string) error {
+	next, err := seen.Status.After(move)
+	if err != nil {
+		return err
+	}
+	changed, err := query.New(tx).Move(ctx, query.MoveParams{
+		ID: seen.ID, Status: string(seen.Status), Next: string(next), Reason: reason, Now: tx.Now,
+	})
+	if err != nil {
+		return fmt.Errorf("move opportunity: %w", err)
+	}
+	if changed == 0 {
+		return ErrMoved
+	}
+	if seen.Status.live() && !next.live() {
+		store.Gather(tx, freedKey{}, seen.Seeker, s.wakeAround)
+		store.Gather(tx, freedKey{}, seen.Provider, s.wakeAround)
+	}
+	_, err = s.bus.Emit(ctx, tx, who, move.Event(), seen.ID, bus.Detail{"seeker": seen.Seeker, "provider": seen.Provider})
+	return err
+}
+
+type (
+	seekersKey struct{}
+	freedKey   struct{}
+)
+
+func (s *Service) wakeSeekers(ctx context.Context, tx *store.Tx, seekers []string) error {
+	for _, id := range slices.Compact(seekers) {
+		if err := query.New(tx).Wake(ctx, id); err != nil {
+			return err
+		}
+	}
+	s.introduce.Add(tx, struct{}{})
+	return nil
+}
+
+// wakeAround gives another look to all who may want a place that these people have free.
+func (s *Service) wakeAround(ctx context.Context, tx *store.Tx, people []string) error {
+	s.introduce.Add(tx, struct{}{})
+	return query.New(tx).WakeAround(ctx, store.List(people))
+}
+
+// OnCapChanged gives out the places that a higher cap adds. A lower cap takes
+// no introduction back.
+func (s *Service) OnCapChanged(ctx context.Context, tx *store.Tx, event bus.Event) error {
+	members, err := network.Members(ctx, tx, event.Subject)
+	if err != nil {
+		return err
+	}
+	return s.wakeAround(ctx, tx, members)
+}
+
+// OnIntentWithdrawn expires what rested on the intent in that network.
+func (s *Service) OnIntentWithdrawn(ctx context.Context, tx *store.Tx, event bus.Event) error {
+	return s.expire(ctx, tx, event.Detail["user"], event.Detail["network"], func(o Opportunity) bool {
+		return o.SeekerIntent == event.Subject || o.ProviderIntent == event.Subject
+	})
+}
+
+// OnLeft expires a person's open opportunities in the network that they left.
+func (s *Service) OnLeft(ctx context.Context, tx *store.Tx, event bus.Event) error {
+	return s.expire(ctx, tx, event.Subject, event.Detail["network"], func(Opportunity) bool { return true })
+}
+
+func (s *Service) expire(ctx context.Context, tx *store.Tx, userID, networkID string, affected func(Opportunity) bool) error {
+	if err := Lock(ctx, tx); err != nil {
+		return err
+	}
+	seeking, err := Seeking(ctx, tx, []string{userID})
+	if err != nil {
+		return err
+	}
+	providing, err := Providing(ctx, tx, []string{userID})
+	if err != nil {
+		return err
+	}
+	for _, found := range append(seeking, providing...) {
+		if found.Network == networkID && found.Status.Open() && affected(found) {
+			if err := s.Apply(ctx, tx, access.System, found, Expire, ""); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// introduceWaiting begins the negotiations that there is room for.
+func (s *Service) introduceWaiting(ctx context.Context) error {
+	return s.db.Write(ctx, func(tx *store.Tx) error {
+		if err := Lock(ctx, tx); err != nil {
+			return err
+		}
+		seekers, err := query.New(tx).TakeWaiting(ctx)
+		if err != nil || len(seekers) == 0 {
+			return err
+		}
+		latent, err := Seeking(ctx, tx, seekers)
+		if err != nil {
+			return err
+		}
+		latent = slices.DeleteFunc(latent, func(o Opportunity) bool { return o.Status != Latent })
+		people := map[string]bool{}
+		for _, o := range latent {
+			people[o.Seeker], people[o.Provider] = true, true
+		}
+		begun, begunErr := decode(query.New(tx).ListBegun(ctx, store.List(slices.Collect(maps.Keys(people)))))
+		networks, networksErr := network.List(ctx, tx)
+		if err := errors.Join(begunErr, networksErr); err != nil {
+			return err
+		}
+		caps := map[string]int{}
+		for _, community := range networks {
+			caps[community.ID] = community.Cap
+		}
+		for _, chosen := range Plan(latent, begun, caps) {
+			if err := s.Apply(bus.Because(ctx, chosen.Cause), tx, access.System, chosen, Begin, ""); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,95 @@
+package summary
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"parley/internal/core/access"
+	"parley/internal/core/fault"
+	"parley/internal/core/store"
+	"parley/internal/discovery/intent"
+	"parley/internal/discovery/negotiation"
+	"parley/internal/discovery/opportunity"
+	"parley/internal/people/account"
+	"parley/internal/people/network"
+)
+
+// Service sums networks up.
+type Service struct {
+	DB           *store.DB
+	Negotiations *negotiation.Service
+	// Judge is copied to each Summary.
+	Judge string
+}
+
+// Of returns how a network stands now.
+func (s *Service) Of(ctx context.Context, who access.Actor, community network.Network) (*Summary, error) {
+	if who != access.System {
+		return nil, fault.New(fault.Forbidden, "Only the operator can read a whole network.")
+	}
+	members, err := network.Members(ctx, s.DB.Read(), community.ID)
+	if err != nil {
+		return nil, err
+	}
+	parties, err := intent.Parties(ctx, s.DB.Read(), community.ID, members)
+	if err != nil {
+		return nil, err
+	}
+	summary := &Summary{Title: community.Title, Judge: s.Judge, Cap: community.Cap}
+	byName := func(a, b *intent.Party) int { return account.Compare(a.Person, b.Person) }
+	for _, party := range slices.SortedFunc(maps.Values(parties), byName) {
+		person := Person{ID: party.ID, Name: party.Name, Email: party.Email, Bio: party.Bio, Location: party.Location}
+		for _, held := range party.Intents {
+			if held.Side != intent.Limit {
+				person.Intents = append(person.Intents, Intent{held.Text, string(held.Side)})
+			}
+		}
+		summary.People = append(summary.People, person)
+	}
+	if err := s.addPairs(ctx, who, summary, community.ID, parties); err != nil {
+		return nil, err
+	}
+	return summary, s.addUnmatched(ctx, summary, community.ID, parties)
+}
+
+func betterFirst(a, b opportunity.Opportunity) int {
+	return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Draw, b.Draw))
+}
+
+func (s *Service) addPairs(ctx context.Context, who access.Actor, summary *Summary, networkID string, parties map[string]*intent.Party) error {
+	negotiated, err := opportunity.Negotiated(ctx, s.DB.Read(), networkID)
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(negotiated, betterFirst)
+	ids := make([]string, len(negotiated))
+	for i, found := range negotiated {
+		ids[i] = found.ID
+	}
+	transcripts, err := s.Negotiations.Transcripts(ctx, who, ids)
+	if err != nil {
+		return err
+	}
+	for _, found := range negotiated {
+		if parties[found.Seeker] == nil || parties[found.Provider] == nil {
+			continue // a refusal outlasts the membership
+		}
+		pair := Pair{Seeker: found.Seeker, Candidate: found.Provider, Score: found.Score, Relation: found.Relation, Reason: found.Reason}
+		for _, turn := range transcripts[found.ID] {
+			speaker := found.Provider
+			if turn.Seat == negotiation.Initiator {
+				speaker = found.Seeker
+			}
+			pair.Turns = append(pair.Turns, Turn{speaker, string(turn.Action), turn.Message})
+		}
+		switch found.Status {
+		case opportunity.Pending:
+			summary.Introductions = append(summary.Introductions, pair)
+		case opportunity.Rejected, opportunity.Stalled:
+			summary.Declined = append(summary.Declined, pair)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,76 @@
+package wording
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Concept is a kind of meaning, given by a few examples. The encoder decides
+// what else is of that kind.
+type Concept struct {
+	Like []string
+	// Unlike are neighbours of the examples that are not of the kind.
+	Unlike []string
+	// Least is the cosine to an example below which nothing is of the kind.
+	Least float32
+}
+
+// Meanings says what a word means.
+type Meanings interface {
+	Is(word string, concept *Concept) bool
+}
+
+func concept(least float32, like, unlike string) *Concept {
+	return &Concept{strings.Fields(like), strings.Fields(unlike), least}
+}
+
+var (
+	// patrons are those whom one serves. To seek them is to offer.
+	patrons = concept(0.72, "client customer pupil student mentee patient tenant subscriber",
+		"teacher mentor school doctor landlord consultant sales intern")
+	// engagements are pieces of work. To seek them is to offer.
+	engagements = concept(0.72, "work job gig project commission booking role position internship employment assignment",
+		"worker employee employer intern recruiter manager career")
+	// sizes say how much work is wanted, and nothing of what kind.
+	sizes = concept(0.7, "new small big paid freelance contract regular part-time full-time short long-term interesting good next potential private steady extra", "")
+	// serving is what one does for a patron.
+	serving = concept(0.72, "mentor coach teach advise help support back invest fund lend sponsor volunteer serve",
+		"learn ask borrow investor advice funding loan teacher lender")
+	// companions do something with you, not for you.
+	companions = concept(0.7, "partner buddy pal companion friend opponent club group peer",
+		"partnership spouse leader company")
+	// commerce turns a partner into a counterpart: a business partner is no peer.
+	commerce = concept(0.6, "business distribution manufacturing sales technical strategic research investment marketing legal corporate development implementation logistics funding design",
+		"running study reading accountability language writing")
+	// commentary is the work of those who tell of things.
+	commentary = concept(0.66, "journalist reporter critic blogger blog podcast newsletter columnist novel book author documentary thesis historian sociologist playwright cartoon article",
+		"editor writer film history literary bookkeeper publisher illustrator")
+	// Commentary is what someone who wants a commentator asks for.
+	Commentary = concept(0.72, "journalist press critic blogger podcast author writer speaker researcher historian academic publicity interview expert", "advertising marketing college")
+	// Allies seek each other, and each brings what the other lacks.
+	Allies = concept(0.72, "co-founder cofounder partner collaborator co-author", "founder author")
+	// Brokers stand between people of a kind and those who want them.
+	Brokers = concept(0.7, "recruiter headhunter recruiting staffing", "staff")
+	// doers are nouns for a person who does something.
+	doers = concept(0.2, "lawyer engineer designer investor teacher founder plumber musician doctor manager expert volunteer artist researcher driver supplier farmer developer accountant",
+		"law engineering design investment lessons startup plumbing music medicine management advice help art research car supplies farm software accounting room money tool machine website printer water computer")
+)
+
+// Concepts returns every concept that the grammar asks about.
+func Concepts() []*Concept {
+	return []*Concept{patrons, engagements, sizes, serving, companions, commerce, commentary, Commentary, Allies, Brokers, doers}
+}
+
+// Mentions reports whether any of the words is of that kind.
+func Mentions(words []string, kind *Concept, meanings Meanings) bool {
+	return slices.ContainsFunc(words, func(text string) bool { return meanings.Is(text, kind) })
+}
+
+var doerEnding = regexp.MustCompile(`..(er|or|ist|ant|ent|ian|man|men|ney|ect|ach|ic|ert|yst|ee|ive|ef|rse|el)s?$`)
+
+// IsPerson reports whether a noun names a kind of person. Neither its ending
+// nor its meaning is sure alone: a "computer" is none, nor is "nursing".
+func IsPerson(noun string, meanings Meanings) bool {
+	return doerEnding.MatchString(noun) && meanings.Is(noun, doers)
+}

@@ -1,0 +1,241 @@
+package wording
+
+import (
+	"slices"
+
+	"parley/internal/discovery/intent"
+)
+
+const (
+	wishVerbs  = "want|wanting|like|love|hope|hoping|wish|looking|seeking|aiming|trying|ready|keen|eager|interested|need"
+	meetVerbs  = "find|meet|hire|recruit|get|reach|interview"
+	willingly  = "happy|glad|willing|able|available|delighted|pleased|open|offering|here"
+	peopleList = "someone anyone people folks others person"
+)
+
+var (
+	asking = compile(
+		"looking|searching|hunting|asking|hoping for", "in search|need of", "on the lookout|hunt for",
+		"seeking|seek|seeks|need|needs|needing|want|wants|wanted|needed|require|iso", "hiring|recruiting a|an|for|our|two|three",
+		"would really? like|love|appreciate|welcome", "could really? use", "could do with", "interested|curious in|about",
+		"would? really? "+wishVerbs+" to "+meetVerbs,
+		"would? really? "+wishVerbs+" to talk|speak|chat|connect|work|hear to|with|from",
+		"interested in meeting|finding|hiring", "would? really? "+wishVerbs+" to",
+		"does? anyone know|recommend|have of?", "can|could anyone|someone recommend?", "who can|could|knows",
+		"our|my * *? needs",
+	)
+	// These ask only in answer to a question that does: "Recruiting services" is an offer.
+	leading = compile(
+		"hiring|recruiting", "to? meet|meeting|find|finding", "to? connect|connecting|talk|speak with|to",
+		"intro|intros|introduction|introductions|connections|referrals|referral to", "recommendations|recommendation for",
+	)
+	// These ask, and are part of what is asked for.
+	askingFor = compile("raising|fundraising|learning", "help me|us", "teach|show me|us", "need|want|like help|advice")
+	offering  = compile(
+		"offering|offer|offers|providing|provide",
+		"can|could also? offer|provide|give|share|trade|swap|do|bring?",
+		"can|could also? help you|people|others|anyone? out? with|on?",
+		"would? be? "+willingly+" to offer|provide|give|share|do?",
+		"would? be? "+willingly+" to help you|people|others|anyone? out? with|on?",
+		"available|open for", "will|would happily|gladly", "ask me about", "taking|accepting on? new|more",
+		"in return|exchange", "got|have? room|space|capacity for",
+	)
+	// "Happy to meet designers" asks, though it starts like an offer.
+	gladToGet = compile(willingly + " to " + meetVerbs + "|learn|hear|buy|pay|rent|connect|try|join")
+	joining   = compile("would? really? "+wishVerbs+"|open to join|become|work|be as?", "to? join|joining")
+	selling   = compile("would? really? "+wishVerbs+" to sell|rent|let out?", "selling")
+	wishing   = compile("would? really? "+wishVerbs+" to", "would enjoy|love|like", "interested in")
+	vacancy   = compile(
+		"slot|slots|spot|spots|places|spaces|dates|openings still? free|open|available|left", "have|got *? *? availability|capacity",
+		"gaps in the|my diary|calendar|schedule", "send me|us your", "hire me|us", "for hire",
+	)
+	// "Babysitter wanted"
+	askedAfter = compile("wanted|needed|sought")
+	// A description of those who would want you: "families who need childcare".
+	inNeed = compile(
+		"who|that may|might|will? need|needs|want|wants|require", "who|that is|are? looking for", "needing|wanting",
+		"could use my|our|some|a", "in need of", "pick my brain",
+	)
+	together = compile(
+		"together", "each other", "fellow|likeminded|like-minded|reciprocal",
+		"anyone|someone else? up|down|keen|game for", "anyone else? fancy|interested|for|into", "anyone else? want|wants to go|play|join|come|do|start|form|practise|practice|train",
+		"with other * ", "other|others people? who|to",
+	)
+	// "Can anyone", "I can not", "open for suggestions"
+	notOffered = setOf("anyone someone not never you suggestions ideas")
+	people     = setOf(peopleList, "nobody")
+	ownThings  = setOf("my our me us")
+	gapEnds    = setOf("in to with on and or")
+	dealings   = setOf("work partner collaborate build found co-found cofound help speak talk consult connect")
+)
+
+// cue returns the side that a clause's own wording gives it, if any, and the
+// clause without the words that only say so.
+func cue(clause phrase, asked intent.Side, meanings Meanings) (intent.Side, phrase) {
+	if _, denies := clause.denial(true); denies {
+		return "", clause
+	}
+	if rest, found := joining.opening(clause); found && rest.at(0) != "with" {
+		if wantsCompany(rest, meanings) {
+			return intent.Peer, rest
+		}
+		return intent.Offers, rest
+	}
+	if rest, found := selling.opening(clause); found && rest.has(ownThings) {
+		return intent.Offers, rest
+	}
+	if rest, found := wishing.opening(clause); found && isServing(rest, meanings) {
+		return intent.Offers, rest
+	}
+	if rest, found := gladToGet.opening(clause); found {
+		return sought(rest, meanings), rest
+	}
+	if rest, found := offering.opening(clause); found && !notOffered[rest.at(0)] && !question(clause) {
+		return intent.Offers, rest
+	}
+	if rest, found := leading.opening(clause); found && asked != intent.Offers && !isTitle(clause) {
+		return sought(rest, meanings), rest
+	}
+	if rest, found := asking.opening(clause); found {
+		return sought(rest, meanings), rest
+	}
+	if _, found := askingFor.opening(clause); found && asked != intent.Offers {
+		return intent.Seeks, clause.after(openers)
+	}
+	if start, end, found := askedAfter.find(clause); found && start > 0 && start <= 4 && !clause[:start].has(auxiliaries) && !clause.has(negatives) && asked != intent.Offers {
+		rest := slices.Concat(clause[:start], clause[end:])
+		return sought(rest, meanings), rest
+	}
+	if vacancy.within(clause) && !clause.has(relatives) && !clause.has(setOf("with")) {
+		return intent.Offers, clause
+	}
+	return "", clause
+}
+
+// question is true of "Can a computer do this", and not of "Can do logos".
+func question(clause phrase) bool {
+	return auxiliaries[clause.at(0)] && (determiners[clause.at(1)] || subjects[clause.at(1)])
+}
+
+// isServing reports whether p starts with something done for others: "mentor young founders".
+func isServing(p phrase, meanings Meanings) bool {
+	return len(p) > 0 && p[0].isContent() && meanings.Is(p[0].text, serving) &&
+		!p.has(ownThings) && !setOf("with from on for")[p.at(1)] && (len(p) > 1 || p[0].text != "help")
+}
+
+// sought returns the side of a wish for the thing that p names.
+func sought(p phrase, meanings Meanings) intent.Side {
+	switch {
+	case isAudience(p, meanings):
+		return intent.Offers
+	case wantsCompany(p, meanings):
+		return intent.Peer
+	}
+	return intent.Seeks
+}
+
+// isAudience reports whether p names those whom its writer would serve.
+func isAudience(p phrase, meanings Meanings) bool {
+	nouns, rest := p.nounPhrase()
+	if start, _, found := inNeed.find(p); found && start > 0 && !wantsCompany(p, meanings) && rest.at(2) != "to" {
+		return true
+	}
+	if to := slices.IndexFunc(rest, func(w word) bool { return w.text == "to" }); to >= 0 && to+1 < len(rest) {
+		// In "founders to back" the founders are the object; in "a student to help us" the subject.
+		verb, tail := rest[to+1], rest[to+2:]
+		gap := len(tail) == 0 && verb.text != "help" && verb.text != "volunteer" || len(tail) == 1 && gapEnds[tail.at(0)] || tail.at(0) == "or" || tail.at(0) == "and"
+		if verb.isContent() && gap && !people[p.at(len(p)-len(rest)-1)] && (verb.text != "invest" || len(tail) > 0) && meanings.Is(verb.text, serving) && !tail.has(ownThings) {
+			return true
+		}
+		if to == 0 && !(len(nouns) > 0 && meanings.Is(nouns[len(nouns)-1], engagements)) {
+			return false
+		}
+	}
+	if len(nouns) == 0 {
+		return false
+	}
+	switch head := nouns[len(nouns)-1]; {
+	case meanings.Is(head, patrons):
+		return !auxiliaries[rest.at(0)] && (isPlural(head) || len(rest) == 0 || rest.at(0) == "for")
+	case head == "buyers":
+		return rest.at(0) == "for"
+	case meanings.Is(head, engagements):
+		return !rest.has(setOf("done doing")) && !(rest.at(0) == "on" && rest.has(ownThings))
+	}
+	return false
+}
+
+// wantsCompany reports whether p asks for someone to do a thing with.
+func wantsCompany(p phrase, meanings Meanings) bool {
+	nouns, rest := p.nounPhrase()
+	if together.within(p) {
+		return true
+	}
+	// "Someone to run with": the preposition has no object of its own.
+	to := p.index(setOf("to"))
+	for i := to + 2; to > 0 && i < len(p); i++ {
+		next := p.at(i + 1)
+		stranded := p[i].text == "with" && (next == "" || prepositions[next] || p[i+1].isMark() || next == "and" || next == "or")
+		if stranded && !dealings[p.at(to+1)] && !meanings.Is(p.at(to+1), serving) && (people[p.at(to-1)] || isPlural(p.at(to-1)) || meanings.Is(p.at(to-1), companions)) {
+			return true
+		}
+	}
+	if len(nouns) == 0 || !meanings.Is(nouns[len(nouns)-1], companions) {
+		return false
+	}
+	for _, other := range slices.Concat(nouns[:len(nouns)-1], rest.content()) {
+		if meanings.Is(other, commerce) {
+			return false
+		}
+	}
+	return !(rest.at(0) == "to" && rest.has(ownThings))
+}
+
+// isTitle reports whether p is nothing but a name in Title Case, such as a job's.
+func isTitle(p phrase) bool {
+	return len(p) > 1 && !slices.ContainsFunc(p, func(w word) bool { return w.isContent() && !w.capital })
+}
+
+// sideOf returns the side of a statement, given the side that its question asked for.
+func sideOf(statement phrase, asked intent.Side, meanings Meanings) intent.Side {
+	var first phrase
+	for _, sentence := range statement.sentences() {
+		affirmed, _ := sentence.denials(asked != intent.Offers)
+		for _, clause := range affirmed {
+			if first == nil && len(clause.content()) > 0 {
+				first = clause
+			}
+			side, rest := cue(clause, asked, meanings)
+			switch {
+			case side == "" && asked != intent.Offers && clause.has(people) && wantsCompany(clause, meanings):
+				return intent.Peer
+			case side == "" || len(rest.content()) == 0:
+			case asked == intent.Offers && sentence.at(len(sentence)-1) == "?": // "Need a website?"
+			case side == intent.Offers && asked != intent.Offers && isCondition(rest):
+			case asked == intent.Offers && isTitle(clause): // "Hiring Manager"
+			case side == intent.Seeks && sought(first, meanings) == intent.Peer:
+				return intent.Peer
+			default:
+				return side
+			}
+		}
+	}
+	switch {
+	case first == nil:
+		return intent.Limit
+	case asked == intent.Offers:
+		if len(first) > 1 && setOf("buddy partner")[first.at(len(first)-1)] && !isTitle(first) && wantsCompany(first, meanings) {
+			return intent.Peer
+		}
+		return intent.Offers
+	case subjects[first.at(0)] && asked == "" && !together.within(statement):
+		return intent.Offers // "I teach piano", "I am a plumber"
+	case together.within(statement):
+		return intent.Peer
+	}
+	side := sought(first, meanings)
+	if side == intent.Offers && isTitle(first) && !isPlural(first.at(len(first)-1)) {
+		return intent.Seeks
+	}
+	return side
+}

@@ -1,0 +1,104 @@
+// Package cli is the parley command.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"parley/internal/core/fault"
+	"parley/internal/surface/report"
+)
+
+// The exit statuses.
+const (
+	done     = 0
+	failed   = 1
+	badInput = 2
+)
+
+// Run runs the command line, and returns its exit status.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := &cobra.Command{
+		Use:           "parley",
+		Short:         "Parley finds who in a community should meet whom",
+		Long:          "Parley finds who in a community should meet whom.\n\nEvery flag can also be set in the environment: --top is PARLEY_TOP.",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	understood := false // whatever fails before this is set is bad usage
+	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
+		err := flagsFromEnvironment(command.Flags())
+		understood = err == nil
+		return err
+	}
+	root.AddCommand(matchCommand())
+	root.SetArgs(append([]string{}, args...))
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	command, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return done
+	case ctx.Err() != nil:
+		say(stderr, "parley: interrupted")
+		return failed
+	case !understood:
+		say(stderr, "parley: %s\nRun '%s --help' for usage.", plainLines(err), command.CommandPath())
+		return badInput
+	}
+	say(stderr, "parley: %s", plainLines(err))
+	if fault.Is(err, fault.Invalid) {
+		return badInput
+	}
+	return failed
+}
+
+// say writes a line of progress. If nobody is listening, the work goes on.
+func say(to io.Writer, format string, args ...any) { _, _ = fmt.Fprintf(to, format+"\n", args...) }
+
+func plainLines(err error) string {
+	lines := strings.Split(strings.TrimSpace(err.Error()), "\n")
+	for i, line := range lines {
+		lines[i] = report.Plain(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// flagsFromEnvironment sets each flag that was not given from PARLEY_<FLAG>.
+func flagsFromEnvironment(flags *pflag.FlagSet) (err error) {
+	flags.VisitAll(func(flag *pflag.Flag) {
+		name := "PARLEY_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+		value := os.Getenv(name)
+		if flag.Changed || value == "" || flag.Name == "help" || flag.Name == "version" {
+			return
+		}
+		values := []string{value}
+		if _, repeatable := flag.Value.(pflag.SliceValue); repeatable {
+			values = strings.Split(value, "\n")
+		}
+		for _, value := range values {
+			if refused := flags.Set(flag.Name, value); refused != nil {
+				err = errors.Join(err, fmt.Errorf("%s: %w", name, refused))
+			}
+		}
+	})
+	return err
+}
+
+func version() string {
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		return build.Main.Version
+	}
+	return "(devel)"
+}

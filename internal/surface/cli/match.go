@@ -1,0 +1,217 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"parley/internal/app"
+	"parley/internal/core/access"
+	"parley/internal/core/fault"
+	"parley/internal/core/store"
+	"parley/internal/discovery/local"
+	"parley/internal/discovery/roster"
+	"parley/internal/discovery/summary"
+	"parley/internal/people/account"
+	"parley/internal/people/network"
+	"parley/internal/surface/report"
+)
+
+// scoresPerSeeker is how many candidates --scores lists for one seeker.
+const scoresPerSeeker = 500
+
+// matchRun is one run of parley match.
+type matchRun struct {
+	rosters           []string
+	out, scores       string
+	data, network     string
+	top               int
+	encoder, modelDir string
+	reading           roster.Options
+
+	stdin          io.Reader
+	stdout, stderr io.Writer
+}
+
+func matchCommand() *cobra.Command {
+	var m matchRun
+	command := &cobra.Command{
+		Use:   "match ROSTER...",
+		Short: "Say who on a sign-up sheet should meet whom, and why",
+		Long: "Match reads sign-up sheets (CSV, TSV or XLSX; - is standard input), finds who completes what\n" +
+			"each person seeks, lets their agents negotiate, and reports the introductions.",
+		Example: "  parley match guests.csv\n  parley match mentors.xlsx mentees.xlsx --out report.html\n" +
+			"  parley match guests.csv --column \"Anything else?=looking_for\" --top 2",
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return errors.New("name at least one roster, such as: parley match guests.csv")
+			}
+			return nil
+		},
+		RunE: func(command *cobra.Command, args []string) error {
+			m.rosters, m.stdin, m.stdout, m.stderr = args, command.InOrStdin(), command.OutOrStdout(), command.ErrOrStderr()
+			return m.run(command.Context())
+		},
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&m.out, "out", "", "also write the result to `FILE`: .csv, .json, .xlsx or .html")
+	flags.IntVar(&m.top, "top", network.DefaultCap, "give each person at most `N` introductions")
+	flags.StringVar(&m.scores, "scores", "", "write each seeker's best 500 scores, before any threshold or cap, to the CSV `FILE`")
+	flags.StringVar(&m.data, "data", "", "keep the store in `DIR`, so that a later run adds to this one")
+	flags.StringVar(&m.network, "network", "", "the network's `TITLE` (default: the first roster's file name)")
+	flags.StringArrayVar(&m.reading.Columns, "column", nil, "read a column as a field, given as `HEADER=FIELD`; may be repeated")
+	flags.StringVar(&m.reading.Sheet, "sheet", "", "read the sheets of a workbook with these `NAMES`, separated by commas")
+	flags.StringVar(&m.encoder, "encoder", app.DefaultEncoder, "the sentence encoder's `NAME`, or "+app.NoEncoder+" for keywords only")
+	flags.StringVar(&m.modelDir, "model-dir", "", "keep the encoder in `DIR` (default: parley/models in your cache folder)")
+	flags.IntVar(&m.reading.MaxRows, "max-rows", roster.DefaultMaxRows, "refuse a roster of more than `N` rows")
+	flags.IntVar(&m.reading.MaxCellBytes, "max-cell-bytes", roster.DefaultMaxCellBytes, "refuse a cell of more than `N` bytes")
+	flags.Int64Var(&m.reading.MaxFileBytes, "max-file-bytes", roster.DefaultMaxFileBytes, "refuse a file of more than `N` bytes")
+	flags.Int64Var(&m.reading.MaxUnpackedBytes, "max-unpacked-bytes", roster.DefaultMaxUnpackedBytes, "refuse a workbook that unpacks to more than `N` bytes")
+	return command
+}
+
+// check refuses bad flags before any work is done.
+func (m *matchRun) check() (format report.Format, err error) {
+	for flag, value := range map[string]int64{
+		"top": int64(m.top), "max-rows": int64(m.reading.MaxRows), "max-cell-bytes": int64(m.reading.MaxCellBytes),
+		"max-file-bytes": m.reading.MaxFileBytes, "max-unpacked-bytes": m.reading.MaxUnpackedBytes,
+	} {
+		if value < 1 {
+			return "", fault.New(fault.Invalid, "--%s must be at least 1, not %d", flag, value)
+		}
+	}
+	if m.out != "" {
+		if format, err = report.FormatOf(m.out); err != nil {
+			return "", fault.New(fault.Invalid, "--out: %v", err)
+		}
+	}
+	if m.out != "" && sameFile(m.out, m.scores) {
+		return "", fault.New(fault.Invalid, "--out and --scores both name %s: give each its own file", m.out)
+	}
+	return format, errors.Join(checkWritable("--out", m.out, m.rosters), checkWritable("--scores", m.scores, m.rosters))
+}
+
+func (m *matchRun) run(ctx context.Context) (err error) {
+	format, err := m.check()
+	if err != nil {
+		return err
+	}
+	// A roster is read first, so that a broken one does not wait for a download.
+	encoder := sync.OnceValues(func() (local.Encoder, error) { return app.LoadEncoder(ctx, m.encoder, m.modelDir, m.stderr) })
+	people, err := m.read(ctx, encoder)
+	if err != nil {
+		return err
+	}
+	config := app.Config{Store: store.Config{Dir: m.data}}
+	if config.Encoder, err = encoder(); err != nil {
+		return err
+	}
+	if m.data == "" {
+		config.Store.Throwaway = true
+		if config.Store.Dir, err = os.MkdirTemp("", "parley-"); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, os.RemoveAll(config.Store.Dir)) }()
+	}
+	parley, err := app.Open(ctx, config)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, parley.Close()) }()
+
+	community, err := m.match(ctx, parley, people)
+	if err != nil {
+		return err
+	}
+	result, err := parley.Summaries.Of(ctx, access.System, community)
+	if err != nil {
+		return err
+	}
+	if err := m.save(m.out, func(w io.Writer) error { return format.Write(w, result) }); err != nil {
+		return err
+	}
+	if err := m.save(m.scores, func(w io.Writer) error { return writeScores(ctx, w, parley, community) }); err != nil {
+		return err
+	}
+	return m.show(result)
+}
+
+func (m *matchRun) read(ctx context.Context, encoder func() (local.Encoder, error)) ([]roster.Person, error) {
+	files := make([]roster.File, len(m.rosters))
+	for i, path := range m.rosters {
+		var err error
+		if files[i], err = readFile(path, m.stdin, m.reading.MaxFileBytes); err != nil {
+			return nil, err
+		}
+	}
+	m.reading.Embed = func(texts []string) ([][]float32, error) {
+		loaded, err := encoder()
+		if loaded == nil {
+			return nil, cmp.Or(err, errors.New("there is no encoder"))
+		}
+		return loaded.Embed(ctx, texts)
+	}
+	read, err := roster.Read(files, m.reading)
+	if err != nil {
+		return nil, fault.New(fault.Invalid, "%v", err)
+	}
+	read.Describe(m.stderr)
+	return read.People, nil
+}
+
+func (m *matchRun) match(ctx context.Context, parley *app.App, people []roster.Person) (network.Network, error) {
+	first := filepath.Base(m.rosters[0])
+	title := cmp.Or(m.network, strings.TrimSuffix(first, filepath.Ext(first)), first)
+	if title == "-" {
+		title = "roster"
+	}
+	say(m.stderr, "\nMatching, by %s.", parley.Summaries.Judge)
+	if stale, err := parley.Matching.Reindex(ctx); err != nil {
+		return network.Network{}, err
+	} else if stale > 0 {
+		say(m.stderr, "The store was indexed another way, so its %d people are indexed again.", stale)
+	}
+	community, err := parley.Enrolment.Enrol(ctx, access.System, strings.ToValidUTF8(title, "?"), m.top, people)
+	if err != nil {
+		return community, err
+	}
+	defer showProgress(ctx, m.stderr, parley.Jobs)()
+	return community, parley.Jobs.Drain(ctx)
+}
+
+func writeScores(ctx context.Context, w io.Writer, parley *app.App, community network.Network) error {
+	scores := report.NewScoreWriter(w)
+	err := parley.Matching.Rank(ctx, access.System, community.ID, scoresPerSeeker, func(seeker, candidate account.Person, score float64) error {
+		return scores.Write(cmp.Or(seeker.Email, seeker.Name), cmp.Or(candidate.Email, candidate.Name), score)
+	})
+	return errors.Join(err, scores.Flush())
+}
+
+func (m *matchRun) save(path string, write func(io.Writer) error) error {
+	if path == "" {
+		return nil
+	}
+	if err := writeWhole(path, write); err != nil {
+		return err
+	}
+	say(m.stderr, "Wrote %s.", report.Plain(path))
+	return nil
+}
+
+func (m *matchRun) show(result *summary.Summary) error {
+	width := 0
+	if file, ok := m.stdout.(*os.File); ok {
+		width, _, _ = term.GetSize(int(file.Fd())) // zero unless it is a terminal
+	}
+	say(m.stderr, "")
+	return report.Table(m.stdout, result, width)
+}

@@ -1,0 +1,36 @@
+# One set of queries serves both databases. Each package has its own.
+version: "2"
+sql:
+  - &shared
+    engine: postgresql
+    schema:
+      - internal/core/store/migrations/0001_core.sql
+      - internal/core/store/migrations/0002_people.sql
+      - internal/core/store/migrations/0003_discovery.sql
+      - internal/core/store/migrations/0004_search.postgres.sql
+    queries: internal/core/bus/queries.sql
+    gen: {go: {out: internal/core/bus/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/core/conversation/queries.sql
+    gen: {go: {out: internal/core/conversation/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/core/task/queries.sql
+    gen: {go: {out: internal/core/task/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/discovery/intent/queries.sql
+    gen: {go: {out: internal/discovery/intent/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/discovery/match/queries.sql
+    gen: {go: {out: internal/discovery/match/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/discovery/negotiation/queries.sql
+    gen: {go: {out: internal/discovery/negotiation/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/discovery/opportunity/queries.sql
+    gen: {go: {out: internal/discovery/opportunity/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/people/account/queries.sql
+    gen: {go: {out: internal/people/account/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/people/network/queries.sql
+    gen: {go: {out: internal/people/network/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
