@@ -128,7 +128,7 @@ func users(ctx context.Context, tx *store.Tx, statement, model string, query mat
 	if err != nil {
 		return nil, err
 	}
-	defer rows.Close() //nolint:errcheck // Err reports it
+	defer rows.Close()
 	var ids []string
 	for rows.Next() {
 		var id string

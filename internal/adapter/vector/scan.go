@@ -80,7 +80,7 @@ func (s *scan) load(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer rows.Close() //nolint:errcheck // Err reports it
+	defer rows.Close()
 	var (
 		previous match.Member
 		vector   []float32

@@ -37,7 +37,7 @@ func newShelf(width int) *shelf {
 func (s *shelf) add(user string, terms []string, vector []float32) *entry {
 	row := len(s.lengths)
 	for _, term := range terms {
-		s.postings[term] = append(s.postings[term], int32(row)) //nolint:gosec // memory ends long before
+		s.postings[term] = append(s.postings[term], int32(row))
 	}
 	s.lengths, s.terms = append(s.lengths, float32(len(terms))), s.terms+len(terms)
 	if s.vectors != nil {

@@ -13,6 +13,8 @@ import (
 	"parley/internal/core/fault"
 )
 
+//go:generate go -C ../../../tools tool sqlc generate --file ../sqlc.yaml
+
 // A migration serves both databases, unless its name ends in one of theirs.
 //
 //go:embed migrations/*.sql

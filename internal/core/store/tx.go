@@ -88,7 +88,7 @@ func (tx *Tx) statement(ctx context.Context, query string) *sql.Stmt {
 	}
 	statement, ok := tx.prepared[query]
 	if !ok {
-		statement, _ = tx.sql.PrepareContext(ctx, query) //nolint:sqlclosecheck // closes with the transaction
+		statement, _ = tx.sql.PrepareContext(ctx, query) // closes with the transaction
 		tx.prepared[query] = statement
 	}
 	return statement
