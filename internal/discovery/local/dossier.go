@@ -23,9 +23,13 @@ type statement struct {
 	audience bool
 
 	gist, focus, topic, past *piece // any may be nil
-	nouns, served            []*term
+	nouns, kinds, served     []*term
 	// handsOn is above 0 for what is done in person, and below for what is done from anywhere.
 	handsOn float32
+	// vagueness is how near it is to every kind of work at once.
+	vagueness float32
+	// local means that it names its writer's own town, and so is meant for there.
+	local bool
 	// backs means that the past role counts as evidence.
 	backs bool
 	// The gist has a word for placing people; for commenting; the head is a kind of person; an ally.
@@ -58,6 +62,7 @@ type dossier struct {
 	evidence []*piece
 	// The meanings of the bio, of all the evidence, and of that with the wishes.
 	self, whole, all []float32
+	vagueness        float32
 	offers           bool
 	// general are the terms stated apart from any one intent.
 	general terms.Terms
@@ -123,6 +128,10 @@ func (j *Judge) draft(party *intent.Party) *dossier {
 		d.employers = append(d.employers, wording.Employer{Name: name, Sure: true})
 	}
 	movedOn := false
+	town, _, _ := strings.Cut(party.Location, ",")
+	if len(d.places) == 0 || d.places[0].Lat == 0 {
+		town = ""
+	}
 	read := func(id string, side intent.Side, text string, frame wording.Frame) *statement {
 		for _, denied := range frame.Denials {
 			d.denials = append(d.denials, denial{newPiece(denied.Gist, j.words), denied.Quote, side.Wants() || frame.Unwanted})
@@ -131,7 +140,9 @@ func (j *Judge) draft(party *intent.Party) *dossier {
 			d.busy = frame.Busy
 		}
 		movedOn = movedOn || frame.MovedOn
-		return j.newStatement(id, side, text, frame)
+		s := j.newStatement(id, side, text, frame)
+		s.local = side != "" && !s.prose && !s.terms.Remote && len(town) > 3 && strings.Contains(text, town)
+		return s
 	}
 	for _, held := range party.Intents {
 		s := read(held.ID, held.Side, held.Text, wording.Parse(held.Statement, j.words))
@@ -187,10 +198,12 @@ func (j *Judge) newStatement(id string, side intent.Side, text string, frame wor
 	}
 	if !s.prose {
 		s.broker = wording.Mentions(frame.Words, wording.Brokers, j.words)
-		s.commentary = wording.Mentions(frame.Words, wording.Commentary, j.words)
+		s.commentary = wording.Mentions(frame.Nouns[max(0, len(frame.Nouns)-2):], wording.Commentary, j.words)
 	}
 	if head := s.head(); head != nil {
+		s.kinds = slices.DeleteFunc(slices.Clone(s.nouns[:len(s.nouns)-1]), func(noun *term) bool { return j.words.Is(noun.text, wording.Sizes) })
 		s.person, s.ally = wording.IsPerson(head.text, j.words), j.words.Is(head.text, wording.Allies)
+		s.commentary = s.commentary && (!s.person || j.words.Is(head.text, wording.Commentary))
 	}
 	return s
 }
@@ -236,7 +249,7 @@ func (j *Judge) finish(d *dossier) {
 	var bio []*piece
 	for _, s := range slices.Concat(d.wants, d.supply) {
 		if s.gist != nil && !s.prose {
-			s.handsOn = j.settings.handsOn(s.gist)
+			s.handsOn, s.vagueness = j.settings.handsOn(s.gist), cosine(s.gist.vector, j.settings.anything)
 		}
 		if s.side == "" {
 			bio = append(bio, s.gist)
@@ -247,5 +260,5 @@ func (j *Judge) finish(d *dossier) {
 	for _, wish := range d.wants {
 		said = append(said, wish.gist)
 	}
-	d.all = blend(said...)
+	d.all, d.vagueness = blend(said...), cosine(d.whole, j.settings.anything)
 }

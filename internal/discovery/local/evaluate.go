@@ -11,11 +11,11 @@ import (
 )
 
 // passing is the strength that scores match.Threshold.
-const passing = 0.36
+const passing = 0.32
 
 // scale turns strengths into scores. It is calibrated on bench/rosters/tuning.
 var scale = []struct{ strength, score float64 }{
-	{-1, 0}, {0, 5}, {0.2, 30}, {passing, match.Threshold}, {0.5, opportunity.Strong}, {0.7, 90}, {1.4, 100},
+	{-1, 0}, {0, 5}, {0.18, 30}, {passing, match.Threshold}, {0.42, opportunity.Weak}, {0.5, opportunity.Strong}, {0.7, 90}, {1.4, 100},
 }
 
 func score(strength float32) float64 {
@@ -129,7 +129,7 @@ func (p pairing) reverse() (best *pairing, broken match.Rule) {
 		if rule == "" && (back.providerObjects() != nil || back.seekerObjects() != nil) {
 			rule = match.NoLonger
 		}
-		if strength > top && (strength >= passing+0.07 || rule != "") {
+		if strength > top && (strength >= passing+0.11 || rule != "") {
 			best, broken, top = &back, rule, strength
 		}
 	}

@@ -25,6 +25,8 @@ const (
 	fewPieces = 5
 	// alike is the likeness from which two wishes are for the same thing.
 	alike = 0.55
+	// usualVagueness is that of a middling wish and a middling person together.
+	usualVagueness = 0.5
 )
 
 // meets returns the likeness of a wish to what a statement shows of its writer.
@@ -106,8 +108,9 @@ func supplyFit(wish *statement, seeker, provider *dossier) fit {
 		// A shared field breaks ties. Strangers' bios have a cosine of about 0.15.
 		f.strength += 0.25 * (min(cosine(seeker.self, provider.all), 0.45) - 0.15)
 	}
+	f.strength -= 0.2 * (wish.vagueness + provider.vagueness - usualVagueness)
 	if f.offer == nil && (provider.offers || len(provider.wants) > 0) {
-		f.strength -= 0.05 // only a bio fits, and they came for something else
+		f.strength -= 0.08 // only a bio fits, and they came for something else
 	}
 	return f
 }

@@ -103,10 +103,14 @@ func (l *lexicon) Is(text string, concept *wording.Concept) bool {
 		for _, example := range examples {
 			other := l.term(example)
 			likeness := cosine(word.vector, other.vector)
-			if word.vector == nil && word.stem == other.stem || text == example || text == example+"s" {
+			if word.vector == nil && word.stem == other.stem || text == example || text == plural(example) {
 				likeness = 1
 			}
-			best = max(best, likeness)
+			if concept.Broad && word.vector != nil {
+				best += likeness / float32(len(examples))
+			} else {
+				best = max(best, likeness)
+			}
 		}
 		return best
 	}
@@ -114,6 +118,13 @@ func (l *lexicon) Is(text string, concept *wording.Concept) bool {
 	is := like >= concept.Least && like >= nearest(concept.Unlike)
 	word.kinds.Store(concept, is)
 	return is
+}
+
+func plural(noun string) string {
+	if base, ok := strings.CutSuffix(noun, "y"); ok {
+		return base + "ies"
+	}
+	return noun + "s"
 }
 
 func stem(text string) string { return english.Stem(strings.ReplaceAll(text, "-", ""), true) }

@@ -38,7 +38,7 @@ func (p pairing) unfit() (match.Rule, float32) {
 			past = max(past, p.wish.likeness(s.past))
 		}
 	}
-	offered := p.offer != nil && meets(p.wish, p.offer) >= passing+0.1
+	offered := p.offer != nil && meets(p.wish, p.offer) >= passing+0.14
 	switch {
 	case topic > max(p.likeness-0.1, passing) && !offered:
 		return match.AboutNotIs, topic
@@ -61,7 +61,7 @@ func (p pairing) sameSide() (float32, bool) {
 		}
 	}
 	theirs, likeness := closestWish(p.wish, p.provider)
-	if p.wish.side != intent.Seeks || theirs == nil || theirs.prose || likeness < alike || complements(p.wish, p.provider) {
+	if p.wish.side != intent.Seeks || theirs == nil || theirs.prose || !sameWish(p.wish, theirs, likeness) || complements(p.wish, p.provider) {
 		return 0, false
 	}
 	if tongue := p.wish.language(); tongue != nil && theirs.language() != tongue {
@@ -70,7 +70,16 @@ func (p pairing) sameSide() (float32, bool) {
 	return likeness, p.offer == nil || likeness > meets(p.wish, p.offer)+0.15
 }
 
-// language returns the language that a wish is chiefly about, if any.
+// sameWish reports whether two requests are for one thing: they are alike, or
+// one names what the other does, in whatever setting.
+func sameWish(a, b *statement, likeness float32) bool {
+	names := func(s, other *statement) bool {
+		return len(s.nouns) > 0 && !slices.ContainsFunc(s.nouns, func(noun *term) bool { return nearest(noun, other.gist) < 1 })
+	}
+	return likeness >= alike || likeness >= passing && (names(a, b) || names(b, a))
+}
+
+// language returns the language that a statement is chiefly about, if any.
 func (s *statement) language() *term {
 	var (
 		chief  *term
@@ -89,9 +98,7 @@ func (p pairing) otherLanguage() bool {
 	if sought == nil || sought.text == "english" || nearest(sought, p.evidence...) == 1 {
 		return false
 	}
-	return slices.ContainsFunc(p.evidence, func(said *piece) bool {
-		return said != nil && slices.ContainsFunc(said.words, func(word *term) bool { return word.language })
-	})
+	return p.by.gist != nil && p.by.language() != nil
 }
 
 // servesThatKind reports whether a kind of person is sought, and the candidate
@@ -112,12 +119,10 @@ func (p pairing) servesThatKind() bool {
 			continue
 		}
 		for _, word := range s.gist.words {
-			if word.likeness(head) >= synonym {
-				if !slices.Contains(s.served, word) {
-					return false
-				}
-				serves = true
+			if !slices.Contains(s.served, word) && word.likeness(head) >= synonym {
+				return false
 			}
+			serves = serves || word.stem == head.stem
 		}
 	}
 	return serves
@@ -127,16 +132,21 @@ func (p pairing) servesThatKind() bool {
 // title and nothing of the rest: a family lawyer, for a patent lawyer.
 func (p pairing) otherSpeciality() float32 {
 	head := p.wish.head()
-	if !p.wish.person || p.wish.side != intent.Seeks || len(p.wish.nouns) < 2 || nearest(head, p.evidence...) < synonym {
+	if !p.wish.person || p.wish.side != intent.Seeks || len(p.wish.kinds) == 0 || nearest(head, p.evidence...) < synonym {
 		return 0
 	}
-	var covered, weight float32
-	for i, word := range p.wish.gist.words {
-		if word != head && slices.Contains(p.wish.nouns, word) {
-			covered, weight = max(covered, nearest(word, p.evidence...)), weight+p.wish.gist.weights[i]
-		}
+	var covered float32
+	for _, kind := range p.wish.kinds {
+		covered = max(covered, nearest(kind, p.evidence...))
 	}
-	return min(2*weight, 1) * max(0, 0.6-covered)
+	// Someone who is plainly a "lawyer" may yet do patents.
+	specialist := slices.ContainsFunc(p.provider.supply, func(s *statement) bool {
+		return len(s.kinds) > 0 && s.head().likeness(head) >= synonym
+	})
+	if !specialist {
+		return max(0, 0.6-covered) / 3
+	}
+	return 0.7 * max(0, synonym-covered)
 }
 
 // impractical returns the rule that keeps two people apart, however well they fit.
@@ -163,7 +173,7 @@ func (p pairing) theirs() *statement {
 func colleagues(a, b *dossier) bool {
 	for _, one := range a.employers {
 		for _, other := range b.employers {
-			if one.Name == other.Name && (one.Sure || other.Sure || !a.mentions(one.Name) && !b.mentions(one.Name)) {
+			if one.Name == other.Name && (one.Sure || other.Sure || !(one.Leading && other.Leading) && !a.mentions(one.Name) && !b.mentions(one.Name)) {
 				return true
 			}
 		}
@@ -183,7 +193,7 @@ const handsOnFrom = 0.05
 
 // needsPresence reports whether a wish says, or implies, that distance matters.
 func (s *statement) needsPresence() bool {
-	return demandsPlace(s.terms) || !s.terms.Remote && s.handsOn > handsOnFrom
+	return demandsPlace(s.terms) || s.local || !s.terms.Remote && s.handsOn > handsOnFrom
 }
 
 func demandsPlace(t terms.Terms) bool { return !t.Remote && (t.InPerson || len(t.Places) > 0) }
@@ -204,19 +214,19 @@ func (p pairing) tooFar() bool {
 	if !place.Apart(here, there) {
 		return false
 	}
-	if demandsPlace(theirs.terms) {
+	if demandsPlace(theirs.terms) || theirs.local {
 		return true
 	}
 	remote := theirs.terms.Remote || p.provider.remote
-	if demandsPlace(p.wish.terms) {
+	if demandsPlace(p.wish.terms) || p.wish.local {
 		elsewhere := len(p.provider.places) == 0 || place.Apart(here, p.provider.places)
 		return elsewhere && (p.wish.terms.InPerson || !remote)
 	}
 	if km, known := place.Distance(here, there); remote || p.wish.terms.Remote || known && km < dayTrip {
 		return false
 	}
-	if p.by.side == intent.Peer && p.wish.gist.vector == nil {
-		return true // nothing can tell which pastimes work online
+	if p.by.side.Wants() {
+		return (p.wish.handsOn+p.by.handsOn)/2 > -handsOnFrom // company is in person, unless plainly not
 	}
 	return (p.wish.handsOn+p.by.handsOn)/2 > handsOnFrom
 }

@@ -16,7 +16,8 @@ var (
 		"babysitting and childcare",
 		"a carer for an elderly relative",
 		"walking dogs and looking after pets or animals",
-		"a partner to play a sport with",
+		"a game of tennis, squash, badminton or golf",
+		"a team for football, basketball or another sport",
 		"running, cycling, hiking or swimming together",
 		"a personal trainer at the gym",
 		"physiotherapy, massage or a dentist",
@@ -31,6 +32,8 @@ var (
 		"catering, flowers or a photographer for a wedding or party",
 		"board games, coffee or dinner with friends",
 		"borrowing tools or equipment",
+		"painting, carpentry or welding on site",
+		"crew for a stage show, a shoot or an event",
 	}
 	fromAnywhere = []string{
 		"software development, websites and apps",
@@ -56,14 +59,22 @@ var (
 )
 
 // settings holds the meanings of the examples above.
-type settings struct{ inPerson, fromAnywhere [][]float32 }
+type settings struct {
+	inPerson, fromAnywhere [][]float32
+	// anything is their mean. Text that is near it is somewhat like all other text.
+	anything []float32
+}
 
 func embedSettings(ctx context.Context, words *lexicon) (settings, error) {
 	vectors, err := words.embed(ctx, slices.Concat(inPerson, fromAnywhere))
 	if err != nil {
 		return settings{}, err
 	}
-	return settings{vectors[:len(inPerson)], vectors[len(inPerson):]}, nil
+	examples := make([]*piece, len(vectors))
+	for i, vector := range vectors {
+		examples[i] = &piece{vector: vector}
+	}
+	return settings{vectors[:len(inPerson)], vectors[len(inPerson):], blend(examples...)}, nil
 }
 
 // handsOn is how much nearer p is to the examples that need presence.

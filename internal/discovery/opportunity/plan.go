@@ -11,7 +11,7 @@ const (
 	Strong = 70
 	// Outshone is how far below an intent's best candidate a weaker one is
 	// taken for a near miss and not a second best.
-	Outshone = 15
+	Outshone = 12
 	// asGood is how close to the best a second introduction for one intent must be.
 	asGood = 8
 	// Weak is the score below which a candidate must have no far better match of their own.

@@ -27,7 +27,7 @@ type cuePhrases struct {
 
 var (
 	cuesBefore = []cuePhrases{
-		{phrases("budget|budgets|budgeted, can|could|will|can't|cannot pay|spend|afford|offer, happy|willing|able|prepared to pay|spend"), isMoney | isBudget, ""},
+		{phrases("budget|budgets|budgeted, can|could|will|can't|cannot pay|spend|afford|offer|manage, can|could only|just pay|spend|afford|manage, can|could stretch|go to, happy|willing|able|prepared to pay|spend"), isMoney | isBudget, ""},
 		{phrases("fee|fees|price|prices|priced|pricing|salary|stipend|compensation|retainer|honorarium|wage|rent|ctc"), isMoney, ""},
 		{phrases("rate|rates|cost|costs|charge|charges|charging|pay|pays|paying|paid|asking, engagement|engagements size?, minimum|min project|order|spend size|value?"), mayBeMoney, ""},
 		{phrases("day|daily rate|rates|fee"), isMoney, Day},
@@ -49,6 +49,8 @@ var (
 		{phrases("in|of? pre? seed round|funding?, in|of? round|raise|loan|grant|funding|investment, series a|b|c round?"), isRaise, Round},
 		{phrases("first? cheque|cheques|check|checks, tickets"), isMoney | isCheque, Round},
 		{phrases("max|maximum|tops, at most, or less|under|below"), isCeiling, ""},
+		{phrases("min|minimum order|spend|engagement|project|charge|booking|fee"), isMoney | isFloor, ""},
+		{phrases("package|packages|programme|program|course"), 0, Total},
 		{phrases("+, min|minimum, and|or up|above|more|over, upwards"), isFloor, ""},
 		{phrases("in? total, all in, overall, flat|fixed rate|fee|price?, one off, per|a|/ project|job, for the whole|entire? project|job"), 0, Total},
 		{phrases("per|an|a|/|p hour|hr|h, hourly, ph, p / h|hr"), 0, Hour},
@@ -213,7 +215,7 @@ func (s *sentence) isTerm(a statedAmount) bool {
 	const largestPrice, largestBarePrice, smallestRound = 1e6, 1e5, 1e3
 	named := a.cues&(isMoney|mayBeMoney) != 0
 	dollars := a.Low * dollarsPer[a.Currency]
-	complete := s.endsPhrase(a.end)
+	complete := s.endsPhrase(a.end) || s.word(a.end) == "including"
 	switch {
 	case s.describes(a), s.at(a.end).hyphen: // "$60 per hour-long episode"
 		return false

@@ -89,11 +89,11 @@ var (
 	// inabilities deny an offer. In a request they only describe the trouble.
 	inabilities = compile(
 		"can|will|would? not|never|no longer|more?",
-		"stopped|quit doing|offering|taking?", "gave|given up", "retired from", "done|through with",
+		"stopped|quit doing|offering|taking?", "gave|given up", "retired from", "done|through with", "out of the?",
 	)
 	// These hold a negative, and rule nothing out.
 	reassurances = compile(
-		"no * *? too", "not only|just|sure|mind|wait|picky|fussy|matter|hesitate|necessarily|essential|required|needed",
+		"no * *? too", "still no", "not only|just|sure|mind|wait|picky|fussy|matter|hesitate|necessarily|essential|required|needed",
 		"no * *? needed|required|necessary|taken|attached", "no charge|fee|fees|cost|win|problem|worries|strings|obligation|pressure|idea|matter|rush|preference|experience",
 	)
 	subjects    = setOf("i we")

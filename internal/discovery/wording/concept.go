@@ -14,6 +14,9 @@ type Concept struct {
 	Unlike []string
 	// Least is the cosine to an example below which nothing is of the kind.
 	Least float32
+	// Broad means that the kind is what all the examples share, so a word is
+	// compared with their mean and not with the nearest.
+	Broad bool
 }
 
 // Meanings says what a word means.
@@ -22,18 +25,20 @@ type Meanings interface {
 }
 
 func concept(least float32, like, unlike string) *Concept {
-	return &Concept{strings.Fields(like), strings.Fields(unlike), least}
+	return &Concept{Like: strings.Fields(like), Unlike: strings.Fields(unlike), Least: least, Broad: least == 0}
 }
 
 var (
 	// patrons are those whom one serves. To seek them is to offer.
-	patrons = concept(0.72, "client customer pupil student mentee patient tenant subscriber",
+	patrons = concept(0.72, "client customer pupil student mentee learner patient tenant subscriber",
 		"teacher mentor school doctor landlord consultant sales intern")
 	// engagements are pieces of work. To seek them is to offer.
-	engagements = concept(0.72, "work job gig project commission booking role position internship employment assignment",
-		"worker employee employer intern recruiter manager career")
-	// sizes say how much work is wanted, and nothing of what kind.
-	sizes = concept(0.7, "new small big paid freelance contract regular part-time full-time short long-term interesting good next potential private steady extra", "")
+	engagements = concept(0.72, "work job gig project commission booking role position internship employment assignment engagement accounts",
+		"worker employee employer intern recruiter manager career accountant accounting wedding")
+	// posts are engagements that only an employer can offer. To offer one is to seek.
+	posts = concept(0.75, "role position internship vacancy apprenticeship placement", "intern apprentice positioning")
+	// Sizes say how much work, or how able a worker, and nothing of what kind.
+	Sizes = concept(0.7, "new small big paid freelance contract regular part-time full-time short long-term interesting good next potential private steady extra senior junior experienced retired independent local qualified certified professional lead", "")
 	// serving is what one does for a patron.
 	serving = concept(0.72, "mentor coach teach advise help support back invest fund lend sponsor volunteer serve",
 		"learn ask borrow investor advice funding loan teacher lender")
@@ -44,7 +49,7 @@ var (
 	commerce = concept(0.6, "business distribution manufacturing sales technical strategic research investment marketing legal corporate development implementation logistics funding design",
 		"running study reading accountability language writing")
 	// commentary is the work of those who tell of things.
-	commentary = concept(0.66, "journalist reporter critic blogger blog podcast newsletter columnist novel book author documentary thesis historian sociologist playwright cartoon article",
+	commentary = concept(0.66, "journalist reporter critic blogger blog podcast newsletter columnist novel book author documentary thesis historian sociologist playwright screenwriter poet curator cartoon article",
 		"editor writer film history literary bookkeeper publisher illustrator")
 	// Commentary is what someone who wants a commentator asks for.
 	Commentary = concept(0.72, "journalist press critic blogger podcast author writer speaker researcher historian academic publicity interview expert", "advertising marketing college")
@@ -53,13 +58,13 @@ var (
 	// Brokers stand between people of a kind and those who want them.
 	Brokers = concept(0.7, "recruiter headhunter recruiting staffing", "staff")
 	// doers are nouns for a person who does something.
-	doers = concept(0.2, "lawyer engineer designer investor teacher founder plumber musician doctor manager expert volunteer artist researcher driver supplier farmer developer accountant",
+	doers = concept(0, "lawyer engineer designer investor teacher founder plumber musician doctor manager expert volunteer artist researcher driver supplier farmer developer accountant",
 		"law engineering design investment lessons startup plumbing music medicine management advice help art research car supplies farm software accounting room money tool machine website printer water computer")
 )
 
 // Concepts returns every concept that the grammar asks about.
 func Concepts() []*Concept {
-	return []*Concept{patrons, engagements, sizes, serving, companions, commerce, commentary, Commentary, Allies, Brokers, doers}
+	return []*Concept{patrons, engagements, posts, Sizes, serving, companions, commerce, commentary, Commentary, Allies, Brokers, doers}
 }
 
 // Mentions reports whether any of the words is of that kind.
@@ -67,7 +72,7 @@ func Mentions(words []string, kind *Concept, meanings Meanings) bool {
 	return slices.ContainsFunc(words, func(text string) bool { return meanings.Is(text, kind) })
 }
 
-var doerEnding = regexp.MustCompile(`..(er|or|ist|ant|ent|ian|man|men|ney|ect|ach|ic|ert|yst|ee|ive|ef|rse|el)s?$`)
+var doerEnding = regexp.MustCompile(`..(er|or|ist|ant|ent|ian|man|men|person|ney|ect|ach|ic|ert|yst|ee|ive|ef|rse|el|ot|ife|ith|ard|ide|eon|eur)s?$`)
 
 // IsPerson reports whether a noun names a kind of person. Neither its ending
 // nor its meaning is sure alone: a "computer" is none, nor is "nursing".

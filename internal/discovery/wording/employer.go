@@ -11,11 +11,13 @@ type Employer struct {
 	Name string // in lower case, without a legal form
 	// Sure is false for a name that only follows a comma, which may be a skill.
 	Sure bool
+	// Leading is true for a name that opens its sentence, which may be a job title.
+	Leading bool
 }
 
 var (
 	earlier    = compile("former|formerly|ex|previously|left|was|were|worked|used|alumni|alum|alumnus|alumna|graduate|graduated|studied|retired|sold|years|yrs|student|trained|before|after")
-	employedBy = compile("at|@", "work|working|works for|with", "* of", "run|own|founded|co-founded|lead|chair")
+	employedBy = compile("at|@", "work|working|works for|with", "* of|with", "run|own|founded|co-founded|lead|chair")
 	nameLinks  = setOf("and of the de for")
 	legalForms = setOf("the inc ltd llc llp gmbh plc co corp limited bv ag sa")
 )
@@ -30,12 +32,12 @@ func Employers(bio string) []Employer {
 			for at := 0; at < len(clause) && !past; at++ {
 				lead := employedBy.prefix(clause[at:])
 				name := properName(clause[at+lead:])
-				whole := at == 0 && i > 0 && len(name) == len(clause)
+				whole := at == 0 && (i > 0 || len(name) > 1) && len(name) == len(clause)
 				if len(name) > 0 && (lead > 0 || whole) && len(place.Parse(name.in(bio))) == 0 || len(name) > 1 && (lead > 0 || whole) && !place.IsName(name.in(bio)) {
 					// "Head of Sales" names no employer, but "Founder of Rootle" does.
-					sure := lead > 0 && (clause.at(at+1) != "of" || owners[clause.at(at)] || clause.at(at+2) == "the")
+					sure := lead > 0 && (clause.at(at+1) != "with" || strings.HasPrefix(clause.at(at), "work")) && (clause.at(at+1) != "of" || owners[clause.at(at)] || clause.at(at+2) == "the")
 					if sure || len(name) > 1 || lead == 0 && !isAcronym(name.in(bio)) {
-						found = append(found, Employer{OrganisationName(name.in(bio)), sure})
+						found = append(found, Employer{OrganisationName(name.in(bio)), sure, lead == 0 && i == 0})
 					}
 				}
 			}

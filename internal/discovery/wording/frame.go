@@ -58,7 +58,7 @@ type Frame struct {
 	Gist
 	// Focus is the clause of a longer request that names the thing sought.
 	Focus Gist
-	// Nouns name the thing sought; the last is the head of the phrase.
+	// Nouns name the thing sought, offered or been; the last is the head of the phrase.
 	Nouns []string
 	// Served are kinds of people or things that are mentioned only as those
 	// whom the work is for or about.
@@ -89,8 +89,9 @@ var (
 		"* day|days|hour|hours|times|morning|mornings|afternoon|afternoons|evening|evenings a|per|each week|month",
 		"once|twice a|per week|month",
 	)
-	unwanted = compile("looking|seeking|need|want|hiring|interested|please")
-	articles = setOf("a an the some also and plus but")
+	unwanted   = compile("looking|seeking|need|want|hiring|interested|please")
+	lightVerbs = setOf("go going play playing do doing")
+	articles   = setOf("a an the some also and plus but")
 )
 
 // Parse takes a statement apart.
@@ -106,11 +107,11 @@ func parse(text string, side intent.Side, meanings Meanings) Frame {
 		return Frame{Gist: Gist{text, Words(text)}, Prose: true}
 	}
 	var (
-		frame       Frame
-		spans       []terms.Span
-		kept        []phrase
-		topic, past []phrase
-		cued        bool
+		frame            Frame
+		spans            []terms.Span
+		kept             []phrase
+		topic, past      []phrase
+		cued, commenting bool
 	)
 	frame.Terms, spans = terms.Read(text)
 	for _, whole := range scan(text).sentences() {
@@ -126,7 +127,7 @@ func parse(text string, side intent.Side, meanings Meanings) Frame {
 			}
 		}
 		frame.Unwanted = frame.Unwanted || side == intent.Limit && unwanted.within(whole)
-		commenting, listing := false, false
+		listing := false
 		for _, clause := range affirmed {
 			own, rest := cue(clause, side, meanings)
 			if side == "" && own.Wants() {
@@ -149,11 +150,14 @@ func parse(text string, side intent.Side, meanings Meanings) Frame {
 			if side == intent.Offers && (isAudience(rest, meanings) || vacancy.within(rest)) {
 				rest, frame.Audience = field(rest, meanings), true
 			}
-			role := describe(rest, commenting, meanings)
+			role := describe(rest, side == "", commenting, meanings)
 			if listing && len(clause) > 0 && !clause.has(narration) { // "I blog about beans, cafés and suppliers"
 				role.present, role.topic, role.served = nil, rest, nil
 			}
 			commenting, listing = role.comments, len(role.topic) > 0 && role.topic[len(role.topic)-1] == clause[len(clause)-1]
+			if nouns, _ := role.present.nounPhrase(); frame.Nouns == nil && !role.present.has(subjects) {
+				frame.Nouns = nouns
+			}
 			kept, topic, past = append(kept, role.present), append(topic, role.topic), append(past, role.past)
 			frame.Served = append(frame.Served, role.served...)
 			frame.MovedOn = frame.MovedOn || role.movedOn
@@ -169,8 +173,8 @@ func parse(text string, side intent.Side, meanings Meanings) Frame {
 // activity returns a wish for company without the words for that company, which
 // would make a tennis partner and a running partner seem alike.
 func activity(wish phrase, meanings Meanings) phrase {
-	kept := slices.DeleteFunc(slices.Clone(wish), func(w word) bool {
-		return people[w.text] || w.isContent() && meanings.Is(w.text, companions)
+	kept := slices.DeleteFunc(slices.Clone(wish.less(together)), func(w word) bool {
+		return people[w.text] || lightVerbs[w.text] || w.isContent() && meanings.Is(w.text, companions)
 	})
 	if len(kept.content()) == 0 {
 		return wish
@@ -181,7 +185,7 @@ func activity(wish phrase, meanings Meanings) phrase {
 // field returns what "new clients" or "small film projects" tells of a trade.
 func field(audience phrase, meanings Meanings) phrase {
 	return slices.DeleteFunc(slices.Clone(audience.less(vacancy)), func(w word) bool {
-		return w.isContent() && (meanings.Is(w.text, patrons) || meanings.Is(w.text, engagements) || meanings.Is(w.text, sizes))
+		return w.isContent() && (meanings.Is(w.text, patrons) || meanings.Is(w.text, engagements) || meanings.Is(w.text, Sizes))
 	}).after(functionWords)
 }
 

@@ -14,22 +14,28 @@ type role struct {
 }
 
 var (
-	formerly     = compile("former|formerly|ex|previously|lapsed|recovering", "used to be|do|work? as?", "was a|an|the", "spent *? years")
+	formerly     = compile("former|formerly|ex|previously|lapsed|recovering", "used to be|do|work? as?", "was a|an|the", "spent *? years", "sold|closed my|our")
 	formerlyPast = compile("until|till", "turned")
 	presently    = compile("now|currently|nowadays|today", "these days")
 	// What follows these is a subject of comment, whoever speaks.
 	reporting = compile("write|writes|writing|wrote|blog|blogging|report|reporting|tweet|post|vlog *? about|on", "critic|reviewer|historian of")
+	// In a bio, what follows these is one too, unless a word of feeling comes before.
+	treating = compile("about", "publish|publishes|lecture|lectures on", "history|portraits|photographs|sociology of")
+	feelings = setOf("passionate curious excited enthusiastic crazy mad nuts care cares know knows learning learn all thinking serious knowledgeable advice questions me")
 	// What follows these is one if a commentator speaks.
-	subjectMarks = compile("about|on|covering|cover|covers|studying|study|studies|reviewing|review|reviews|interviewing|interview|interviews|profiling|following")
+	subjectMarks = compile("about|on|covering|cover|covers|studying|study|studies|reviewing|review|reviews|interviewing|interview|interviews|profiling|following|follows|followed|researching|of")
 	// What follows these is not what the speaker is.
 	objectMarks = setOf("for to about on of who that at with")
 	staff       = compile("team|agency|firm|network|collective|group|studio|pool|crew|cooperative|co-op|company of", "as a|an|the?", "we are")
 )
 
 // describe sorts one clause of a bio or an offer. commenting says that an
-// earlier clause of its sentence called the writer a commentator.
-func describe(clause phrase, commenting bool, meanings Meanings) role {
+// earlier clause called the writer a commentator.
+func describe(clause phrase, bio, commenting bool, meanings Meanings) role {
 	r := role{present: clause, comments: commenting}
+	if bio && commenting && ownThings[clause.at(0)] { // "Novelist. My latest stars a beekeeper"
+		return role{topic: clause[1:], comments: true}
+	}
 	if rest, found := presently.opening(clause); found {
 		r.present, r.movedOn, r.comments = rest, true, false
 	} else if rest, found := formerly.opening(clause); found {
@@ -49,6 +55,9 @@ func describe(clause phrase, commenting bool, meanings Meanings) role {
 	for i, w := range r.present {
 		rest := r.present[i:]
 		length := reporting.prefix(rest)
+		if length == 0 && bio && !feelings[r.present.at(i-1)] && i > 0 && !strings.ContainsAny(rest.at(1), "0123456789") {
+			length = treating.prefix(rest)
+		}
 		if length == 0 && r.comments {
 			length = subjectMarks.prefix(rest)
 		}

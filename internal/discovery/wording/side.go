@@ -15,7 +15,7 @@ const (
 
 var (
 	asking = compile(
-		"looking|searching|hunting|asking|hoping for", "in search|need of", "on the lookout|hunt for",
+		"looking|searching|hunting|asking|hoping for", "in search|need of", "what i|we am|are|would? really? need|want|like|after|looking for? is|are", "am|are after", "desperate for", "on the lookout|hunt for",
 		"seeking|seek|seeks|need|needs|needing|want|wants|wanted|needed|require|iso", "hiring|recruiting a|an|for|our|two|three",
 		"would really? like|love|appreciate|welcome", "could really? use", "could do with", "interested|curious in|about",
 		"would? really? "+wishVerbs+" to "+meetVerbs,
@@ -37,7 +37,7 @@ var (
 		"can|could also? help you|people|others|anyone? out? with|on?",
 		"would? be? "+willingly+" to offer|provide|give|share|do?",
 		"would? be? "+willingly+" to help you|people|others|anyone? out? with|on?",
-		"available|open for", "will|would happily|gladly", "ask me about", "taking|accepting on? new|more",
+		"available|open for", "would be up for", "will|would happily|gladly", "ask me about", "taking|accepting on? new|more",
 		"in return|exchange", "got|have? room|space|capacity for",
 	)
 	// "Happy to meet designers" asks, though it starts like an offer.
@@ -45,6 +45,7 @@ var (
 	joining   = compile("would? really? "+wishVerbs+"|open to join|become|work|be as?", "to? join|joining")
 	selling   = compile("would? really? "+wishVerbs+" to sell|rent|let out?", "selling")
 	wishing   = compile("would? really? "+wishVerbs+" to", "would enjoy|love|like", "interested in")
+	couldUse  = compile("could really? use", "could do with")
 	vacancy   = compile(
 		"slot|slots|spot|spots|places|spaces|dates|openings still? free|open|available|left", "have|got *? *? availability|capacity",
 		"gaps in the|my diary|calendar|schedule", "send me|us your", "hire me|us", "for hire",
@@ -57,10 +58,12 @@ var (
 		"could use my|our|some|a", "in need of", "pick my brain",
 	)
 	together = compile(
-		"together", "each other", "fellow|likeminded|like-minded|reciprocal",
+		"each other", "company for|at|on|while", "fellow|likeminded|like-minded|reciprocal",
 		"anyone|someone else? up|down|keen|game for", "anyone else? fancy|interested|for|into", "anyone else? want|wants to go|play|join|come|do|start|form|practise|practice|train",
 		"with other * ", "other|others people? who|to",
 	)
+	jointly    = compile("together")
+	assembling = compile("put|putting|pull|piece|bring|tie|hold|stitch|join|fit *? *? together")
 	// "Can anyone", "I can not", "open for suggestions"
 	notOffered = setOf("anyone someone not never you suggestions ideas")
 	people     = setOf(peopleList, "nobody")
@@ -90,7 +93,7 @@ func cue(clause phrase, asked intent.Side, meanings Meanings) (intent.Side, phra
 	if rest, found := gladToGet.opening(clause); found {
 		return sought(rest, meanings), rest
 	}
-	if rest, found := offering.opening(clause); found && !notOffered[rest.at(0)] && !question(clause) {
+	if rest, found := offering.opening(clause); found && !notOffered[rest.at(0)] && !question(clause) && !couldUse.within(clause) {
 		return intent.Offers, rest
 	}
 	if rest, found := leading.opening(clause); found && asked != intent.Offers && !isTitle(clause) {
@@ -147,6 +150,9 @@ func isAudience(p phrase, meanings Meanings) bool {
 		if verb.isContent() && gap && !people[p.at(len(p)-len(rest)-1)] && (verb.text != "invest" || len(tail) > 0) && meanings.Is(verb.text, serving) && !tail.has(ownThings) {
 			return true
 		}
+		if verb.text == "work" && len(tail) == 1 && tail.at(0) == "on" {
+			return true
+		}
 		if to == 0 && !(len(nouns) > 0 && meanings.Is(nouns[len(nouns)-1], engagements)) {
 			return false
 		}
@@ -168,7 +174,7 @@ func isAudience(p phrase, meanings Meanings) bool {
 // wantsCompany reports whether p asks for someone to do a thing with.
 func wantsCompany(p phrase, meanings Meanings) bool {
 	nouns, rest := p.nounPhrase()
-	if together.within(p) {
+	if together.within(p) || jointly.within(p) && !assembling.within(p) {
 		return true
 	}
 	// "Someone to run with": the preposition has no object of its own.
@@ -224,6 +230,9 @@ func sideOf(statement phrase, asked intent.Side, meanings Meanings) intent.Side 
 	case first == nil:
 		return intent.Limit
 	case asked == intent.Offers:
+		if nouns, _ := first.nounPhrase(); len(nouns) > 0 && meanings.Is(nouns[len(nouns)-1], posts) && !isTitle(first) {
+			return intent.Seeks
+		}
 		if len(first) > 1 && setOf("buddy partner")[first.at(len(first)-1)] && !isTitle(first) && wantsCompany(first, meanings) {
 			return intent.Peer
 		}

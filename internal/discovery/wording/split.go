@@ -96,8 +96,9 @@ func (p phrase) without(spans []terms.Span) phrase {
 }
 
 var (
-	narration = setOf(auxiliaryList, "i we it he she they my our you")
-	leadIns   = setOf("a an some someone anyone people help advice")
+	narration     = setOf(auxiliaryList, "i we it he she they my our you")
+	referringBack = setOf("it them this that one another")
+	leadIns       = setOf("a an some someone anyone people help advice")
 )
 
 // standsAlone reports whether a sentence asks or offers something, where another
@@ -105,11 +106,12 @@ var (
 func standsAlone(clauses []phrase, asked intent.Side, meanings Meanings) bool {
 	for _, clause := range clauses {
 		if side, rest := cue(clause, asked, meanings); side != "" && len(rest.content()) > 0 {
-			return true
+			// "Who can get it back?" leans on what came before, and "I can pay" is a term.
+			return (len(rest.content()) > 3 || !rest.has(referringBack)) && (side != intent.Offers || asked == intent.Offers || !isCondition(rest))
 		}
 	}
 	first := clauses[0]
-	if additions.prefix(first) > 0 || leadIns[first.at(0)] && len(first) > 1 {
+	if additions.prefix(first) > 0 || leadIns[first.at(0)] && len(first) > 1 && (!first.has(auxiliaries) || first.has(relatives)) {
 		return true
 	}
 	nouns, rest := first.nounPhrase()
@@ -183,7 +185,8 @@ func breaks(sentence phrase, asked intent.Side, meanings Meanings) []int {
 			(start > 0 || standsAlone(before.clauses(), asked, meanings))
 		another := side != intent.Offers && nextItem.prefix(after) > 0 && !before.has(subjects) &&
 			(sentence.at(i-1) != "," || continuesList(after)) && (sentence.at(i-2) == "," || isOwnItem(before, after, meanings))
-		if turns || another {
+		added := sentence.at(i-2) == "," && sentence.at(i-1) == "plus" && side != intent.Offers
+		if turns || another || added {
 			found, start = append(found, i), i
 		}
 		if turns {
@@ -203,7 +206,7 @@ func isOwnItem(before, after phrase, meanings Meanings) bool {
 	return len(nouns) > 0 && IsPerson(nouns[len(nouns)-1], meanings) && !before.has(setOf("between"))
 }
 
-var conditions = setOf("pay spend afford travel come meet start cover go stretch only")
+var conditions = setOf("pay spend afford travel come meet start cover go stretch only manage budget")
 
 // isCondition reports whether what "I can" is a term of a request and no offer.
 func isCondition(p phrase) bool { return conditions[p.after(openers).at(0)] }

@@ -100,7 +100,7 @@ const (
 	relativeList    = "who that which whose whom where when whoever what how"
 	auxiliaryList   = "am is are was were be been being have has had do does did can could will would shall should may might must"
 	pronounList     = "i we me us you he she it they him them myself ourselves mine yours someone anyone something anything everything everyone nobody nothing"
-	adverbList      = "also just really currently now still actively always mainly mostly ideally preferably especially very please honestly simply only desperately urgently definitely sadly unfortunately sorry maybe perhaps possibly actually too quite even primarily hopefully happily gladly"
+	adverbList      = "also just really currently now still actively always mainly mostly ideally preferably especially very please honestly simply only desperately urgently definitely sadly unfortunately sorry maybe perhaps possibly actually too quite even primarily hopefully happily gladly badly seriously truly additionally"
 	linkList        = "and or but so plus nor if because while than then"
 )
 
