@@ -106,7 +106,8 @@ func (backoff) NextRetry(job *rivertype.JobRow) time.Time {
 	return time.Now().Add(100 * time.Millisecond << (2 * len(job.Errors)))
 }
 
-// Start runs jobs until Stop.
+// Start runs jobs until Stop. Those that failed for good get one more attempt,
+// since nothing else would ever do their work.
 func (q *Queue) Start(ctx context.Context) error {
 	if !q.db.Postgres() {
 		// SQLite has one node, so a running job is left over from a crash.
@@ -116,6 +117,15 @@ func (q *Queue) Start(ctx context.Context) error {
 		})
 		if err != nil {
 			return fmt.Errorf("requeue interrupted jobs: %w", err)
+		}
+	}
+	failed, err := q.failed(ctx)
+	if err != nil {
+		return err
+	}
+	for _, job := range failed {
+		if _, err := q.client.JobRetry(ctx, job.ID); err != nil {
+			return fmt.Errorf("requeue failed job %d: %w", job.ID, err)
 		}
 	}
 	return q.client.Start(context.WithoutCancel(ctx))
@@ -132,9 +142,8 @@ func (q *Queue) Working(ctx context.Context) (kind string, left int, err error) 
 	return kind, left, err
 }
 
-// Drain waits until no job is left. It fails if one runs out of attempts meanwhile.
+// Drain waits until no job is left. It fails if one has run out of attempts.
 func (q *Queue) Drain(ctx context.Context) error {
-	began := time.Now().Add(-time.Second) // the stored times are rounded
 	unfinished := river.NewJobListParams().First(1).States(rivertype.JobStateAvailable,
 		rivertype.JobStateRunning, rivertype.JobStateRetryable, rivertype.JobStateScheduled)
 	ended, unsubscribe := q.client.Subscribe(river.EventKindJobCompleted, river.EventKindJobFailed)
@@ -145,7 +154,7 @@ func (q *Queue) Drain(ctx context.Context) error {
 			return err
 		}
 		if len(left.Jobs) == 0 {
-			return q.failureSince(ctx, began)
+			return q.failure(ctx)
 		}
 		select {
 		case <-ctx.Done():
@@ -156,12 +165,21 @@ func (q *Queue) Drain(ctx context.Context) error {
 	}
 }
 
-func (q *Queue) failureSince(ctx context.Context, since time.Time) error {
-	failed, err := q.client.JobList(ctx, river.NewJobListParams().First(1).States(rivertype.JobStateDiscarded).
-		OrderBy(river.JobListOrderByFinalizedAt, river.SortOrderDesc))
-	if err != nil || len(failed.Jobs) == 0 || failed.Jobs[0].FinalizedAt.Before(since) {
+// failed returns the jobs that have run out of attempts, oldest first.
+func (q *Queue) failed(ctx context.Context) ([]*rivertype.JobRow, error) {
+	const most = 10_000 // that River lists at once
+	listed, err := q.client.JobList(ctx, river.NewJobListParams().First(most).States(rivertype.JobStateDiscarded))
+	if err != nil {
+		return nil, fmt.Errorf("list failed jobs: %w", err)
+	}
+	return listed.Jobs, nil
+}
+
+func (q *Queue) failure(ctx context.Context) error {
+	failed, err := q.failed(ctx)
+	if err != nil || len(failed) == 0 {
 		return err
 	}
-	job := failed.Jobs[0]
+	job := failed[0]
 	return fmt.Errorf("job %s failed: %s", job.Kind, job.Errors[len(job.Errors)-1].Error)
 }
