@@ -76,7 +76,7 @@ func (p *postgres) Search(ctx context.Context, model string, queries []match.Que
 			if err != nil {
 				return err
 			}
-			sharing, err := users(ctx, tx, byKeyword, model, query, append([]string{}, query.Terms...), query.ByKeyword)
+			sharing, err := users(ctx, tx, byKeyword, model, query, append([]string{}, query.Terms...), query.ByKeyword, int64(query.Draw>>1))
 			if err != nil {
 				return err
 			}
@@ -109,6 +109,7 @@ func byMeaning(ctx context.Context, tx *store.Tx, model string, query match.Quer
 	}
 }
 
+// byKeyword is BM25. The draw, $7, shuffles equals; rounding keeps them equal in any order of summing.
 var byKeyword = fmt.Sprintf(`
 	WITH shelf AS (
 		SELECT count(*) AS size, avg(cardinality(terms)) AS length FROM passages
@@ -118,13 +119,15 @@ var byKeyword = fmt.Sprintf(`
 		FROM unnest(CAST($5 AS TEXT[])) AS term
 		JOIN passages p ON p.terms @> ARRAY[term] AND p.network_id = $1 AND p.corpus = $2 AND p.model = $3
 	), scored AS (
-		SELECT user_id, sum(ln(1 + (size - sharing + 0.5) / (sharing + 0.5)) / (1 + %g + %g * hits.length / shelf.length)) AS score
+		SELECT seq, user_id, sum(ln(1 + (size - sharing + 0.5) / (sharing + 0.5)) / (1 + %g + %g * hits.length / shelf.length)) AS score
 		FROM hits, shelf WHERE user_id <> $4 GROUP BY seq, user_id
 	)
-	SELECT user_id FROM scored GROUP BY user_id ORDER BY max(score) DESC LIMIT $6`, k1*(1-b), k1*b)
+	SELECT user_id FROM scored GROUP BY user_id
+	ORDER BY CAST(max(score) AS REAL) DESC, hashint8extended(min(seq), $7) LIMIT $6`, k1*(1-b), k1*b)
 
-func users(ctx context.Context, tx *store.Tx, statement, model string, query match.Query, sought any, limit int) ([]string, error) {
-	rows, err := tx.QueryContext(ctx, statement, query.Asker.Network, string(query.Corpus), model, query.Asker.User, sought, limit)
+// users runs a search, whose own arguments begin at $5.
+func users(ctx context.Context, tx *store.Tx, statement, model string, query match.Query, own ...any) ([]string, error) {
+	rows, err := tx.QueryContext(ctx, statement, append([]any{query.Asker.Network, string(query.Corpus), model, query.Asker.User}, own...)...)
 	if err != nil {
 		return nil, err
 	}

@@ -56,18 +56,17 @@ func (s *shelf) search(queries []match.Query, positions []int, found [][]string)
 	const together = 32 // queries that share one pass over the vectors
 	rows := len(s.lengths)
 	cosines, weights := make([]float32, min(together, len(positions))*rows), make([]float32, rows)
-	var stacked []float32
+	stacked := make([]float32, together*s.width)
 	for some := range slices.Chunk(positions, together) {
 		if s.vectors != nil {
-			stacked = stacked[:0]
-			for _, i := range some {
-				stacked = append(stacked, queries[i].Vector...)
+			for n, i := range some {
+				copy(stacked[n*s.width:(n+1)*s.width], queries[i].Vector)
 			}
-			s.vectors.Dots(cosines, stacked)
+			s.vectors.Dots(cosines, stacked[:len(some)*s.width])
 		}
 		for n, i := range some {
 			query := queries[i]
-			if s.vectors != nil {
+			if s.vectors != nil && len(query.Vector) == s.width {
 				found[i] = s.best(query, cosines[n*rows:(n+1)*rows], -1, query.ByMeaning)
 			}
 			s.weigh(query.Terms, weights)
