@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"parley/internal/core/conversation"
+	"parley/internal/core/store"
 	"parley/internal/discovery/intent"
 	"parley/internal/discovery/opportunity"
 )
@@ -76,11 +77,14 @@ func (p Position) Legal() []Action {
 	return []Action{Counter, Question, Accept, Decline}
 }
 
-func (p Position) allows(action Action) bool { return slices.Contains(p.Legal(), action) }
+func (p Position) allows(move Move) bool {
+	return slices.Contains(p.Legal(), move.Action) && store.CheckText("The reason", move.Reason) == nil
+}
 
 // Negotiator is the built-in agent.
 type Negotiator interface {
-	// Play returns a move for each position.
+	// Play returns a move for each position. An illegal move gets one more try,
+	// and then its negotiation stalls.
 	Play(ctx context.Context, positions []Position) ([]Move, error)
 }
 

@@ -2,7 +2,6 @@ package negotiation
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -20,6 +19,8 @@ import (
 const (
 	kind  = "negotiation"
 	lease = 10 * time.Minute
+	// tries is how often the agent is asked for a legal move.
+	tries = 2
 )
 
 // Service runs negotiations. Each is a conversation, and each turn a task.
@@ -85,22 +86,9 @@ func (s *Service) play(ctx context.Context, due []dueTurn) error {
 	if err := s.setOut(ctx, held); err != nil {
 		return err
 	}
-	var positions []Position
-	for _, turn := range held {
-		if turn.position != nil {
-			positions = append(positions, *turn.position)
-		}
-	}
-	moves, err := s.agent.Play(ctx, positions)
-	if err != nil {
-		return err
-	}
-	if len(moves) != len(positions) {
-		return fmt.Errorf("the agent made %d moves in %d negotiations", len(moves), len(positions))
-	}
-	for _, turn := range held {
-		if turn.position != nil {
-			turn.move, moves = moves[0], moves[1:]
+	for range tries {
+		if err := s.think(ctx, held); err != nil {
+			return err
 		}
 	}
 	return s.db.Write(ctx, func(tx *store.Tx) error {
@@ -113,7 +101,7 @@ func (s *Service) play(ctx context.Context, due []dueTurn) error {
 		}
 		for _, turn := range held {
 			if unfinished[turn.claim.Subject] == "" {
-				turn.position, turn.move = nil, Move{}
+				turn.position = nil
 			}
 			if err := s.answer(ctx, tx, turn); err != nil {
 				return err
@@ -121,6 +109,33 @@ func (s *Service) play(ctx context.Context, due []dueTurn) error {
 		}
 		return nil
 	})
+}
+
+// think asks the agent about each position that has no legal move yet.
+func (s *Service) think(ctx context.Context, held []*heldTurn) error {
+	var (
+		open      []*heldTurn
+		positions []Position
+	)
+	for _, turn := range held {
+		if turn.position != nil && !turn.position.allows(turn.move) {
+			open, positions = append(open, turn), append(positions, *turn.position)
+		}
+	}
+	if len(open) == 0 {
+		return nil
+	}
+	moves, err := s.agent.Play(ctx, positions)
+	if err != nil {
+		return err
+	}
+	if len(moves) != len(positions) {
+		return fmt.Errorf("the agent made %d moves in %d negotiations", len(moves), len(positions))
+	}
+	for i, turn := range open {
+		turn.move = moves[i]
+	}
+	return nil
 }
 
 func (s *Service) claim(ctx context.Context, due []dueTurn) (held []*heldTurn, err error) {
@@ -143,37 +158,41 @@ func (s *Service) claim(ctx context.Context, due []dueTurn) (held []*heldTurn, e
 // answer records a turn, then opens the next or settles the opportunity.
 func (s *Service) answer(ctx context.Context, tx *store.Tx, turn *heldTurn) error {
 	position, move := turn.position, turn.move
-	if position != nil && !position.allows(move.Action) {
-		return fmt.Errorf("the %s may not %q on turn %d", position.Seat, move.Action, len(position.Turns)+1)
+	if position == nil || !position.allows(move) {
+		move = Move{}
 	}
 	receipt, err := s.tasks.Answer(ctx, tx, turn.agent, turn.claim, string(move.Action))
-	if err != nil || receipt.Replayed || position == nil {
+	if fault.Is(err, fault.Conflict) {
+		return nil // another run of this job got there first
+	} else if err != nil || receipt.Replayed || position == nil {
 		return err
 	}
 	ctx = bus.Because(ctx, receipt.Cause)
 	id, pair := turn.claim.Subject, position.Opportunity
+	finish := func(outcome string, ending opportunity.Move, reason string) error {
+		if err := query.New(tx).Finish(ctx, query.FinishParams{ID: id, Outcome: outcome}); err != nil {
+			return fmt.Errorf("finish negotiation: %w", err)
+		}
+		return s.opportunities.Apply(ctx, tx, turn.agent, pair, ending, reason)
+	}
 
-	outcome := ""
+	// In these two cases nothing is sent.
+	if move.Action == "" {
+		return finish(string(opportunity.Stall), opportunity.Stall, "An agent could not make a valid move.")
+	}
 	if move.Action == Withdraw && len(position.Turns) == 0 {
-		outcome = "screened_out" // nothing is sent, so the other side never knows
-	} else if err := s.conversations.Post(ctx, tx, turn.agent, id, Turn{position.Seat, move.Action, move.Message}.parts()...); err != nil {
+		return finish("screened_out", opportunity.Decline, move.Reason)
+	}
+	if err := s.conversations.Post(ctx, tx, turn.agent, id, Turn{position.Seat, move.Action, move.Message}.parts()...); err != nil {
 		return err
 	}
-	ending, over := endings[move.Action]
-	switch {
+	switch ending, over := endings[move.Action]; {
 	case over:
+		return finish(string(ending), ending, move.Reason)
 	case len(position.Turns)+1 >= MaxTurns:
-		ending, move.Reason = opportunity.Stall, fmt.Sprintf("The agents did not agree in %d turns.", MaxTurns)
+		return finish(string(opportunity.Stall), opportunity.Stall, fmt.Sprintf("The agents did not agree in %d turns.", MaxTurns))
 	case position.Seat == Initiator:
 		return s.openTurn(ctx, tx, id, pair.Provider)
-	default:
-		return s.openTurn(ctx, tx, id, pair.Seeker)
 	}
-	if outcome == "" {
-		outcome = string(ending)
-	}
-	return errors.Join(
-		query.New(tx).Finish(ctx, query.FinishParams{ID: id, Outcome: outcome}),
-		s.opportunities.Apply(ctx, tx, turn.agent, pair, ending, move.Reason),
-	)
+	return s.openTurn(ctx, tx, id, pair.Seeker)
 }

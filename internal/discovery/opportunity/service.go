@@ -71,6 +71,9 @@ func (s *Service) Apply(ctx context.Context, tx *store.Tx, who access.Actor, see
 		store.Gather(tx, freedKey{}, seen.Seeker, s.wakeAround)
 		store.Gather(tx, freedKey{}, seen.Provider, s.wakeAround)
 	}
+	if seen.Status == Latent && next == Expired { // it may have outshone another of the seeker's finds
+		store.Gather(tx, seekersKey{}, seen.Seeker, s.wakeSeekers)
+	}
 	_, err = s.bus.Emit(ctx, tx, who, move.Event(), seen.ID, bus.Detail{"seeker": seen.Seeker, "provider": seen.Provider})
 	return err
 }
@@ -99,6 +102,10 @@ func (s *Service) wakeAround(ctx context.Context, tx *store.Tx, people []string)
 // OnCapChanged gives out the places that a higher cap adds. A lower cap takes
 // no introduction back.
 func (s *Service) OnCapChanged(ctx context.Context, tx *store.Tx, event bus.Event) error {
+	// Waking seekers first and locking later could deadlock with a search.
+	if err := Lock(ctx, tx); err != nil {
+		return err
+	}
 	members, err := network.Members(ctx, tx, event.Subject)
 	if err != nil {
 		return err
@@ -164,15 +171,35 @@ func (s *Service) introduceWaiting(ctx context.Context) error {
 		if err := errors.Join(begunErr, networksErr); err != nil {
 			return err
 		}
-		caps := map[string]int{}
 		for _, community := range networks {
-			caps[community.ID] = community.Cap
-		}
-		for _, chosen := range Plan(latent, begun, caps) {
-			if err := s.Apply(bus.Because(ctx, chosen.Cause), tx, access.System, chosen, Begin, ""); err != nil {
-				return err
+			for _, chosen := range planWithin(community, latent, begun) {
+				if err := s.Apply(bus.Because(ctx, chosen.Cause), tx, access.System, chosen, Begin, ""); err != nil {
+					return err
+				}
+				chosen.Status = Negotiating
+				begun = append(begun, chosen)
 			}
 		}
 		return nil
 	})
+}
+
+// planWithin plans one network by itself, so that an intent which has somebody
+// elsewhere still gets somebody here. Only a pair who meet elsewhere must wait.
+func planWithin(community network.Network, latent, begun []Opportunity) []Opportunity {
+	var latentHere, begunHere []Opportunity
+	elsewhere := map[pair]bool{}
+	for _, o := range begun {
+		if o.Network == community.ID {
+			begunHere = append(begunHere, o)
+		} else if o.Status.live() {
+			elsewhere[pairOf(o.Seeker, o.Provider)] = true
+		}
+	}
+	for _, o := range latent {
+		if o.Network == community.ID && !elsewhere[pairOf(o.Seeker, o.Provider)] {
+			latentHere = append(latentHere, o)
+		}
+	}
+	return Plan(latentHere, begunHere, map[string]int{community.ID: community.Cap})
 }
