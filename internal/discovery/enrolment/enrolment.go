@@ -27,33 +27,29 @@ type Service struct {
 // answers, all at once or not at all. Someone who is there already is known by
 // their address, or else by their name, and keeps what has not changed.
 func (s *Service) Enrol(ctx context.Context, who access.Actor, title string, limit int, people []roster.Person) (network.Network, error) {
-	statements, err := s.read(ctx, people)
+	rows, err := s.read(ctx, people)
 	if err != nil {
 		return network.Network{}, err
 	}
-	host := hostOrganisation(people)
 	var community network.Network
 	err = s.DB.Write(ctx, func(tx *store.Tx) error {
+		// Two rosters may hold the same new person, whom only one may create.
+		if err := tx.Lock(ctx, "enrolment"); err != nil {
+			return err
+		}
 		if community, err = s.Networks.Ensure(ctx, tx, who, title, limit); err != nil {
 			return err
 		}
-		members, err := membersOf(ctx, tx, community.ID)
+		gone, err := identify(ctx, tx, community.ID, rows)
 		if err != nil {
 			return err
 		}
-		for i, person := range people {
-			if strings.EqualFold(person.Organisation, host) {
-				person.Organisation = ""
-			}
-			id, err := members.take(ctx, tx, person)
-			if err != nil {
-				return err
-			}
-			if err := s.enrol(ctx, tx, who, community.ID, id, person, statements[i]); err != nil {
+		for _, row := range rows {
+			if err := s.enrol(ctx, tx, who, community.ID, row); err != nil {
 				return err
 			}
 		}
-		for id := range members.left {
+		for _, id := range gone {
 			if err := s.Networks.Leave(ctx, tx, who, community.ID, id); err != nil {
 				return err
 			}
@@ -63,33 +59,43 @@ func (s *Service) Enrol(ctx context.Context, who access.Actor, title string, lim
 	return community, err
 }
 
-func (s *Service) enrol(ctx context.Context, tx *store.Tx, who access.Actor, networkID, id string, person roster.Person, statements []intent.Statement) (err error) {
-	profile := account.Profile{
-		Name: person.Name, Bio: strings.Join(person.Bio, "\n"), Location: person.Location, Organisation: person.Organisation,
-	}
-	if id == "" {
+// row is a person as the roster has them. Their ID is empty if they are new.
+type row struct {
+	account.Person
+	statements []intent.Statement
+}
+
+func (s *Service) enrol(ctx context.Context, tx *store.Tx, who access.Actor, networkID string, r row) (err error) {
+	if r.ID == "" {
 		var created bus.Cause
-		id, created, err = s.Accounts.Create(ctx, tx, who, person.Email, profile)
+		r.ID, created, err = s.Accounts.Create(ctx, tx, who, r.Email, r.Profile)
 		ctx = bus.Because(ctx, created)
 	} else {
-		err = s.Accounts.Update(ctx, tx, who, id, profile)
+		err = s.Accounts.Update(ctx, tx, who, r.ID, r.Profile)
 	}
 	if err != nil {
 		return err
 	}
-	if err := s.Networks.Join(ctx, tx, who, networkID, id); err != nil {
+	if err := s.Networks.Join(ctx, tx, who, networkID, r.ID); err != nil {
 		return err
 	}
-	return s.Intents.Replace(ctx, tx, who, id, networkID, statements)
+	return s.Intents.Replace(ctx, tx, who, r.ID, networkID, r.statements)
 }
 
-// read returns each person's statements.
-func (s *Service) read(ctx context.Context, people []roster.Person) ([][]intent.Statement, error) {
+// read returns each person's profile and statements.
+func (s *Service) read(ctx context.Context, people []roster.Person) ([]row, error) {
+	rows, host := make([]row, len(people)), hostOrganisation(people)
 	var (
 		answers []intent.Answer
 		owners  []int
 	)
 	for i, person := range people {
+		if strings.EqualFold(person.Organisation, host) {
+			person.Organisation = ""
+		}
+		rows[i].Email, rows[i].Profile = person.Email, account.Profile{
+			Name: person.Name, Bio: strings.Join(person.Bio, "\n"), Location: person.Location, Organisation: person.Organisation,
+		}
 		add := func(asked intent.Side, cells []roster.Answer) {
 			for _, cell := range cells {
 				answers, owners = append(answers, intent.Answer{Text: cell.Text, Asked: asked}), append(owners, i)
@@ -103,11 +109,10 @@ func (s *Service) read(ctx context.Context, people []roster.Person) ([][]intent.
 	if err != nil {
 		return nil, err
 	}
-	statements := make([][]intent.Statement, len(people))
 	for i, owner := range owners {
-		statements[owner] = append(statements[owner], read[i]...)
+		rows[owner].statements = append(rows[owner].statements, read[i]...)
 	}
-	return statements, nil
+	return rows, nil
 }
 
 // hostOrganisation returns the employer of most of a sizeable roster, if there

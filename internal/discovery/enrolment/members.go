@@ -2,50 +2,64 @@ package enrolment
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
 	"parley/internal/core/store"
-	"parley/internal/discovery/roster"
+	"parley/internal/discovery/intent"
 	"parley/internal/people/account"
 	"parley/internal/people/network"
 )
 
-// members pairs a roster's rows with the people whom a network already has.
-type members struct {
-	left      map[string]bool     // whom no row has claimed yet
-	nameAlone map[string][]string // those without an address, by name
-}
-
-func membersOf(ctx context.Context, tx *store.Tx, networkID string) (*members, error) {
+// identify gives each row the id of the user that it stands for, if any, and
+// returns the network's members for whom no row stands.
+func identify(ctx context.Context, tx *store.Tx, networkID string, rows []row) (gone []string, err error) {
 	ids, err := network.Members(ctx, tx, networkID)
 	if err != nil {
 		return nil, err
 	}
-	people, err := account.List(ctx, tx, ids)
+	members, err := intent.Parties(ctx, tx, networkID, ids)
 	if err != nil {
 		return nil, err
 	}
-	slices.SortFunc(people, account.Compare)
-	m := &members{map[string]bool{}, map[string][]string{}}
-	for _, person := range people {
-		m.left[person.ID] = true
-		if person.Email == "" {
-			name := strings.ToLower(person.Name)
-			m.nameAlone[name] = append(m.nameAlone[name], person.ID)
+	byName := map[string][]*intent.Party{} // those without an address
+	for _, member := range slices.SortedFunc(maps.Values(members), func(a, b *intent.Party) int { return account.Compare(a.Person, b.Person) }) {
+		if name := strings.ToLower(member.Name); member.Email == "" {
+			byName[name] = append(byName[name], member)
 		}
 	}
-	return m, nil
+	// Unchanged rows choose first, so that namesakes do not trade places.
+	for _, fits := range []func(row, *intent.Party) bool{unchanged, func(row, *intent.Party) bool { return true }} {
+		for i, r := range rows {
+			if r.Email != "" || r.ID != "" {
+				continue
+			}
+			name := strings.ToLower(r.Name)
+			if at := slices.IndexFunc(byName[name], func(member *intent.Party) bool { return fits(r, member) }); at >= 0 {
+				rows[i].ID = byName[name][at].ID
+				byName[name] = slices.Delete(byName[name], at, at+1)
+			}
+		}
+	}
+	for i, r := range rows {
+		if r.Email != "" {
+			if rows[i].ID, err = account.IDByEmail(ctx, tx, r.Email); err != nil {
+				return nil, err
+			}
+		}
+		delete(members, rows[i].ID)
+	}
+	return slices.Collect(maps.Keys(members)), nil
 }
 
-// take returns the id of the user that a row stands for, or "" for someone new.
-func (m *members) take(ctx context.Context, tx *store.Tx, person roster.Person) (id string, err error) {
-	name := strings.ToLower(person.Name)
-	if person.Email != "" {
-		id, err = account.IDByEmail(ctx, tx, person.Email)
-	} else if namesakes := m.nameAlone[name]; len(namesakes) > 0 {
-		id, m.nameAlone[name] = namesakes[0], namesakes[1:]
+func unchanged(r row, member *intent.Party) bool {
+	said, held := map[intent.Statement]bool{}, map[intent.Statement]bool{}
+	for _, statement := range r.statements {
+		said[statement] = true
 	}
-	delete(m.left, id)
-	return id, err
+	for _, shared := range member.Intents {
+		held[shared.Statement] = true
+	}
+	return r.Profile == member.Profile && maps.Equal(said, held)
 }

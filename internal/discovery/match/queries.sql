@@ -14,7 +14,9 @@ SELECT user_id FROM indexed_members
 WHERE user_id IN (SELECT value FROM json_each(CAST(@user_ids AS TEXT))) AND network_id = @network_id AND searched;
 
 -- name: ListOtherModel :many
-SELECT user_id, network_id FROM indexed_members WHERE model <> $1;
+SELECT i.user_id, i.network_id FROM indexed_members i
+JOIN memberships m ON m.user_id = i.user_id AND m.network_id = i.network_id
+WHERE i.model <> $1;
 
 -- name: ClearNearMiss :exec
 DELETE FROM near_misses WHERE network_id = $1 AND intent_id = $2;

@@ -44,6 +44,8 @@ func (p Profile) check() error {
 	return store.CheckText("The profile", p.Name+p.Bio+p.Location+p.Organisation)
 }
 
+func checkEmail(email string) error { return store.CheckText("The address", email) }
+
 // Service creates and changes people.
 type Service struct{ bus *bus.Bus }
 
@@ -54,7 +56,7 @@ func (s *Service) Create(ctx context.Context, tx *store.Tx, who access.Actor, em
 	if who != access.System {
 		return "", bus.Cause{}, fault.New(fault.Forbidden, "Only the operator can add people.")
 	}
-	if err := profile.check(); err != nil {
+	if err := cmp.Or(profile.check(), checkEmail(email)); err != nil {
 		return "", bus.Cause{}, err
 	}
 	id := store.NewID()
@@ -104,6 +106,9 @@ func List(ctx context.Context, from store.Querier, ids []string) ([]Person, erro
 
 // IDByEmail returns the id of the person with that address, or "".
 func IDByEmail(ctx context.Context, from store.Querier, email string) (string, error) {
+	if err := checkEmail(email); err != nil {
+		return "", err
+	}
 	id, err := query.New(from).UserByEmail(ctx, store.Null(email))
 	if errors.Is(err, sql.ErrNoRows) {
 		return "", nil

@@ -87,7 +87,9 @@ func (q *Queries) ListNearMisses(ctx context.Context, networkID string) ([]ListN
 }
 
 const listOtherModel = `-- name: ListOtherModel :many
-SELECT user_id, network_id FROM indexed_members WHERE model <> $1
+SELECT i.user_id, i.network_id FROM indexed_members i
+JOIN memberships m ON m.user_id = i.user_id AND m.network_id = i.network_id
+WHERE i.model <> $1
 `
 
 type ListOtherModelRow struct {
