@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"hash/maphash"
 	"slices"
@@ -24,10 +25,8 @@ type statement struct {
 
 	gist, focus, topic, past *piece // any may be nil
 	nouns, kinds, served     []*term
-	// handsOn is above 0 for what is done in person, and below for what is done from anywhere.
-	handsOn float32
-	// vagueness is how near it is to every kind of work at once.
-	vagueness float32
+	// The gist as each glossary mirrors it. Only a wish has a pastime.
+	trade, pastime mirror
 	// local means that it names its writer's own town, and so is meant for there.
 	local bool
 	// backs means that the past role counts as evidence.
@@ -62,7 +61,7 @@ type dossier struct {
 	evidence []*piece
 	// The meanings of the bio, of all the evidence, and of that with the wishes.
 	self, whole, all []float32
-	vagueness        float32
+	trade            mirror // of whole
 	offers           bool
 	// general are the terms stated apart from any one intent.
 	general terms.Terms
@@ -249,7 +248,10 @@ func (j *Judge) finish(d *dossier) {
 	var bio []*piece
 	for _, s := range slices.Concat(d.wants, d.supply) {
 		if s.gist != nil && !s.prose {
-			s.handsOn, s.vagueness = j.settings.handsOn(s.gist), cosine(s.gist.vector, j.settings.anything)
+			s.trade = j.trades.mirror(s.gist.vector)
+			if s.side.Wants() {
+				s.pastime = j.pastimes.mirrorByWord(cmp.Or(s.focus, s.gist))
+			}
 		}
 		if s.side == "" {
 			bio = append(bio, s.gist)
@@ -260,5 +262,5 @@ func (j *Judge) finish(d *dossier) {
 	for _, wish := range d.wants {
 		said = append(said, wish.gist)
 	}
-	d.all, d.vagueness = blend(said...), cosine(d.whole, j.settings.anything)
+	d.all, d.trade = blend(said...), j.trades.mirror(d.whole)
 }

@@ -11,11 +11,11 @@ import (
 )
 
 // passing is the strength that scores match.Threshold.
-const passing = 0.32
+const passing = 0.33
 
 // scale turns strengths into scores. It is calibrated on bench/rosters/tuning.
 var scale = []struct{ strength, score float64 }{
-	{-1, 0}, {0, 5}, {0.18, 30}, {passing, match.Threshold}, {0.42, opportunity.Weak}, {0.5, opportunity.Strong}, {0.7, 90}, {1.4, 100},
+	{-1, 0}, {0, 5}, {0.18, 30}, {passing, match.Threshold}, {0.5, opportunity.Strong}, {0.7, 90}, {1.4, 100},
 }
 
 func score(strength float32) float64 {

@@ -26,7 +26,9 @@ const (
 	// alike is the likeness from which two wishes are for the same thing.
 	alike = 0.55
 	// usualVagueness is that of a middling wish and a middling person together.
-	usualVagueness = 0.5
+	usualVagueness = 0.55
+	// These are the likenesses of the mirrors of a middling wrong candidate.
+	usualTrades, usualPastimes = 0.6, 0.8
 )
 
 // meets returns the likeness of a wish to what a statement shows of its writer.
@@ -108,7 +110,8 @@ func supplyFit(wish *statement, seeker, provider *dossier) fit {
 		// A shared field breaks ties. Strangers' bios have a cosine of about 0.15.
 		f.strength += 0.25 * (min(cosine(seeker.self, provider.all), 0.45) - 0.15)
 	}
-	f.strength -= 0.2 * (wish.vagueness + provider.vagueness - usualVagueness)
+	f.strength += 0.35 * max(wish.trade.agreement(provider.trade, usualTrades), wish.trade.agreement(f.by.trade, usualTrades))
+	f.strength -= 0.2 * (wish.trade.vagueness + provider.trade.vagueness - usualVagueness)
 	if f.offer == nil && (provider.offers || len(provider.wants) > 0) {
 		f.strength -= 0.08 // only a bio fits, and they came for something else
 	}
@@ -125,7 +128,8 @@ func peerFit(wish *statement, other *dossier) fit {
 		likeness := wish.likeness(s.gist)
 		strength := 0.6*likeness + 0.2*wish.gist.coveredBy(s.gist) + 0.2*s.gist.coveredBy(wish.gist)
 		if wish.gist.vector != nil {
-			strength -= 0.12 // all pastimes are somewhat alike
+			// To the encoder alone, chess is as like tennis as running is like jogging.
+			strength += 0.7*wish.pastime.agreement(s.pastime, usualPastimes) - 0.12
 		}
 		if s.side != intent.Peer {
 			strength -= 0.15

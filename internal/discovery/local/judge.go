@@ -23,7 +23,7 @@ const remembered = 1 << 17
 type Judge struct {
 	words    *lexicon
 	dossiers *lru.Cache[uint64, *dossier]
-	settings settings
+	glossaries
 }
 
 // New returns a judge. With a nil encoder it goes by keywords alone.
@@ -40,7 +40,7 @@ func New(ctx context.Context, encoder Encoder) (*Judge, error) {
 	if err := j.words.learn(ctx, examples); err != nil {
 		return nil, err
 	}
-	j.settings, err = embedSettings(ctx, j.words)
+	j.glossaries, err = glossariesOf(ctx, encoder)
 	return j, err
 }
 
@@ -80,8 +80,8 @@ func (j *Judge) learn(ctx context.Context, texts []string) error {
 }
 
 // Describe returns each party's passages and mirrors. A mirror is the gist of a
-// wish, which reads like the offer or the bio that would meet it, aimed at the
-// other half of the index: so "I need a plumber" finds plumbers, and not
+// wish, blended with the trades that would meet it and aimed at the other half
+// of the index: so "I need a plumber" finds plumbers, and not
 // others who need one.
 func (j *Judge) Describe(ctx context.Context, parties []*intent.Party) ([]match.Description, error) {
 	dossiers, err := j.dossiersOf(ctx, parties)
@@ -102,13 +102,23 @@ func (j *Judge) Describe(ctx context.Context, parties []*intent.Party) ([]match.
 			if s.needsPresence() {
 				near = d.home
 			}
-			described.Mirrors = append(described.Mirrors, match.Mirror{Intent: s.id, Passage: s.gist.passage(match.Supply, near)})
+			described.Mirrors = append(described.Mirrors, s.query(match.Supply, near))
 			if s.side == intent.Peer {
-				described.Mirrors = append(described.Mirrors, match.Mirror{Intent: s.id, Passage: s.gist.passage(match.Demand, near)})
+				described.Mirrors = append(described.Mirrors, s.query(match.Demand, near))
 			}
 		}
 	}
 	return descriptions, nil
+}
+
+func (s *statement) query(corpus match.Corpus, town string) match.Mirror {
+	passage := s.gist.passage(corpus, town)
+	if s.trade.vector != nil {
+		passage.Vector = slices.Clone(passage.Vector)
+		addTo(passage.Vector, s.trade.trust/2, s.trade.vector)
+		normalise(passage.Vector)
+	}
+	return match.Mirror{Intent: s.id, Passage: passage}
 }
 
 // indexed returns what a search should find a statement by, if anything.

@@ -110,13 +110,21 @@ func blend(pieces ...*piece) []float32 {
 		if sum == nil {
 			sum = make([]float32, len(p.vector))
 		}
-		for i, x := range p.vector {
-			sum[i] += x
-		}
+		addTo(sum, 1, p.vector)
 	}
-	length := float32(math.Sqrt(float64(cosine(sum, sum))))
-	for i := range sum {
-		sum[i] /= length
-	}
+	normalise(sum)
 	return sum
+}
+
+func addTo(sum []float32, weight float32, vector []float32) {
+	for i, x := range vector {
+		sum[i] += weight * x
+	}
+}
+
+func normalise(vector []float32) {
+	length := float32(math.Sqrt(float64(cosine(vector, vector))))
+	for i := range vector {
+		vector[i] /= length
+	}
 }

@@ -146,7 +146,10 @@ func (p pairing) otherSpeciality() float32 {
 	if !specialist {
 		return max(0, 0.6-covered) / 3
 	}
-	return 0.7 * max(0, synonym-covered)
+	if covered >= synonym {
+		return 0
+	}
+	return 0.7*(synonym-covered) + max(0, -p.wish.trade.agreement(p.provider.trade, 0.95))
 }
 
 // impractical returns the rule that keeps two people apart, however well they fit.
@@ -188,12 +191,12 @@ func (d *dossier) mentions(name string) bool {
 	})
 }
 
-// handsOnFrom is the value of handsOn from which presence goes without saying.
-const handsOnFrom = 0.05
+// handsOn is the presence from which being there goes without saying.
+const handsOn = 0.5
 
 // needsPresence reports whether a wish says, or implies, that distance matters.
 func (s *statement) needsPresence() bool {
-	return demandsPlace(s.terms) || s.local || !s.terms.Remote && s.handsOn > handsOnFrom
+	return demandsPlace(s.terms) || s.local || !s.terms.Remote && (s.trade.presence > handsOn || s.side == intent.Peer && s.pastime.presence > 0)
 }
 
 func demandsPlace(t terms.Terms) bool { return !t.Remote && (t.InPerson || len(t.Places) > 0) }
@@ -226,9 +229,9 @@ func (p pairing) tooFar() bool {
 		return false
 	}
 	if p.by.side.Wants() {
-		return (p.wish.handsOn+p.by.handsOn)/2 > -handsOnFrom // company is in person, unless plainly not
+		return (p.wish.pastime.presence+p.by.pastime.presence)/2 > -handsOn/2 // company is in person, unless plainly not
 	}
-	return (p.wish.handsOn+p.by.handsOn)/2 > handsOnFrom
+	return (p.wish.trade.presence+p.by.trade.presence)/2 > handsOn
 }
 
 // nearby reports whether both are known to live within reach of each other.

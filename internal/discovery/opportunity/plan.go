@@ -9,20 +9,20 @@ const (
 	// Strong is the score from which a pair is worth trying even when a far
 	// better candidate exists and has no place left.
 	Strong = 70
-	// Outshone is how far below an intent's best candidate a weaker one is
+	// outshone is how far below an intent's best candidate a weaker one is
 	// taken for a near miss and not a second best.
-	Outshone = 12
-	// asGood is how close to the best a second introduction for one intent must be.
-	asGood = 8
-	// Weak is the score below which a candidate must have no far better match of their own.
-	Weak = 60
+	outshone = 12
+	// excellent is the score from which an intent gets a further introduction.
+	excellent = 80
+	// misplaced is how far below a provider's own best match a weaker one is dropped.
+	misplaced = 24
 )
 
 // Plan chooses which latent opportunities to negotiate, given those already
 // begun and each network's cap.
 //
 // Everyone's first introduction comes before anyone's second. Then an intent
-// may get further candidates who are as good as its best, but these never take
+// may get further candidates who are excellent, but these never take
 // a person's last place, which stays free for an intent that has nobody.
 func Plan(latent, begun []Opportunity, caps map[string]int) []Opportunity {
 	p := planner{
@@ -52,7 +52,7 @@ func Plan(latent, begun []Opportunity, caps map[string]int) []Opportunity {
 	}
 	for _, o := range p.spare {
 		limit := caps[o.Network] - 1
-		if o.Score >= max(Weak, p.best[o.SeekerIntent]-asGood) && !p.paired[pairOf(o.Seeker, o.Provider)] && p.fits(o, limit) {
+		if o.Score >= excellent && !p.paired[pairOf(o.Seeker, o.Provider)] && p.fits(o, limit) {
 			p.choose(o)
 		}
 	}
@@ -83,8 +83,7 @@ func (p *planner) offerFirst(o Opportunity, round, limit int) (settled bool) {
 	switch {
 	case p.served[o.SeekerIntent]:
 		p.spare = append(p.spare, o)
-	case o.Score < Strong && o.Score < p.best[o.SeekerIntent]-Outshone:
-	case o.Score < Weak && o.Score < p.suits[o.Provider]-Outshone:
+	case o.Score < Strong && o.Score < max(p.best[o.SeekerIntent]-outshone, p.suits[o.Provider]-misplaced):
 	case p.load[seat{o.Network, o.Seeker}] >= round:
 		return false
 	case p.paired[pairOf(o.Seeker, o.Provider)]:

@@ -55,7 +55,7 @@ func (s *Service) addUnmatched(ctx context.Context, summary *Summary, networkID 
 	slices.SortFunc(passedOver, betterFirst)
 	for _, found := range passedOver {
 		seeker, provider := parties[found.Seeker], parties[found.Provider]
-		if seeker == nil || provider == nil || found.Score < opportunity.Weak {
+		if seeker == nil || provider == nil {
 			continue
 		}
 		sought, _ := seeker.Intent(found.SeekerIntent)
@@ -65,6 +65,8 @@ func (s *Service) addUnmatched(ctx context.Context, summary *Summary, networkID 
 			why += fmt.Sprintf("has reached the cap of %d.", summary.Cap)
 		case introduced[seeker.ID] >= summary.Cap:
 			why += fmt.Sprintf("%s has reached the cap of %d.", seeker.Name, summary.Cap)
+		case found.Score < opportunity.Strong:
+			continue
 		default:
 			why += "someone else fits better."
 		}

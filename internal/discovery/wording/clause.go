@@ -98,7 +98,8 @@ var (
 	)
 	subjects    = setOf("i we")
 	negatives   = setOf("no not never")
-	nowadays    = compile("any more|longer", "no longer", "these days")
+	nowadays    = compile("any more|longer", "no longer|more", "these days")
+	instead     = setOf("only just now instead but still can happy offer nowadays")
 	alternative = setOf("or nor")
 	// denialFillers lead from a negative to the thing denied.
 	denialFillers = setOf(determinerList, auxiliaryList, adverbList, "longer even for to on in with take taking offer offering provide providing accept accepting handle doing interested available able")
@@ -138,6 +139,10 @@ func (p phrase) denials(wanting bool) (affirmed, denied []phrase) {
 		if last >= 0 && rest[last].has(alternative) && !rest[last].has(subjects) && !rest[last].has(setOf("only just but")) {
 			denied, i = append(denied, rest[:last+1]...), i+last+1
 		}
+	}
+	if len(denied) > 0 && !wanting && nowadays.within(p) {
+		// What stands beside "not any more" is its reason, unless it says what they do instead.
+		affirmed = slices.DeleteFunc(affirmed, func(c phrase) bool { return !c.has(instead) })
 	}
 	return affirmed, denied
 }

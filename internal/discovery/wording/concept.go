@@ -49,7 +49,7 @@ var (
 	commerce = concept(0.6, "business distribution manufacturing sales technical strategic research investment marketing legal corporate development implementation logistics funding design",
 		"running study reading accountability language writing")
 	// commentary is the work of those who tell of things.
-	commentary = concept(0.66, "journalist reporter critic blogger blog podcast newsletter columnist novel book author documentary thesis historian sociologist playwright screenwriter poet curator cartoon article",
+	commentary = concept(0.66, "journalist reporter critic blogger blog podcast newsletter columnist novel novelist book author documentary thesis historian sociologist playwright screenwriter poet curator cartoon article",
 		"editor writer film history literary bookkeeper publisher illustrator")
 	// Commentary is what someone who wants a commentator asks for.
 	Commentary = concept(0.72, "journalist press critic blogger podcast author writer speaker researcher historian academic publicity interview expert", "advertising marketing college")
