@@ -15,7 +15,7 @@ const passing = 0.33
 
 // scale turns strengths into scores. It is calibrated on bench/rosters/tuning.
 var scale = []struct{ strength, score float64 }{
-	{-1, 0}, {0, 5}, {0.18, 30}, {passing, match.Threshold}, {0.5, opportunity.Strong}, {0.7, 90}, {1.4, 100},
+	{-1, 0}, {0, 5}, {0.18, 30}, {passing, match.Threshold}, {0.5, opportunity.Strong}, {0.6, 80}, {0.9, 90}, {1.5, 100},
 }
 
 func score(strength float32) float64 {
@@ -102,7 +102,7 @@ func verdict(p pairing) match.Verdict {
 	}
 	v.Score = score(strength)
 	if broken != "" {
-		if v.Score >= match.Threshold {
+		if v.Score >= opportunity.Strong {
 			v.Broken = broken
 		}
 		v.Score *= 0.29

@@ -96,7 +96,8 @@ func supplyFit(wish *statement, seeker, provider *dossier) fit {
 		return f
 	}
 	if wish.gist.vector == nil {
-		f.strength = (f.likeness + wish.gist.coveredBy(f.evidence...)) / 2
+		// Keywords alone: about a third of a wish's words make a match.
+		f.strength = 0.3*f.likeness + 0.8*wish.gist.coveredBy(f.evidence...)
 		return f
 	}
 	// What else someone wants tells of their trade ("couples getting married"),

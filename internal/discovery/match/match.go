@@ -83,7 +83,7 @@ type Verdict struct {
 	Relation opportunity.Relation
 	// Intent is the candidate's intent that fits, or empty if it is their bio.
 	Intent string
-	// Broken is the rule that stopped a candidate who would otherwise pass.
+	// Broken is the rule that stopped a candidate who seemed a strong match.
 	Broken Rule
 }
 

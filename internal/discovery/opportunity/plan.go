@@ -22,7 +22,7 @@ const (
 // begun and each network's cap.
 //
 // Everyone's first introduction comes before anyone's second. Then an intent
-// may get further candidates who are excellent, but these never take
+// may get further candidates who are excellent and offered it, but these never take
 // a person's last place, which stays free for an intent that has nobody.
 func Plan(latent, begun []Opportunity, caps map[string]int) []Opportunity {
 	p := planner{
@@ -52,7 +52,7 @@ func Plan(latent, begun []Opportunity, caps map[string]int) []Opportunity {
 	}
 	for _, o := range p.spare {
 		limit := caps[o.Network] - 1
-		if o.Score >= excellent && !p.paired[pairOf(o.Seeker, o.Provider)] && p.fits(o, limit) {
+		if o.Score >= excellent && o.ProviderIntent != "" && !p.paired[pairOf(o.Seeker, o.Provider)] && p.fits(o, limit) {
 			p.choose(o)
 		}
 	}

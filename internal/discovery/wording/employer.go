@@ -16,8 +16,10 @@ type Employer struct {
 }
 
 var (
-	earlier    = compile("former|formerly|ex|previously|left|was|were|worked|used|alumni|alum|alumnus|alumna|graduate|graduated|studied|retired|sold|years|yrs|student|trained|before|after")
-	employedBy = compile("at|@", "work|working|works for|with", "* of|with", "run|own|founded|co-founded|lead|chair")
+	earlier          = compile("former|formerly|ex|previously|left|was|were|worked|used|alumni|alum|alumnus|alumna|graduate|graduated|studied|retired|sold|years|yrs|student|trained|before|after")
+	employedBy       = compile("at|@", "work|working|works for|with", "* of|with", "run|own|founded|co-founded|chair")
+	surelyEmployedBy = compile("at|@", "work|working|works for", "* of the", "run|own|founded|co-founded|chair",
+		"founder|co-founder|cofounder|owner|co-owner|ceo|cto|coo|cfo|chair|president|trustee of")
 	nameLinks  = setOf("and of the de for")
 	legalForms = setOf("the inc ltd llc llp gmbh plc co corp limited bv ag sa")
 )
@@ -29,17 +31,30 @@ func Employers(bio string) []Employer {
 		past := false
 		for i, clause := range sentence.clauses() {
 			past = earlier.within(clause) || strings.HasPrefix(clause.at(0), "ex-") || past && isTitle(clause)
-			for at := 0; at < len(clause) && !past; at++ {
-				lead := employedBy.prefix(clause[at:])
-				name := properName(clause[at+lead:])
-				whole := at == 0 && (i > 0 || len(name) > 1) && len(name) == len(clause)
-				if len(name) > 0 && (lead > 0 || whole) && len(place.Parse(name.in(bio))) == 0 || len(name) > 1 && (lead > 0 || whole) && !place.IsName(name.in(bio)) {
-					// "Head of Sales" names no employer, but "Founder of Rootle" does.
-					sure := lead > 0 && (clause.at(at+1) != "with" || strings.HasPrefix(clause.at(at), "work")) && (clause.at(at+1) != "of" || owners[clause.at(at)] || clause.at(at+2) == "the")
-					if sure || len(name) > 1 || lead == 0 && !isAcronym(name.in(bio)) {
-						found = append(found, Employer{OrganisationName(name.in(bio)), sure, lead == 0 && i == 0})
-					}
-				}
+			if !past {
+				found = append(found, employersIn(clause, i == 0, bio)...)
+			}
+		}
+	}
+	return found
+}
+
+func employersIn(clause phrase, leading bool, bio string) (found []Employer) {
+	add := func(name phrase, sure, leading bool) {
+		text := name.in(bio)
+		if len(name) > 1 && !place.IsName(text) || len(name) == 1 && len(place.Parse(text)) == 0 {
+			found = append(found, Employer{OrganisationName(text), sure, leading})
+		}
+	}
+	if name := properName(clause); len(name) == len(clause) && (len(name) > 1 || !leading && !isAcronym(name.in(bio))) {
+		add(name, false, leading)
+	}
+	for at := range clause {
+		if length := employedBy.prefix(clause[at:]); length > 0 {
+			// "Head of Sales" and "engineer with Java" name no employer.
+			name, sure := properName(clause[at+length:]), surelyEmployedBy.prefix(clause[at:]) > 0
+			if sure || len(name) > 1 {
+				add(name, sure, false)
 			}
 		}
 	}
@@ -48,8 +63,6 @@ func Employers(bio string) []Employer {
 
 // isAcronym is true of the letters after a name, such as "ACA" and "CeMAP".
 func isAcronym(text string) bool { return strings.ToLower(text[1:]) != text[1:] }
-
-var owners = setOf("founder co-founder cofounder owner co-owner ceo cto coo cfo chair president trustee")
 
 // properName returns the capitalised name at the start of p.
 func properName(p phrase) phrase {
