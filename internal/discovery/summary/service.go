@@ -48,22 +48,28 @@ func (s *Service) Of(ctx context.Context, who access.Actor, community network.Ne
 		}
 		summary.People = append(summary.People, person)
 	}
-	if err := s.addPairs(ctx, who, summary, community.ID, parties); err != nil {
+	negotiated, err := opportunity.Negotiated(ctx, s.DB.Read(), community.ID)
+	if err != nil {
 		return nil, err
 	}
-	return summary, s.addUnmatched(ctx, summary, community.ID, parties)
-}
-
-func betterFirst(a, b opportunity.Opportunity) int {
-	return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Draw, b.Draw))
-}
-
-func (s *Service) addPairs(ctx context.Context, who access.Actor, summary *Summary, networkID string, parties map[string]*intent.Party) error {
-	negotiated, err := opportunity.Negotiated(ctx, s.DB.Read(), networkID)
-	if err != nil {
-		return err
+	negotiated = among(parties, negotiated)
+	if err := s.addPairs(ctx, who, summary, negotiated); err != nil {
+		return nil, err
 	}
-	slices.SortFunc(negotiated, betterFirst)
+	return summary, s.addUnmatched(ctx, summary, community.ID, parties, negotiated)
+}
+
+// among keeps the finds between present members, best first. A refusal
+// outlasts a membership, so some name people who have left.
+func among(parties map[string]*intent.Party, finds []opportunity.Opportunity) []opportunity.Opportunity {
+	finds = slices.DeleteFunc(finds, func(o opportunity.Opportunity) bool { return parties[o.Seeker] == nil || parties[o.Provider] == nil })
+	slices.SortFunc(finds, func(a, b opportunity.Opportunity) int {
+		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Draw, b.Draw))
+	})
+	return finds
+}
+
+func (s *Service) addPairs(ctx context.Context, who access.Actor, summary *Summary, negotiated []opportunity.Opportunity) error {
 	ids := make([]string, len(negotiated))
 	for i, found := range negotiated {
 		ids[i] = found.ID
@@ -73,9 +79,6 @@ func (s *Service) addPairs(ctx context.Context, who access.Actor, summary *Summa
 		return err
 	}
 	for _, found := range negotiated {
-		if parties[found.Seeker] == nil || parties[found.Provider] == nil {
-			continue // a refusal outlasts the membership
-		}
 		pair := Pair{Seeker: found.Seeker, Candidate: found.Provider, Score: found.Score, Relation: found.Relation, Reason: found.Reason}
 		for _, turn := range transcripts[found.ID] {
 			speaker := found.Provider

@@ -4,10 +4,13 @@ package summary
 
 import "parley/internal/discovery/opportunity"
 
+// KeywordsOnly is the Judge of a network that was matched without an encoder.
+const KeywordsOnly = "keywords only"
+
 // Summary describes one network after matching.
 type Summary struct {
 	Title string
-	// Judge says in words what decided, such as the encoder's name or "keywords only".
+	// Judge says in words what decided, such as the encoder's name or KeywordsOnly.
 	Judge string
 	// Cap is the most introductions that one person gets.
 	Cap    int
@@ -17,6 +20,26 @@ type Summary struct {
 	// Declined are the pairs that an agent turned down in negotiation.
 	Declined  []Pair
 	Unmatched []Unmatched
+}
+
+// OverCap counts the people who keep more introductions than Cap, from when it was higher.
+func (s *Summary) OverCap() (people int) {
+	for _, introductions := range s.loads() {
+		if introductions > s.Cap {
+			people++
+		}
+	}
+	return people
+}
+
+// loads counts each person's introductions.
+func (s *Summary) loads() map[string]int {
+	loads := map[string]int{}
+	for _, pair := range s.Introductions {
+		loads[pair.Seeker]++
+		loads[pair.Candidate]++
+	}
+	return loads
 }
 
 // Person is a member. Email is empty when the roster had none; names may repeat.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -40,6 +41,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		understood = err == nil
 		return err
 	}
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return reworded(err) })
 	root.AddCommand(matchCommand())
 	root.SetArgs(append([]string{}, args...))
 	root.SetIn(stdin)
@@ -89,11 +91,23 @@ func flagsFromEnvironment(flags *pflag.FlagSet) (err error) {
 		}
 		for _, value := range values {
 			if refused := flags.Set(flag.Name, value); refused != nil {
-				err = errors.Join(err, fmt.Errorf("%s: %w", name, refused))
+				err = errors.Join(err, fmt.Errorf("%s: %w", name, reworded(refused)))
 			}
 		}
 	})
 	return err
+}
+
+// reworded spares the user Go's own account of a bad number.
+func reworded(err error) error {
+	invalid, ok := errors.AsType[*pflag.InvalidValueError](err)
+	if !ok || !strings.HasPrefix(invalid.GetFlag().Value.Type(), "int") {
+		return err
+	}
+	if errors.Is(err, strconv.ErrRange) {
+		return fmt.Errorf("--%s: %s is out of range", invalid.GetFlag().Name, invalid.GetValue())
+	}
+	return fmt.Errorf("--%s takes a whole number, not %q", invalid.GetFlag().Name, invalid.GetValue())
 }
 
 func version() string {

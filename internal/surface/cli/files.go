@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +13,24 @@ import (
 	"parley/internal/core/fault"
 	"parley/internal/discovery/roster"
 )
+
+// readUntilInterrupted gives up on a terminal or pipe that sends nothing, whose
+// read cannot itself be cancelled.
+func readUntilInterrupted(ctx context.Context, path string, stdin io.Reader, limit int64) (roster.File, error) {
+	var file roster.File
+	finished := make(chan error, 1)
+	go func() {
+		var err error
+		file, err = readFile(path, stdin, limit)
+		finished <- err
+	}()
+	select {
+	case err := <-finished:
+		return file, err
+	case <-ctx.Done():
+		return roster.File{}, ctx.Err()
+	}
+}
 
 // readFile reads at most one byte past limit, which is enough for the roster
 // reader to refuse the file.
@@ -56,6 +75,9 @@ func checkWritable(flag, path string, rosters []string) error {
 	if path == "" {
 		return nil
 	}
+	if path == "-" {
+		return fault.New(fault.Invalid, "%s needs a file name, since standard output carries the table", flag)
+	}
 	for _, input := range rosters {
 		if sameFile(path, input) {
 			return fault.New(fault.Invalid, "%s would overwrite the roster %s: name another file", flag, input)
@@ -73,36 +95,54 @@ func checkWritable(flag, path string, rosters []string) error {
 	return errors.Join(probe.Close(), os.Remove(probe.Name()))
 }
 
-// writeWhole replaces a file only once the new one is complete. The new file is
+// output is a file that a run is to write.
+type output struct {
+	path  string
+	write func(io.Writer) error
+}
+
+// writeAll replaces no file until all the new ones are complete. A new file is
 // its owner's alone, since it holds what people told the organiser.
-func writeWhole(path string, write func(io.Writer) error) (err error) {
+func writeAll(outputs []output) (err error) {
+	drafts := map[string]string{} // by the file that each replaces
 	defer func() {
-		if err != nil {
-			err = fmt.Errorf("write %s: %w", path, err)
+		for _, draft := range drafts {
+			err = errors.Join(err, os.Remove(draft))
 		}
 	}()
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		pipe, err := os.OpenFile(path, os.O_WRONLY, 0) //nolint:gosec // the user names it
+	for _, o := range outputs {
+		file, replaces, err := openDraft(o.path)
+		if err == nil {
+			if replaces != "" {
+				drafts[replaces] = file.Name()
+			}
+			err = fill(file, o.write)
+		}
 		if err != nil {
+			return fmt.Errorf("cannot write %s: %w", o.path, cause(err))
+		}
+	}
+	for target, draft := range drafts {
+		if err := os.Rename(draft, target); err != nil {
 			return err
 		}
-		return fill(pipe, write)
-	}
-	target := path
-	if linked, err := filepath.EvalSymlinks(path); err == nil {
-		target = linked
-	}
-	draft, err := os.CreateTemp(filepath.Dir(target), ".parley-")
-	if err != nil {
-		return err
-	}
-	if err = fill(draft, write); err == nil {
-		err = os.Rename(draft.Name(), target)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(draft.Name()))
+		delete(drafts, target)
 	}
 	return nil
+}
+
+// openDraft opens a file beside the one that it is to replace. A pipe or a
+// device cannot be replaced, so it is opened itself.
+func openDraft(path string) (file *os.File, replaces string, err error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		file, err = os.OpenFile(path, os.O_WRONLY, 0) //nolint:gosec // the user names it
+		return file, "", err
+	}
+	if linked, err := filepath.EvalSymlinks(path); err == nil {
+		path = linked
+	}
+	file, err = os.CreateTemp(filepath.Dir(path), ".parley-")
+	return file, path, err
 }
 
 func fill(file *os.File, write func(io.Writer) error) error {

@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -66,7 +69,7 @@ func matchCommand() *cobra.Command {
 	flags.StringVar(&m.out, "out", "", "also write the result to `FILE`: .csv, .json, .xlsx or .html")
 	flags.IntVar(&m.top, "top", network.DefaultCap, "give each person at most `N` introductions")
 	flags.StringVar(&m.scores, "scores", "", "write each seeker's best 500 scores, before any threshold or cap, to the CSV `FILE`")
-	flags.StringVar(&m.data, "data", "", "keep the store in `DIR`, so that a later run adds to this one")
+	flags.StringVar(&m.data, "data", "", "keep the store in `DIR`, so that a later run updates the network and keeps its introductions")
 	flags.StringVar(&m.network, "network", "", "the network's `TITLE` (default: the first roster's file name)")
 	flags.StringArrayVar(&m.reading.Columns, "column", nil, "read a column as a field, given as `HEADER=FIELD`; may be repeated")
 	flags.StringVar(&m.reading.Sheet, "sheet", "", "read the sheets of a workbook with these `NAMES`, separated by commas")
@@ -88,6 +91,9 @@ func (m *matchRun) check() (format report.Format, err error) {
 		if value < 1 {
 			return "", fault.New(fault.Invalid, "--%s must be at least 1, not %d", flag, value)
 		}
+	}
+	if at := slices.Index(m.rosters, "-"); at >= 0 && slices.Contains(m.rosters[at+1:], "-") {
+		return "", fault.New(fault.Invalid, "standard input can be read only once: name - once")
 	}
 	if m.out != "" {
 		if format, err = report.FormatOf(m.out); err != nil {
@@ -118,7 +124,7 @@ func (m *matchRun) run(ctx context.Context) (err error) {
 	if m.data == "" {
 		config.Store.Throwaway = true
 		if config.Store.Dir, err = os.MkdirTemp("", "parley-"); err != nil {
-			return err
+			return fmt.Errorf("cannot make a temporary store in %s: %w; set TMPDIR or --data", os.TempDir(), cause(err))
 		}
 		defer func() { err = errors.Join(err, os.RemoveAll(config.Store.Dir)) }()
 	}
@@ -136,10 +142,14 @@ func (m *matchRun) run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := m.save(m.out, func(w io.Writer) error { return format.Write(w, result) }); err != nil {
-		return err
+	if over := result.OverCap(); over > 0 {
+		say(m.stderr, "Earlier introductions are kept, so some people (%d) have more than --top %d.", over, m.top)
 	}
-	if err := m.save(m.scores, func(w io.Writer) error { return writeScores(ctx, w, parley, community) }); err != nil {
+	err = m.save(
+		output{m.out, func(w io.Writer) error { return format.Write(w, result) }},
+		output{m.scores, func(w io.Writer) error { return writeScores(ctx, w, parley, community, report.Addresses(result)) }},
+	)
+	if err != nil {
 		return err
 	}
 	return m.show(result)
@@ -149,7 +159,7 @@ func (m *matchRun) read(ctx context.Context, encoder func() (local.Encoder, erro
 	files := make([]roster.File, len(m.rosters))
 	for i, path := range m.rosters {
 		var err error
-		if files[i], err = readFile(path, m.stdin, m.reading.MaxFileBytes); err != nil {
+		if files[i], err = readUntilInterrupted(ctx, path, m.stdin, m.reading.MaxFileBytes); err != nil {
 			return nil, err
 		}
 	}
@@ -169,18 +179,16 @@ func (m *matchRun) read(ctx context.Context, encoder func() (local.Encoder, erro
 }
 
 func (m *matchRun) match(ctx context.Context, parley *app.App, people []roster.Person) (network.Network, error) {
-	first := filepath.Base(m.rosters[0])
-	title := cmp.Or(m.network, strings.TrimSuffix(first, filepath.Ext(first)), first)
-	if title == "-" {
-		title = "roster"
+	say(m.stderr, "\nMatching by %s.", parley.Summaries.Judge)
+	if m.data != "" {
+		say(m.stderr, "The store keeps this as the network %q. To update it from a file of another name, give that title to --network.", m.title())
 	}
-	say(m.stderr, "\nMatching, by %s.", parley.Summaries.Judge)
 	if stale, err := parley.Matching.Reindex(ctx); err != nil {
 		return network.Network{}, err
 	} else if stale > 0 {
 		say(m.stderr, "The store was indexed another way, so its %d people are indexed again.", stale)
 	}
-	community, err := parley.Enrolment.Enrol(ctx, access.System, strings.ToValidUTF8(title, "?"), m.top, people)
+	community, err := parley.Enrolment.Enrol(ctx, access.System, m.title(), m.top, people)
 	if err != nil {
 		return community, err
 	}
@@ -188,22 +196,31 @@ func (m *matchRun) match(ctx context.Context, parley *app.App, people []roster.P
 	return community, parley.Jobs.Drain(ctx)
 }
 
-func writeScores(ctx context.Context, w io.Writer, parley *app.App, community network.Network) error {
+func (m *matchRun) title() string {
+	first := filepath.Base(m.rosters[0])
+	if first == "-" {
+		first = "roster"
+	}
+	title := cmp.Or(strings.TrimSpace(m.network), strings.TrimSuffix(first, filepath.Ext(first)), first)
+	return strings.ToValidUTF8(title, "?")
+}
+
+func writeScores(ctx context.Context, w io.Writer, parley *app.App, community network.Network, addresses map[string]string) error {
 	scores := report.NewScoreWriter(w)
 	err := parley.Matching.Rank(ctx, access.System, community.ID, scoresPerSeeker, func(seeker, candidate account.Person, score float64) error {
-		return scores.Write(cmp.Or(seeker.Email, seeker.Name), cmp.Or(candidate.Email, candidate.Name), score)
+		return scores.Write(addresses[seeker.ID], addresses[candidate.ID], score)
 	})
 	return errors.Join(err, scores.Flush())
 }
 
-func (m *matchRun) save(path string, write func(io.Writer) error) error {
-	if path == "" {
-		return nil
-	}
-	if err := writeWhole(path, write); err != nil {
+func (m *matchRun) save(outputs ...output) error {
+	outputs = slices.DeleteFunc(outputs, func(o output) bool { return o.path == "" })
+	if err := writeAll(outputs); err != nil {
 		return err
 	}
-	say(m.stderr, "Wrote %s.", report.Plain(path))
+	for _, o := range outputs {
+		say(m.stderr, "Wrote %s.", report.Plain(o.path))
+	}
 	return nil
 }
 
@@ -213,5 +230,9 @@ func (m *matchRun) show(result *summary.Summary) error {
 		width, _, _ = term.GetSize(int(file.Fd())) // zero unless it is a terminal
 	}
 	say(m.stderr, "")
-	return report.Table(m.stdout, result, width)
+	err := report.Table(m.stdout, result, width)
+	if errors.Is(err, syscall.EPIPE) {
+		return nil // the reader, such as head, has seen all that it wanted
+	}
+	return err
 }

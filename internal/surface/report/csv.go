@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/csv"
 	"io"
 	"strconv"
@@ -31,6 +32,16 @@ func inert(cell string) string {
 	return cell
 }
 
+// Addresses returns what stands for each person in a file of scores, by ID:
+// their email, or else a name that tells namesakes apart.
+func Addresses(s *summary.Summary) map[string]string {
+	addresses := make(map[string]string, len(s.People))
+	for id, m := range newDirectory(s) {
+		addresses[id] = cmp.Or(m.Email, m.Label)
+	}
+	return addresses
+}
+
 // ScoreWriter streams raw scores as CSV. It is not safe for concurrent use.
 type ScoreWriter struct {
 	out *csv.Writer
@@ -44,7 +55,7 @@ func NewScoreWriter(w io.Writer) *ScoreWriter {
 	return &ScoreWriter{out}
 }
 
-// Write adds a row. The seeker and the candidate are email addresses.
+// Write adds a row. The seeker and the candidate come from Addresses.
 func (sw *ScoreWriter) Write(seeker, candidate string, score float64) error {
 	return sw.out.Write([]string{inert(seeker), inert(candidate), strconv.FormatFloat(score, 'f', 4, 64)})
 }

@@ -17,7 +17,7 @@ const pianoReason = "Ana seeks “a piano teacher”. Bo offers “piano lessons
 func community() *summary.Summary {
 	return &summary.Summary{
 		Title: "Harbour makers",
-		Judge: "keywords only",
+		Judge: "all-MiniLM-L6-v2",
 		Cap:   3,
 		People: []summary.Person{
 			{ID: "b", Name: "Bo Lund", Email: "bo@example.org", Intents: []summary.Intent{{Text: "piano lessons", Side: "offers"}}},

@@ -30,6 +30,14 @@ var writers = map[Format]func(io.Writer, *summary.Summary) error{
 	HTML: writeHTML,
 }
 
+// caveat is what a reader must know about how s was judged, if anything.
+func caveat(s *summary.Summary) string {
+	if s.Judge != summary.KeywordsOnly {
+		return ""
+	}
+	return "Matched by keywords only, without the sentence encoder. People who say the same thing in other words may have been missed."
+}
+
 // FormatOf returns the format that path's extension names, in any case.
 func FormatOf(path string) (Format, error) {
 	f := Format(strings.ToLower(filepath.Ext(path)))

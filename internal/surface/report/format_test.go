@@ -95,7 +95,7 @@ func parseJSON(t *testing.T, text string) (value map[string]any) {
 
 func TestJSON(t *testing.T) {
 	equal(t, "report", parseJSON(t, written(t, report.JSON, community()).String()), parseJSON(t, `{
-		"judge": "keywords only",
+		"judge": "all-MiniLM-L6-v2",
 		"introductions": [{
 			"seeker_email": "ana@example.org", "candidate_email": "bo@example.org", "score": 87.5,
 			"seeker_name": "Ana Reis", "candidate_name": "Bo Lund", "relation": "seeker-provider", "reason": "`+pianoReason+`",

@@ -33,7 +33,7 @@ var (
 	pageJS string
 
 	pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
-		"count": count, "number": number, "plain": Plain, "preview": preview, "score": scoreText,
+		"caveat": caveat, "count": count, "number": number, "plain": Plain, "preview": preview, "score": scoreText,
 	}).Parse(pageHTML))
 )
 

@@ -75,7 +75,7 @@ func TestPageTellsTheWholeStory(t *testing.T) {
 	contains(t, textOf(one(t, ana, "details")), "Ana’s agent reaches outCould Bo teach Ana?", "Bo’s agent acceptsGladly.")
 	contains(t, textOf(one(t, page, "#declined")), "Cy is in Oslo.", "Cy’s agent declinesToo far.")
 	contains(t, textOf(one(t, page, "#unmatched")), "Cy Park", "Nobody else is in Oslo.")
-	contains(t, textOf(one(t, page, "footer")), "keywords only")
+	contains(t, textOf(one(t, page, "footer")), "all-MiniLM-L6-v2")
 }
 
 func TestPageWithoutIntroductions(t *testing.T) {

@@ -34,6 +34,9 @@ func Table(w io.Writer, s *summary.Summary, width int) error {
 	t := table{people: newDirectory(s), width: min(max(width, leastWidth), mostWidth)}
 	t.introductions(s.Introductions)
 	t.unmatched(s.Unmatched)
+	if text := caveat(s); text != "" {
+		t.paragraph(text)
+	}
 	t.paragraph(fmt.Sprintf("%s, %s, %s declined in negotiation, %s unmatched.",
 		count(len(s.People), "person", "people"),
 		count(len(s.Introductions), "introduction", "introductions"),

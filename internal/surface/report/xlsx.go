@@ -36,6 +36,9 @@ func writeXLSX(w io.Writer, s *summary.Summary) (err error) {
 	}
 	people := newDirectory(s)
 	sheets := []sheet{introductionsSheet(s, people), byPersonSheet(people), unmatchedSheet(s, people)}
+	if text := caveat(s); text != "" {
+		sheets = append(sheets, sheet{"Keywords only", []column{{"Note", 80}}, [][]any{{text}}})
+	}
 	if err := book.SetSheetName(book.GetSheetName(0), sheets[0].name); err != nil {
 		return err
 	}
