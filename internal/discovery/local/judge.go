@@ -81,8 +81,7 @@ func (j *Judge) learn(ctx context.Context, texts []string) error {
 
 // Describe returns each party's passages and mirrors. A mirror is the gist of a
 // wish, blended with the trades that would meet it and aimed at the other half
-// of the index: so "I need a plumber" finds plumbers, and not
-// others who need one.
+// of the index: so "I need a plumber" finds plumbers, and not others who need one.
 func (j *Judge) Describe(ctx context.Context, parties []*intent.Party) ([]match.Description, error) {
 	dossiers, err := j.dossiersOf(ctx, parties)
 	if err != nil {

@@ -66,7 +66,10 @@ func (l *lexicon) learn(ctx context.Context, words []string) error {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	for i, text := range unknown {
-		l.terms[text] = newTerm(text, vectors[i])
+		// Another call may have learnt it meanwhile, and terms are compared by address.
+		if l.terms[text] == nil {
+			l.terms[text] = newTerm(text, vectors[i])
+		}
 	}
 	return nil
 }

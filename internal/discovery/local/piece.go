@@ -59,7 +59,11 @@ func (p *piece) likeness(other *piece) float32 {
 	return p.sharedStems(other)
 }
 
+// sharedStems is the cosine of two pieces' keywords. other may be nil.
 func (p *piece) sharedStems(other *piece) float32 {
+	if other == nil {
+		return 0
+	}
 	shared := 0
 	for a, b := p.stems, other.stems; len(a) > 0 && len(b) > 0; {
 		switch {

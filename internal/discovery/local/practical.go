@@ -34,7 +34,14 @@ func (p pairing) theirs() *statement {
 func colleagues(a, b *dossier) bool {
 	for _, one := range a.employers {
 		for _, other := range b.employers {
-			if one.Name == other.Name && (one.Sure || other.Sure || !(one.Leading && other.Leading) && !a.mentions(one.Name) && !b.mentions(one.Name)) {
+			if one.Name != other.Name {
+				continue
+			}
+			if one.Sure || other.Sure {
+				return true
+			}
+			jobTitle, skill := one.Leading && other.Leading, a.mentions(one.Name) || b.mentions(one.Name)
+			if !jobTitle && !skill {
 				return true
 			}
 		}

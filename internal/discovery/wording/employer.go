@@ -24,6 +24,9 @@ var (
 	legalForms = setOf("the inc ltd llc llp gmbh plc co corp limited bv ag sa")
 )
 
+// These bound the work on a bio that is one long run of names.
+const mostEmployers, longestName = 32, 12
+
 // Employers returns the present employers that a bio names.
 func Employers(bio string) []Employer {
 	var found []Employer
@@ -34,6 +37,9 @@ func Employers(bio string) []Employer {
 			if !past {
 				found = append(found, employersIn(clause, i == 0, bio)...)
 			}
+			if len(found) >= mostEmployers {
+				return found[:mostEmployers]
+			}
 		}
 	}
 	return found
@@ -41,8 +47,7 @@ func Employers(bio string) []Employer {
 
 func employersIn(clause phrase, leading bool, bio string) (found []Employer) {
 	add := func(name phrase, sure, leading bool) {
-		text := name.in(bio)
-		if len(name) > 1 && !place.IsName(text) || len(name) == 1 && len(place.Parse(text)) == 0 {
+		if text := name.in(bio); len(name) > 0 && !isPlace(text, len(name)) {
 			found = append(found, Employer{OrganisationName(text), sure, leading})
 		}
 	}
@@ -61,6 +66,13 @@ func employersIn(clause phrase, leading bool, bio string) (found []Employer) {
 	return found
 }
 
+func isPlace(name string, words int) bool {
+	if words > 1 {
+		return place.IsName(name)
+	}
+	return len(place.Parse(name)) > 0
+}
+
 // isAcronym is true of the letters after a name, such as "ACA" and "CeMAP".
 func isAcronym(text string) bool { return strings.ToLower(text[1:]) != text[1:] }
 
@@ -70,7 +82,7 @@ func properName(p phrase) phrase {
 		p = p[1:]
 	}
 	end := 0
-	for i, w := range p {
+	for i, w := range p[:min(len(p), longestName)] {
 		if w.capital && w.text != "i" {
 			end = i + 1
 		} else if end == 0 || !nameLinks[w.text] {

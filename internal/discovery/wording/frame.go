@@ -30,7 +30,7 @@ func gistOf(text string, clauses ...phrase) Gist {
 
 // spell returns p as written, closing the gaps where words were taken out.
 func (p phrase) spell(text string) string {
-	for len(p) > 0 && !p[len(p)-1].isContent() && (functionWords[p.at(len(p)-1)] || p[len(p)-1].isMark()) {
+	for len(p) > 0 && (functionWords[p.last()] || p[len(p)-1].isMark()) {
 		p = p[:len(p)-1]
 	}
 	var spelled strings.Builder
@@ -106,68 +106,98 @@ func parse(text string, side intent.Side, meanings Meanings) Frame {
 	if IsProse(text) {
 		return Frame{Gist: Gist{text, Words(text)}, Prose: true}
 	}
-	var (
-		frame            Frame
-		spans            []terms.Span
-		kept             []phrase
-		topic, past      []phrase
-		cued, commenting bool
-	)
-	frame.Terms, spans = terms.Read(text)
-	for _, whole := range scan(text).sentences() {
-		sentence := whole.without(spans).less(frequency)
-		if !side.Wants() && busy.within(whole) {
-			frame.Busy = whole.in(text)
-		}
-		affirmed, denied := sentence.denials(side.Wants())
-		for _, thing := range denied {
-			// A bio's "no balcony" and "never learnt" rule nothing out.
-			if side != "" || refusing.within(whole) {
-				frame.addDenials(text, thing, whole)
-			}
-		}
-		frame.Unwanted = frame.Unwanted || side == intent.Limit && unwanted.within(whole)
-		listing := false
+	p := parser{text: text, side: side, meanings: meanings}
+	var spans []terms.Span
+	p.Terms, spans = terms.Read(text)
+	for _, sentence := range scan(text).sentences() {
+		affirmed, denied := sentence.without(spans).less(frequency).denials(side.Wants())
+		p.readLimits(sentence, denied)
+		p.listing = false
 		for _, clause := range affirmed {
-			own, rest := cue(clause, side, meanings)
-			if side == "" && own.Wants() {
-				continue // a wish says nothing of what its writer is
-			}
-			if side == "" || len(rest.content()) == 0 && len(affirmed) == 1 && own == "" {
-				rest = clause
-			}
-			rest = rest.after(articles)
-			if side == intent.Peer {
-				rest = activity(rest, meanings)
-			}
-			if side.Wants() {
-				if nouns, _ := rest.nounPhrase(); !cued && (own != "" || kept == nil && !rest.has(subjects)) {
-					frame.Nouns, frame.Focus, cued = nouns, gistOf(text, rest), own != ""
-				}
-				kept = append(kept, rest)
-				continue
-			}
-			if side == intent.Offers && (isAudience(rest, meanings) || vacancy.within(rest)) {
-				rest, frame.Audience = field(rest, meanings), true
-			}
-			role := describe(rest, side == "", commenting, meanings)
-			if listing && len(clause) > 0 && !clause.has(narration) { // "I blog about beans, cafés and suppliers"
-				role.present, role.topic, role.served = nil, rest, nil
-			}
-			commenting, listing = role.comments, len(role.topic) > 0 && role.topic[len(role.topic)-1] == clause[len(clause)-1]
-			if nouns, _ := role.present.nounPhrase(); frame.Nouns == nil && !role.present.has(subjects) {
-				frame.Nouns = nouns
-			}
-			kept, topic, past = append(kept, role.present), append(topic, role.topic), append(past, role.past)
-			frame.Served = append(frame.Served, role.served...)
-			frame.MovedOn = frame.MovedOn || role.movedOn
+			p.readClause(clause)
 		}
 	}
-	frame.Gist, frame.Topic, frame.Past = gistOf(text, kept...), gistOf(text, topic...), gistOf(text, past...)
-	if frame.Focus.Text == frame.Text {
-		frame.Focus = Gist{}
+	p.Gist, p.Topic, p.Past = gistOf(text, p.kept...), gistOf(text, p.topics...), gistOf(text, p.pasts...)
+	if p.Focus.Text == p.Text {
+		p.Focus = Gist{}
 	}
-	return frame
+	return p.Frame
+}
+
+// parser fills a Frame, clause by clause.
+type parser struct {
+	Frame
+	text     string
+	side     intent.Side // empty for a bio
+	meanings Meanings
+
+	kept, topics, pasts []phrase
+	// cued means that a clause has asked in so many words, and is the Focus.
+	cued bool
+	// commenting means that a clause has called the writer a commentator, and
+	// listing that the last clause ended in their topic.
+	commenting, listing bool
+}
+
+// readLimits records what a sentence rules out.
+func (p *parser) readLimits(sentence phrase, denied []phrase) {
+	if !p.side.Wants() && busy.within(sentence) {
+		p.Busy = sentence.in(p.text)
+	}
+	p.Unwanted = p.Unwanted || p.side == intent.Limit && unwanted.within(sentence)
+	if p.side == "" && !refusing.within(sentence) {
+		return // a bio's "no balcony" and "never learnt" rule nothing out
+	}
+	for _, thing := range denied {
+		p.addDenials(thing, sentence)
+	}
+}
+
+// readClause reads what a clause affirms.
+func (p *parser) readClause(clause phrase) {
+	own, rest := cue(clause, p.side, p.meanings)
+	if p.side == "" && own.Wants() {
+		return // a wish says nothing of what its writer is
+	}
+	if p.side == "" {
+		rest = clause
+	}
+	rest = rest.after(articles)
+	if p.side.Wants() {
+		p.readWish(rest, own != "")
+	} else {
+		p.readRole(clause, rest)
+	}
+}
+
+func (p *parser) readWish(thing phrase, cued bool) {
+	if p.side == intent.Peer {
+		thing = activity(thing, p.meanings)
+	}
+	if !p.cued && (cued || p.kept == nil && !thing.has(subjects)) {
+		p.Nouns, _ = thing.nounPhrase()
+		p.Focus, p.cued = gistOf(p.text, thing), cued
+	}
+	p.kept = append(p.kept, thing)
+}
+
+// readRole reads a clause of an offer or a bio. thing is the clause less its cue.
+func (p *parser) readRole(clause, thing phrase) {
+	if p.side == intent.Offers && (isAudience(thing, p.meanings) || vacancy.within(thing)) {
+		thing, p.Audience = field(thing, p.meanings), true
+	}
+	role := describe(thing, p.side == "", p.commenting, p.meanings)
+	if p.listing && !clause.has(narration) { // "I blog about beans, cafés and suppliers"
+		role.present, role.topic, role.served = nil, thing, nil
+	}
+	p.commenting = role.comments
+	p.listing = len(role.topic) > 0 && role.topic[len(role.topic)-1] == clause[len(clause)-1]
+	if p.Nouns == nil && !role.present.has(subjects) {
+		p.Nouns, _ = role.present.nounPhrase()
+	}
+	p.kept, p.topics, p.pasts = append(p.kept, role.present), append(p.topics, role.topic), append(p.pasts, role.past)
+	p.Served = append(p.Served, role.served...)
+	p.MovedOn = p.MovedOn || role.movedOn
 }
 
 // activity returns a wish for company without the words for that company, which
@@ -190,14 +220,14 @@ func field(audience phrase, meanings Meanings) phrase {
 }
 
 // addDenials records each choice of "bookkeeping or sales tax".
-func (f *Frame) addDenials(text string, thing, sentence phrase) {
+func (p *parser) addDenials(thing, sentence phrase) {
 	for len(thing) > 0 {
 		end := thing.index(alternative)
 		if end < 0 {
 			end = len(thing)
 		}
-		if gist := gistOf(text, thing[:end]); gist.Text != "" {
-			f.Denials = append(f.Denials, Denial{gist, sentence.in(text)})
+		if gist := gistOf(p.text, thing[:end]); gist.Text != "" {
+			p.Denials = append(p.Denials, Denial{gist, sentence.in(p.text)})
 		}
 		thing = thing[min(end+1, len(thing)):]
 	}

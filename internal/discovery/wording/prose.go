@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 const (
@@ -13,6 +15,9 @@ const (
 	// into passages of about window bytes, so that no sentence drowns in the rest.
 	longestPassage = 2000
 	window         = 500
+	// mostPieces bounds the work that one cell causes. A text of more lines or
+	// statements than this is read as prose, in passages.
+	mostPieces = 300
 )
 
 // IsProse reports whether text is too long to be read as a request or an offer.
@@ -35,25 +40,32 @@ func blocks(text string) []string {
 			continue
 		}
 		lines := strings.Split(paragraph, "\n")
-		for i := 0; i < len(lines); i++ {
-			line := strings.TrimSpace(lines[i])
-			for i+1 < len(lines) && continues(lines[i], lines[i+1]) {
-				i++
-				line += " " + strings.TrimSpace(lines[i])
-			}
-			all = append(all, line)
+		start := 0
+		for i := range lines {
+			lines[i] = strings.TrimSpace(lines[i])
 		}
+		for i, line := range lines {
+			if i+1 == len(lines) || !continues(line, lines[i+1]) {
+				all, start = append(all, strings.Join(lines[start:i+1], " ")), i+1
+			}
+		}
+	}
+	if len(all) > mostPieces {
+		return []string{oneLine(text)}
 	}
 	return all
 }
 
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
 // continues reports whether next carries line on: it is wrapped, or line is its title.
 func continues(line, next string) bool {
-	line, next = strings.TrimSpace(line), strings.TrimSpace(next)
 	if line == "" || next == "" || bullet.MatchString(next[:min(len(next), 4)]) || strings.ContainsAny(line[len(line)-1:], ".!?;") {
 		return false
 	}
-	return IsProse(next) && !IsProse(line) || len(line) > 50 && !scan(next[:min(len(next), 8)] + " .")[0].capital
+	first, _ := utf8.DecodeRuneInString(next)
+	title, wrapped := IsProse(next) && !IsProse(line), len(line) > 50 && !unicode.IsUpper(first)
+	return title || wrapped
 }
 
 // passages cuts a paragraph of prose, at the ends of sentences where it has any.
@@ -67,7 +79,9 @@ func passages(paragraph string) []string {
 	end := len(words)
 	for i := end - 1; i > 0; i-- {
 		size := words[end-1].end - words[i].start
-		if words[i].start > window/2 && words[i].start > words[i-1].start && (size >= window && words.endsSentence(i-1) || size >= 2*window) {
+		full := size >= window && words.endsSentence(i-1) || size >= 2*window
+		inContraction := words[i].start == words[i-1].start
+		if full && !inContraction && words[i].start > window/2 {
 			all, end = append(all, words[i:end].in(paragraph)), i
 		}
 	}

@@ -50,26 +50,11 @@ var (
 		"slot|slots|spot|spots|places|spaces|dates|openings still? free|open|available|left", "have|got *? *? availability|capacity",
 		"gaps in the|my diary|calendar|schedule", "send me|us your", "hire me|us", "for hire",
 	)
-	// "Babysitter wanted"
-	askedAfter = compile("wanted|needed|sought")
-	// A description of those who would want you: "families who need childcare".
-	inNeed = compile(
-		"who|that may|might|will? need|needs|want|wants|require", "who|that is|are? looking for", "needing|wanting",
-		"could use my|our|some|a", "in need of", "pick my brain",
-	)
-	together = compile(
-		"each other", "company for|at|on|while", "fellow|likeminded|like-minded|reciprocal",
-		"anyone|someone else? up|down|keen|game for", "anyone else? fancy|interested|for|into", "anyone else? want|wants to go|play|join|come|do|start|form|practise|practice|train",
-		"with other * ", "other|others people? who|to",
-	)
-	jointly    = compile("together")
-	assembling = compile("put|putting|pull|piece|bring|tie|hold|stitch|join|fit *? *? together")
 	// "Can anyone", "I can not", "open for suggestions"
 	notOffered = setOf("anyone someone not never you suggestions ideas")
 	people     = setOf(peopleList, "nobody")
+	wanted     = setOf("wanted needed sought")
 	ownThings  = setOf("my our me us")
-	gapEnds    = setOf("in to with on and or")
-	dealings   = setOf("work partner collaborate build found co-found cofound help speak talk consult connect")
 )
 
 // cue returns the side that a clause's own wording gives it, if any, and the
@@ -105,14 +90,22 @@ func cue(clause phrase, asked intent.Side, meanings Meanings) (intent.Side, phra
 	if _, found := askingFor.opening(clause); found && asked != intent.Offers {
 		return intent.Seeks, clause.after(openers)
 	}
-	if start, end, found := askedAfter.find(clause); found && start > 0 && start <= 4 && !clause[:start].has(auxiliaries) && !clause.has(negatives) && asked != intent.Offers {
-		rest := slices.Concat(clause[:start], clause[end:])
+	if rest, found := wantedAd(clause); found && asked != intent.Offers {
 		return sought(rest, meanings), rest
 	}
-	if vacancy.within(clause) && !clause.has(relatives) && !clause.has(setOf("with")) {
+	if vacancy.within(clause) && !clause.has(relatives) && !clause.contains("with") {
 		return intent.Offers, clause
 	}
 	return "", clause
+}
+
+// wantedAd returns the thing that a clause such as "Babysitter wanted" asks for.
+func wantedAd(clause phrase) (thing phrase, found bool) {
+	at := clause.index(wanted)
+	if at < 1 || at > 4 || clause[:at].has(auxiliaries) || clause.has(negatives) {
+		return nil, false
+	}
+	return slices.Concat(clause[:at], clause[at+1:]), true
 }
 
 // question is true of "Can a computer do this", and not of "Can do logos".
@@ -123,78 +116,7 @@ func question(clause phrase) bool {
 // isServing reports whether p starts with something done for others: "mentor young founders".
 func isServing(p phrase, meanings Meanings) bool {
 	return len(p) > 0 && p[0].isContent() && meanings.Is(p[0].text, serving) &&
-		!p.has(ownThings) && !setOf("with from on for")[p.at(1)] && (len(p) > 1 || p[0].text != "help")
-}
-
-// sought returns the side of a wish for the thing that p names.
-func sought(p phrase, meanings Meanings) intent.Side {
-	switch {
-	case isAudience(p, meanings):
-		return intent.Offers
-	case wantsCompany(p, meanings):
-		return intent.Peer
-	}
-	return intent.Seeks
-}
-
-// isAudience reports whether p names those whom its writer would serve.
-func isAudience(p phrase, meanings Meanings) bool {
-	nouns, rest := p.nounPhrase()
-	if start, _, found := inNeed.find(p); found && start > 0 && !wantsCompany(p, meanings) && rest.at(2) != "to" {
-		return true
-	}
-	if to := slices.IndexFunc(rest, func(w word) bool { return w.text == "to" }); to >= 0 && to+1 < len(rest) {
-		// In "founders to back" the founders are the object; in "a student to help us" the subject.
-		verb, tail := rest[to+1], rest[to+2:]
-		gap := len(tail) == 0 && verb.text != "help" && verb.text != "volunteer" || len(tail) == 1 && gapEnds[tail.at(0)] || tail.at(0) == "or" || tail.at(0) == "and"
-		if verb.isContent() && gap && !people[p.at(len(p)-len(rest)-1)] && (verb.text != "invest" || len(tail) > 0) && meanings.Is(verb.text, serving) && !tail.has(ownThings) {
-			return true
-		}
-		if verb.text == "work" && len(tail) == 1 && tail.at(0) == "on" {
-			return true
-		}
-		if to == 0 && !(len(nouns) > 0 && meanings.Is(nouns[len(nouns)-1], engagements)) {
-			return false
-		}
-	}
-	if len(nouns) == 0 {
-		return false
-	}
-	switch head := nouns[len(nouns)-1]; {
-	case meanings.Is(head, patrons):
-		return !auxiliaries[rest.at(0)] && (isPlural(head) || len(rest) == 0 || rest.at(0) == "for")
-	case head == "buyers":
-		return rest.at(0) == "for"
-	case meanings.Is(head, engagements):
-		return !rest.has(setOf("done doing")) && !(rest.at(0) == "on" && rest.has(ownThings))
-	}
-	return false
-}
-
-// wantsCompany reports whether p asks for someone to do a thing with.
-func wantsCompany(p phrase, meanings Meanings) bool {
-	nouns, rest := p.nounPhrase()
-	if together.within(p) || jointly.within(p) && !assembling.within(p) {
-		return true
-	}
-	// "Someone to run with": the preposition has no object of its own.
-	to := p.index(setOf("to"))
-	for i := to + 2; to > 0 && i < len(p); i++ {
-		next := p.at(i + 1)
-		stranded := p[i].text == "with" && (next == "" || prepositions[next] || p[i+1].isMark() || next == "and" || next == "or")
-		if stranded && !dealings[p.at(to+1)] && !meanings.Is(p.at(to+1), serving) && (people[p.at(to-1)] || isPlural(p.at(to-1)) || meanings.Is(p.at(to-1), companions)) {
-			return true
-		}
-	}
-	if len(nouns) == 0 || !meanings.Is(nouns[len(nouns)-1], companions) {
-		return false
-	}
-	for _, other := range slices.Concat(nouns[:len(nouns)-1], rest.content()) {
-		if meanings.Is(other, commerce) {
-			return false
-		}
-	}
-	return !(rest.at(0) == "to" && rest.has(ownThings))
+		!p.has(ownThings) && !p.is(1, "with", "from", "on", "for") && (len(p) > 1 || p[0].text != "help")
 }
 
 // isTitle reports whether p is nothing but a name in Title Case, such as a job's.
@@ -216,7 +138,7 @@ func sideOf(statement phrase, asked intent.Side, meanings Meanings) intent.Side 
 			case side == "" && asked != intent.Offers && clause.has(people) && wantsCompany(clause, meanings):
 				return intent.Peer
 			case side == "" || len(rest.content()) == 0:
-			case asked == intent.Offers && sentence.at(len(sentence)-1) == "?": // "Need a website?"
+			case asked == intent.Offers && sentence.last() == "?": // "Need a website?"
 			case side == intent.Offers && asked != intent.Offers && isCondition(rest):
 			case asked == intent.Offers && isTitle(clause): // "Hiring Manager"
 			case side == intent.Seeks && sought(first, meanings) == intent.Peer:
@@ -226,14 +148,20 @@ func sideOf(statement phrase, asked intent.Side, meanings Meanings) intent.Side 
 			}
 		}
 	}
-	switch {
-	case first == nil:
+	if first == nil {
 		return intent.Limit
+	}
+	return sideWithoutCue(statement, first, asked, meanings)
+}
+
+// sideWithoutCue goes by the question, and by what the statement's first clause names.
+func sideWithoutCue(statement, first phrase, asked intent.Side, meanings Meanings) intent.Side {
+	switch {
 	case asked == intent.Offers:
 		if nouns, _ := first.nounPhrase(); len(nouns) > 0 && meanings.Is(nouns[len(nouns)-1], posts) && !isTitle(first) {
 			return intent.Seeks
 		}
-		if len(first) > 1 && setOf("buddy partner")[first.at(len(first)-1)] && !isTitle(first) && wantsCompany(first, meanings) {
+		if len(first) > 1 && first.is(len(first)-1, "buddy", "partner") && !isTitle(first) && wantsCompany(first, meanings) {
 			return intent.Peer
 		}
 		return intent.Offers
@@ -243,7 +171,7 @@ func sideOf(statement phrase, asked intent.Side, meanings Meanings) intent.Side 
 		return intent.Peer
 	}
 	side := sought(first, meanings)
-	if side == intent.Offers && isTitle(first) && !isPlural(first.at(len(first)-1)) {
+	if side == intent.Offers && isTitle(first) && !isPlural(first.last()) {
 		return intent.Seeks
 	}
 	return side

@@ -1,8 +1,10 @@
 package wording
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
+	"sort"
 	"strings"
 
 	"parley/internal/discovery/intent"
@@ -13,17 +15,22 @@ import (
 func Read(answer intent.Answer, meanings Meanings) []intent.Statement {
 	var statements []intent.Statement
 	for _, block := range blocks(answer.Text) {
-		if !IsProse(block) {
+		if IsProse(block) {
+			statements = append(statements, readProse(block, answer.Asked)...)
+		} else {
 			statements = append(statements, readNotes(block, answer.Asked, meanings)...)
-			continue
 		}
-		side := answer.Asked
-		if side == "" {
-			side = intent.Seeks
+		if len(statements) > mostPieces {
+			return readProse(oneLine(answer.Text), answer.Asked)
 		}
-		for _, passage := range passages(block) {
-			statements = append(statements, intent.Statement{Text: passage, Side: side})
-		}
+	}
+	return statements
+}
+
+func readProse(text string, asked intent.Side) []intent.Statement {
+	var statements []intent.Statement
+	for _, passage := range passages(text) {
+		statements = append(statements, intent.Statement{Text: passage, Side: cmp.Or(asked, intent.Seeks)})
 	}
 	return statements
 }
@@ -50,48 +57,62 @@ func readNotes(text string, asked intent.Side, meanings Meanings) []intent.State
 	text = bullet.ReplaceAllString(text, "\n")
 	_, spans := terms.Read(text)
 
-	var (
-		groups []phrase
-		asks   bool // whether the last group has a subject of its own yet
-		words  = scan(text)
-	)
-	for _, next := range parts(words, asked, meanings) {
-		bare := next.without(spans)
-		affirmed, denied := bare.denials(asked != intent.Offers)
-		subject := slices.ContainsFunc(affirmed, func(c phrase) bool { _, rest := cue(c, asked, meanings); return len(rest.content()) > 0 })
-		stands := subject && (next.apart || standsAlone(affirmed, asked, meanings))
-		switch last := len(groups) - 1; {
-		case !subject && len(denied) == 0 && (last < 0 || len(next.content()) == 0 && len(bare) == len(next.phrase)):
-			// Terms with nothing before them bind the whole answer; bare marks mean nothing.
-			if len(bare) < len(next.phrase) {
-				groups = append(groups, next.phrase)
-			}
-		case last < 0 || stands && (asks || next.apart && sideOf(groups[last].without(spans), asked, meanings) != intent.Limit):
-			groups, asks = append(groups, next.phrase), stands
-		default:
-			groups[last], asks = slices.Concat(groups[last], next.phrase), asks || stands
-		}
-	}
-
 	var statements []intent.Statement
+	groups := gather(parts(scan(text), asked, meanings), spans, asked, meanings)
 	for _, group := range groups {
 		if length := additions.prefix(group); length > 0 && len(groups) > 1 {
-			group = group[length:].after(setOf(adverbList))
+			group = group[length:].after(adverbs)
 		}
-		side := sideOf(group.without(spans), asked, meanings)
-		own := strings.Trim(strings.Join(strings.Fields(group.in(text)), " "), ",;|+ ")
-		statements = append(statements, intent.Statement{Text: own, Side: side})
+		if own := tidy(group.in(text)); own != "" {
+			statements = append(statements, intent.Statement{Text: own, Side: sideOf(group.without(spans), asked, meanings)})
+		}
 	}
 	return statements
 }
 
-// without returns p less the words that lie in any of the spans.
+var bareLineEnd = regexp.MustCompile(`([^\s.,;:!?|])\s*\n`)
+
+// tidy puts a statement on one line. A line's end becomes a semicolon, so that
+// "no weddings" on a line of its own is still a clause of its own.
+func tidy(text string) string {
+	return strings.Trim(oneLine(bareLineEnd.ReplaceAllString(text, "$1; ")), ",;|+/ ")
+}
+
+// gather joins each part that is only background or a detail to its statement.
+// spans are where the text states terms.
+func gather(all []part, spans []terms.Span, asked intent.Side, meanings Meanings) []phrase {
+	var (
+		groups []phrase
+		asks   bool // whether the last group stands alone yet
+	)
+	for _, next := range all {
+		bare := next.without(spans)
+		affirmed, denied := bare.denials(asked != intent.Offers)
+		names := slices.ContainsFunc(affirmed, func(clause phrase) bool {
+			_, rest := cue(clause, asked, meanings)
+			return len(rest.content()) > 0
+		})
+		stands := names && (next.apart || standsAlone(affirmed, asked, meanings))
+		says := names || len(denied) > 0 || len(bare) < len(next.phrase)
+		switch last := len(groups) - 1; {
+		case !says && (last < 0 || len(next.content()) == 0): // bare marks, or a heading
+		case last < 0 || stands && (asks || next.apart && sideOf(groups[last].without(spans), asked, meanings) != intent.Limit):
+			groups, asks = append(groups, slices.Clone(next.phrase)), stands
+		default:
+			groups[last], asks = append(groups[last], next.phrase...), asks || stands
+		}
+	}
+	return groups
+}
+
+// without returns p less the words that lie in any of the spans, which are in order.
 func (p phrase) without(spans []terms.Span) phrase {
 	if len(spans) == 0 {
 		return p
 	}
 	return slices.DeleteFunc(slices.Clone(p), func(w word) bool {
-		return slices.ContainsFunc(spans, func(s terms.Span) bool { return s.Start <= w.start && w.start < s.End })
+		i := sort.Search(len(spans), func(i int) bool { return spans[i].End > w.start })
+		return i < len(spans) && spans[i].Start <= w.start
 	})
 }
 
@@ -135,134 +156,15 @@ func parts(words phrase, asked intent.Side, meanings Meanings) []part {
 		}
 		all = append(all, part{sentence[start:], apart})
 		if len(sentence) > 1 || sentence[0].text == "\n" {
-			apart = !strings.Contains(".!?", sentence.at(len(sentence)-1))
+			apart = !strings.Contains(".!?", sentence.last())
 		}
 	}
 	return all
 }
 
 func (p phrase) trimEnd() phrase {
-	for len(p) > 1 && setOf(", and plus + - – —")[p.at(len(p)-1)] {
+	for len(p) > 1 && separators[p.last()] && p.last() != "but" {
 		p = p[:len(p)-1]
 	}
 	return p
 }
-
-var (
-	separators = setOf(", and plus + - – — but")
-	// "a designer and a bookkeeper", "… and also help with tax"
-	nextItem = compile("also|maybe|possibly? a|an|some", "also|maybe? someone|help|advice to|who|with|on", "also *")
-)
-
-// breaks returns the places in a sentence where another statement starts.
-func breaks(sentence phrase, asked intent.Side, meanings Meanings) []int {
-	side, object := cue(sentence, asked, meanings)
-	if side == "" {
-		side = asked
-	}
-	if items := listItems(sentence, object); items != nil && side != intent.Offers {
-		return items
-	}
-	var found []int
-	start, depth := len(sentence)-len(object), 0
-	for i := start + 1; i < len(sentence); i++ {
-		switch sentence.at(i - 1) {
-		case "(":
-			depth++
-		case ")":
-			depth--
-		}
-		if depth > 0 || !separators[sentence.at(i-1)] || separators[sentence.at(i)] || len(sentence[start:i].content()) == 0 {
-			continue
-		}
-		before, after := sentence[start:i], sentence[i:]
-		next, rest := cue(after.firstClause(), asked, meanings)
-		// "I need a designer, and can offer legal advice". In "someone who has
-		// done it and can advise", the one who can is not the writer.
-		turns := next != "" && side != "" && (next == intent.Offers) != (side == intent.Offers) &&
-			len(rest.content()) > 0 && !isCondition(rest) && !vacancy.within(after) &&
-			(subjects[after.at(0)] || !before.has(relatives) || sentence.at(i-1) != "and") &&
-			(start > 0 || standsAlone(before.clauses(), asked, meanings))
-		another := side != intent.Offers && nextItem.prefix(after) > 0 && !before.has(subjects) &&
-			(sentence.at(i-1) != "," || continuesList(after)) && (sentence.at(i-2) == "," || isOwnItem(before, after, meanings))
-		added := sentence.at(i-2) == "," && sentence.at(i-1) == "plus" && side != intent.Offers
-		if turns || another || added {
-			found, start = append(found, i), i
-		}
-		if turns {
-			side = next
-		}
-	}
-	return found
-}
-
-// isOwnItem tells "a designer for our logo and a lawyer" from "someone to move
-// a sofa and a bed", where the second thing belongs to the description of the first.
-func isOwnItem(before, after phrase, meanings Meanings) bool {
-	if _, described := before.nounPhrase(); len(described) <= 2 || !determiners[after.at(0)] {
-		return true
-	}
-	nouns, _ := after.nounPhrase()
-	return len(nouns) > 0 && IsPerson(nouns[len(nouns)-1], meanings) && !before.has(setOf("between"))
-}
-
-var conditions = setOf("pay spend afford travel come meet start cover go stretch only manage budget")
-
-// isCondition reports whether what "I can" is a term of a request and no offer.
-func isCondition(p phrase) bool { return conditions[p.after(openers).at(0)] }
-
-// continuesList tells ", a lawyer and a coach" from ", an hour a month".
-func continuesList(p phrase) bool {
-	for i := 1; i < len(p); i++ {
-		if p.at(i-1) == "and" && nextItem.prefix(p[i:]) > 0 {
-			return true
-		}
-	}
-	return p.at(0) == "also"
-}
-
-// firstClause returns p's first clause.
-func (p phrase) firstClause() phrase {
-	if clauses := p[:min(len(p), 24)].clauses(); len(clauses) > 0 {
-		return clauses[0]
-	}
-	return nil
-}
-
-// listItems returns where the later items start if object is a bare list of
-// things of one form: "investors, designers and mentors", "Funding, Hiring".
-func listItems(sentence, object phrase) []int {
-	if len(object) == 0 || object[0].start < sentence[0].start || object.has(unlisted) {
-		return nil
-	}
-	var (
-		starts           []int
-		agents, capitals = true, true
-		offset           = len(sentence) - len(object)
-	)
-	for start, i := 0, 0; i <= len(object); i++ {
-		if i < len(object) && object[i].text != "," && object[i].text != "and" {
-			continue
-		}
-		if item := object[start:i]; len(item) > 0 {
-			words := item.content()
-			if len(words) == 0 || len(words) > 3 {
-				return nil
-			}
-			agents = agents && agentNoun.MatchString(words[len(words)-1])
-			capitals = capitals && item[0].capital && object.at(i) != "and" && !acronym(item)
-			starts = append(starts, offset+start)
-		}
-		start = i + 1
-	}
-	if len(starts) < 2 || !agents && !(capitals && len(starts) > 2) {
-		return nil
-	}
-	return starts[1:]
-}
-
-var unlisted = setOf(relativeList, prepositionList, auxiliaryList, "i we it our my ( : or")
-
-var agentNoun = regexp.MustCompile(`..(er|or|ist|ant|ent|ian|ney|ect|ach|ing|ship|ice)s?$`)
-
-func acronym(p phrase) bool { return len(p) == 1 && len(p[0].text) <= 2 }

@@ -27,7 +27,7 @@ var contractions = map[string][]string{
 	"won't": {"will", "not"}, "wont": {"will", "not"}, "dont": {"do", "not"},
 	"im": {"i", "am"}, "ive": {"i", "have"}, "let's": {"let", "us"},
 	"it's": {"it", "is"}, "that's": {"that", "is"}, "who's": {"who", "is"}, "there's": {"there", "is"},
-	"anymore": {"any", "more"}, "&": {"and"}, "w/": {"with"},
+	"anymore": {"any", "more"}, "&": {"and"},
 	"somebody": {"someone"}, "anybody": {"anyone"}, "pls": {"please"},
 }
 
@@ -108,6 +108,7 @@ var (
 	determiners  = setOf(determinerList)
 	prepositions = setOf(prepositionList)
 	relatives    = setOf(relativeList)
+	adverbs      = setOf(adverbList)
 	auxiliaries  = setOf(auxiliaryList)
 	// openers may come between the start of a clause and its verb.
 	openers       = setOf("i we am are have do and but so plus hi hello oh well yes", adverbList)
@@ -144,6 +145,22 @@ func (p phrase) index(words set) int {
 
 func (p phrase) has(words set) bool { return p.index(words) >= 0 }
 
+// last returns the last word, or "" if there is none.
+func (p phrase) last() string { return p.at(len(p) - 1) }
+
+// is reports whether the word at i is one of those given.
+func (p phrase) is(i int, choices ...string) bool { return slices.Contains(choices, p.at(i)) }
+
+// find returns where a word first stands in p, or -1.
+func (p phrase) find(text string) int {
+	return slices.IndexFunc(p, func(w word) bool { return w.text == text })
+}
+
+// contains reports whether p has any of the words given.
+func (p phrase) contains(choices ...string) bool {
+	return slices.ContainsFunc(p, func(w word) bool { return slices.Contains(choices, w.text) })
+}
+
 // after returns p without its leading marks and words of that set.
 func (p phrase) after(words set) phrase {
 	for len(p) > 0 && (words[p[0].text] || p[0].isMark()) {
@@ -178,7 +195,7 @@ func Words(text string) []string { return scan(text).content() }
 // long text at a word.
 func Quote(text string) string {
 	const longest = 200
-	text = strings.TrimRight(strings.Join(strings.Fields(text), " "), ".,; ")
+	text = strings.TrimRight(oneLine(text), ".,; ")
 	if runes := []rune(text); len(runes) > longest {
 		text = string(runes[:longest])
 		if space := strings.LastIndexByte(text, ' '); space > 0 {

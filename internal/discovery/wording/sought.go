@@ -1,0 +1,112 @@
+package wording
+
+import (
+	"slices"
+
+	"parley/internal/discovery/intent"
+)
+
+var (
+	// A description of those who would want you: "families who need childcare".
+	inNeed = compile(
+		"who|that may|might|will? need|needs|want|wants|require", "who|that is|are? looking for", "needing|wanting",
+		"could use my|our|some|a", "in need of", "pick my brain",
+	)
+	together = compile(
+		"each other", "company for|at|on|while", "fellow|likeminded|like-minded|reciprocal",
+		"anyone|someone else? up|down|keen|game for", "anyone else? fancy|interested|for|into", "anyone else? want|wants to go|play|join|come|do|start|form|practise|practice|train",
+		"with other *", "other|others people? who|to",
+	)
+	assembling = compile("put|putting|pull|piece|bring|tie|hold|stitch|join|fit *? *? together")
+	dealings   = setOf("work partner collaborate build found co-found cofound help speak talk consult connect")
+)
+
+// sought returns the side of a wish for the thing that p names.
+func sought(p phrase, meanings Meanings) intent.Side {
+	switch {
+	case isAudience(p, meanings):
+		return intent.Offers
+	case wantsCompany(p, meanings):
+		return intent.Peer
+	}
+	return intent.Seeks
+}
+
+// head returns the last of a noun phrase's nouns, or "".
+func head(nouns []string) string {
+	if len(nouns) == 0 {
+		return ""
+	}
+	return nouns[len(nouns)-1]
+}
+
+// isAudience reports whether p names those whom its writer would serve, or the work they would do.
+func isAudience(p phrase, meanings Meanings) bool {
+	nouns, rest := p.nounPhrase()
+	if start, _, found := inNeed.find(p); found && start > 0 && !wantsCompany(p, meanings) && rest.at(2) != "to" {
+		return true
+	}
+	if to := rest.find("to"); to >= 0 && to+1 < len(rest) {
+		if isObjectOf(p.at(len(p)-len(rest)-1), rest[to+1:], meanings) {
+			return true
+		}
+		if to == 0 && !meanings.Is(head(nouns), engagements) {
+			return false
+		}
+	}
+	switch noun := head(nouns); {
+	case noun == "":
+		return false
+	case meanings.Is(noun, patrons):
+		return !auxiliaries[rest.at(0)] && (isPlural(noun) || len(rest) == 0 || rest.at(0) == "for")
+	case noun == "buyers":
+		return rest.at(0) == "for"
+	case meanings.Is(noun, engagements):
+		return !rest.contains("done", "doing") && !(rest.at(0) == "on" && rest.has(ownThings))
+	}
+	return false
+}
+
+// isObjectOf reports whether the writer would do a deed to or for the noun. In
+// "founders to back" the founders are the object; in "a student to help us" the subject.
+func isObjectOf(noun string, deed phrase, meanings Meanings) bool {
+	verb, tail := deed[0], deed[1:]
+	if verb.text == "work" && len(tail) == 1 && tail.at(0) == "on" {
+		return true
+	}
+	if !verb.isContent() || people[noun] || tail.has(ownThings) || !meanings.Is(verb.text, serving) {
+		return false
+	}
+	if len(tail) == 0 {
+		return !deed.is(0, "help", "volunteer", "invest") // these need no object
+	}
+	return tail.is(0, "and", "or") || len(tail) == 1 && tail.is(0, "in", "to", "with", "on")
+}
+
+// wantsCompany reports whether p asks for someone to do a thing with.
+func wantsCompany(p phrase, meanings Meanings) bool {
+	if together.within(p) || p.contains("together") && !assembling.within(p) || toDoWith(p, meanings) {
+		return true
+	}
+	nouns, rest := p.nounPhrase()
+	if len(nouns) == 0 || !meanings.Is(head(nouns), companions) {
+		return false
+	}
+	business := Mentions(slices.Concat(nouns[:len(nouns)-1], rest.content()), commerce, meanings)
+	return !business && !(rest.at(0) == "to" && rest.has(ownThings))
+}
+
+// toDoWith is true of "someone to run with", where the preposition has no object of its own.
+func toDoWith(p phrase, meanings Meanings) bool {
+	to := p.find("to")
+	if to <= 0 {
+		return false
+	}
+	for i := to + 2; i < len(p); i++ {
+		if p[i].text == "with" && (p.is(i+1, "", "and", "or") || prepositions[p.at(i+1)] || p[i+1].isMark()) {
+			who, verb := p.at(to-1), p.at(to+1)
+			return !dealings[verb] && !meanings.Is(verb, serving) && (people[who] || isPlural(who) || meanings.Is(who, companions))
+		}
+	}
+	return false
+}
