@@ -96,7 +96,7 @@ func (j *Judge) draft(party *intent.Party) *dossier {
 	if name := wording.OrganisationName(party.Organisation); name != "" {
 		d.employers = append(d.employers, wording.Employer{Name: name, Sure: true})
 	}
-	movedOn := false
+	movedOn, settled := false, ""
 	town, _, _ := strings.Cut(party.Location, ",")
 	if len(d.places) == 0 || d.places[0].Lat == 0 {
 		town = ""
@@ -105,9 +105,7 @@ func (j *Judge) draft(party *intent.Party) *dossier {
 		for _, denied := range frame.Denials {
 			d.denials = append(d.denials, denial{newPiece(denied.Gist, j.words), denied.Quote, side.Wants() || frame.Unwanted})
 		}
-		if frame.Busy != "" {
-			d.busy = frame.Busy
-		}
+		d.busy, settled = cmp.Or(frame.Busy, d.busy), cmp.Or(frame.Settled, settled)
 		movedOn = movedOn || frame.MovedOn
 		s := j.newStatement(id, side, text, frame)
 		s.local = side != "" && !s.prose && !s.terms.Remote && len(town) > 3 && strings.Contains(text, town)
@@ -133,6 +131,9 @@ func (j *Judge) draft(party *intent.Party) *dossier {
 		s := read("", "", passage, wording.ParseBio(passage, j.words))
 		s.terms = terms.Terms{} // a bio tells of a life, not of conditions
 		d.supply = append(d.supply, s)
+	}
+	if !d.offers {
+		d.busy = cmp.Or(d.busy, settled)
 	}
 	for _, s := range d.supply {
 		s.terms = s.terms.Or(general)

@@ -172,7 +172,14 @@ func complements(wish *statement, other *dossier) bool {
 		return false
 	}
 	theirs, _ := closestWish(wish, other)
-	return theirs != nil && theirs.ally && slices.ContainsFunc(wish.nouns[:len(wish.nouns)-1], func(kind *term) bool {
+	if theirs == nil || !theirs.ally {
+		return false
+	}
+	kinds := wish.nouns[:len(wish.nouns)-1]
+	if len(kinds) == 0 && len(theirs.nouns) == 1 {
+		kinds = wish.gist.words // "a co-founder who can sell"
+	}
+	return slices.ContainsFunc(kinds, func(kind *term) bool {
 		opposite := slices.ContainsFunc(theirs.nouns, func(t *term) bool { return t.text == "non-"+kind.text || kind.text == "non-"+t.text })
 		return opposite || nearest(kind, other.evidence...) > nearest(kind, theirs.gist)
 	})

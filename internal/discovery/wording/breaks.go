@@ -2,6 +2,7 @@ package wording
 
 import (
 	"regexp"
+	"strings"
 
 	"parley/internal/discovery/intent"
 )
@@ -9,7 +10,10 @@ import (
 var (
 	separators = setOf(", and plus + - – — but")
 	// "a designer and a bookkeeper", "… and also help with tax"
-	nextItem = compile("also|maybe|possibly? a|an|some", "also|maybe? someone|help|advice to|who|with|on", "also *")
+	nextItem = compile(
+		"also|maybe|possibly? a|an|some", "also|maybe? someone|help|advice|feedback|tips to|who|with|on", "also *",
+		"i|we am|are? also looking|need|want|seeking",
+	)
 )
 
 // breaks returns the places in a sentence where another statement starts.
@@ -102,7 +106,7 @@ func continuesList(p phrase) bool {
 			return true
 		}
 	}
-	return p.at(0) == "also"
+	return p.at(0) == "also" || p.is(0, "help", "advice", "feedback")
 }
 
 // firstClause returns p's first clause.
@@ -120,12 +124,14 @@ func listItems(sentence, object phrase) []int {
 		return nil
 	}
 	var (
-		starts           []int
-		agents, capitals = true, true
-		offset           = len(sentence) - len(object)
+		starts   []int
+		wholes   int // items that could be asked for alone
+		capitals = true
+		offset   = len(sentence) - len(object)
 	)
 	for start, i := 0, 0; i <= len(object); i++ {
-		if i < len(object) && object[i].text != "," && object[i].text != "and" {
+		spacedSlash := object.at(i) == "/" && i > 0 && object[i].start > object[i-1].end
+		if !object.is(i, ",", "and", "") && !spacedSlash {
 			continue
 		}
 		if item := object[start:i]; len(item) > 0 {
@@ -133,17 +139,27 @@ func listItems(sentence, object phrase) []int {
 			if len(words) == 0 || len(words) > 3 {
 				return nil
 			}
-			agents = agents && agentNoun.MatchString(words[len(words)-1])
+			if agentNoun.MatchString(head(words)) || favours[head(words)] {
+				wholes++
+			}
 			capitals = capitals && item[0].capital && object.at(i) != "and" && !acronym(item)
 			starts = append(starts, offset+start)
 		}
 		start = i + 1
 	}
-	if len(starts) < 2 || !agents && !(capitals && len(starts) > 2) {
-		return nil
+	if mostly := 3*wholes >= 2*len(starts); len(starts) > 1 && mostly && !sharesHead(object) || len(starts) > 2 && capitals {
+		return starts[1:]
 	}
-	return starts[1:]
+	return nil
 }
+
+// sharesHead is true of "marketing and sales advice", whose last word serves both.
+func sharesHead(list phrase) bool {
+	nouns := list.content()
+	return len(nouns) == 3 && list.after(determiners).at(1) == "and" && strings.HasSuffix(nouns[0], "ing") && favours[nouns[2]]
+}
+
+var favours = setOf("help advice feedback tips introductions intros support")
 
 var unlisted = setOf(relativeList, prepositionList, auxiliaryList, "i we it our my ( : or")
 

@@ -50,7 +50,7 @@ var (
 		"but|although|though|except|excluding",
 		"and|so i|we? do|can|will|am|are? not|never|no",
 		"and|so i|we? am|are|would? also|now? want|need|looking|seeking|love|hoping", "and|so i|we am|are? also? happy|can|offer",
-		"and now|i|we",
+		"and now|i|we", "and|so would like",
 		"rather than", "instead of",
 	)
 )
@@ -72,10 +72,31 @@ func (p phrase) clauses() []phrase {
 			cut(i, i+1)
 		case clauseStarts.prefix(p[i:]) > 0 && !(w.text == "but" && p.at(i-1) == "anything"):
 			cut(i, i)
+		case searching.prefix(p[i:]) > 0 && describesWriter(p[start:i]):
+			cut(i, i)
 		}
 	}
 	cut(len(p), len(p))
 	return all
+}
+
+var (
+	searching = compile("currently|now|actively? looking|searching|hoping for|to", "currently|now|actively? seeking", "in need|search of")
+	beingOne  = compile("hi|hello? i|we am|are a|an|the")
+)
+
+// describesWriter reports whether the words before "looking for" are about the
+// writer, as "I am a founder" and "Data engineer" are. "Someone", "a student"
+// and "startups" are the people whom the writer wants.
+func describesWriter(p phrase) bool {
+	if len(p) == 0 || len(p) > 12 || !p[len(p)-1].isContent() || p.has(relatives) {
+		return false
+	}
+	if beingOne.prefix(p) > 0 {
+		return true
+	}
+	nouns, _ := p.nounPhrase()
+	return p[0].isContent() && !p.has(people) && !p.has(narration) && !isPlural(head(nouns)) && !isPlural(p.last()) && !asking.within(p)
 }
 
 var nounPhraseEnds = setOf(prepositionList, relativeList, auxiliaryList, "i we you me us it them and or but if so please ideally preferably wanted needed required welcome")

@@ -37,16 +37,25 @@ var (
 		"worker employee employer intern recruiter manager career accountant accounting wedding")
 	// posts are engagements that only an employer can offer. To offer one is to seek.
 	posts = concept(0.75, "role position internship vacancy apprenticeship placement", "intern apprentice positioning")
+	// benefits are what one gets. "Funding opportunities" are sought, where other opportunities are work.
+	benefits = concept(0.7, "funding grant scholarship networking partnership collaboration learning training mentorship marketing sponsorship publicity",
+		"consulting teaching speaking volunteering job work")
+	// qualities describe someone who was asked for already.
+	qualities = concept(0.75, "experience level ability pace budget references qualifications deadline", "expert expertise budgeting")
 	// Sizes say how much work, or how able a worker, and nothing of what kind.
 	Sizes = concept(0.7, "new small big paid freelance contract regular part-time full-time short long-term interesting good next potential private steady extra senior junior experienced retired independent local qualified certified professional lead", "")
 	// serving is what one does for a patron.
 	serving = concept(0.72, "mentor coach teach advise help support back invest fund lend sponsor volunteer serve",
 		"learn ask borrow investor advice funding loan teacher lender")
 	// companions do something with you, not for you.
-	companions = concept(0.7, "partner buddy pal companion friend opponent club group peer",
+	companions = concept(0.7, "partner buddy pal companion friend opponent teammate club group peer",
 		"partnership spouse leader company")
+	// folk are people named by their lot in life, and not by a trade.
+	folk = concept(0.6, "parents mums women men expats newcomers students retirees immigrants", "")
+	// firms are what one joins to work there.
+	firms = concept(0.72, "startup company business firm agency team", "entrepreneur businessman")
 	// commerce turns a partner into a counterpart: a business partner is no peer.
-	commerce = concept(0.6, "business distribution manufacturing sales technical strategic research investment marketing legal corporate development implementation logistics funding design",
+	commerce = concept(0.6, "business distribution manufacturing sales technical strategic research investment marketing legal corporate development implementation logistics funding design channel",
 		"running study reading accountability language writing")
 	// commentary is the work of those who tell of things.
 	commentary = concept(0.66, "journalist reporter critic blogger blog podcast newsletter columnist novel novelist book author documentary thesis historian sociologist playwright screenwriter poet curator cartoon article",
@@ -64,7 +73,7 @@ var (
 
 // Concepts returns every concept that the grammar asks about.
 func Concepts() []*Concept {
-	return []*Concept{patrons, engagements, posts, Sizes, serving, companions, commerce, commentary, Commentary, Allies, Brokers, doers}
+	return []*Concept{patrons, engagements, posts, benefits, qualities, Sizes, serving, companions, folk, firms, commerce, commentary, Commentary, Allies, Brokers, doers}
 }
 
 // Mentions reports whether any of the words is of that kind.

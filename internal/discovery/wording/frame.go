@@ -71,8 +71,10 @@ type Frame struct {
 	// Unwanted means that the denials are of things to get, and not of things to do.
 	Unwanted bool
 	// Busy quotes them saying that they take on nobody now.
-	Busy  string
-	Terms terms.Terms
+	Busy string
+	// Settled quotes them saying that they want no work, which leaves their offers standing.
+	Settled string
+	Terms   terms.Terms
 	// Audience means that an offer says whom it is for, and perhaps not what it is.
 	Audience bool
 	Prose    bool
@@ -80,11 +82,15 @@ type Frame struct {
 
 var (
 	busy = compile(
-		"fully booked", "booked up|solid|out", "at full? capacity", "waitlist|waiting list? only", "books are? closed|full",
-		"not currently? taking|accepting on? any? new|more|anyone", "no availability|capacity", "not currently? available now|until|at", "unavailable",
+		"fully booked", "booked up|solid|out", "at full? capacity", "waitlist|waiting list? only", "books|schedule|diary|calendar is|are? closed|full",
+		"no new|more clients|customers|students|bookings|commissions",
+		"not currently? taking|accepting on? any? new|more|anyone", "no availability|capacity", "not currently? available now|until|at|right|currently", "unavailable",
+		"not currently? taking|accepting on? any? clients|customers|students|bookings|commissions|work|projects",
 		"on sabbatical", "on maternity|paternity|parental leave until",
 	)
-	refusing  = compile("no longer", "any more|longer", "do|am|are not", "please", "not taking|offering|available")
+	away      = compile("i|we? am|are? currently? not currently? available")
+	forNow    = compile("at the? moment|present", "right now", "this year|month")
+	refusing  = compile("no longer", "any more|longer", "do|am|are not", "please", "not taking|offering|available|open|looking")
 	frequency = compile(
 		"* day|days|hour|hours|times|morning|mornings|afternoon|afternoons|evening|evenings a|per|each week|month",
 		"once|twice a|per week|month",
@@ -141,7 +147,7 @@ type parser struct {
 
 // readLimits records what a sentence rules out.
 func (p *parser) readLimits(sentence phrase, denied []phrase) {
-	if !p.side.Wants() && busy.within(sentence) {
+	if !p.side.Wants() && (busy.within(sentence) || slices.ContainsFunc(sentence.clauses(), away.match)) {
 		p.Busy = sentence.in(p.text)
 	}
 	p.Unwanted = p.Unwanted || p.side == intent.Limit && unwanted.within(sentence)
@@ -150,6 +156,9 @@ func (p *parser) readLimits(sentence phrase, denied []phrase) {
 	}
 	for _, thing := range denied {
 		p.addDenials(thing, sentence)
+		if !p.side.Wants() && isAudience(thing, p.meanings) && len(field(thing.less(forNow), p.meanings).content()) == 0 {
+			p.Settled = sentence.in(p.text)
+		}
 	}
 }
 
@@ -183,7 +192,7 @@ func (p *parser) readWish(thing phrase, cued bool) {
 
 // readRole reads a clause of an offer or a bio. thing is the clause less its cue.
 func (p *parser) readRole(clause, thing phrase) {
-	if p.side == intent.Offers && (isAudience(thing, p.meanings) || vacancy.within(thing)) {
+	if p.side == intent.Offers && (isAudience(thing, p.meanings) || vacancy.within(thing) || jobSeeking.within(thing)) {
 		thing, p.Audience = field(thing, p.meanings), true
 	}
 	role := describe(thing, p.side == "", p.commenting, p.meanings)
@@ -214,8 +223,8 @@ func activity(wish phrase, meanings Meanings) phrase {
 
 // field returns what "new clients" or "small film projects" tells of a trade.
 func field(audience phrase, meanings Meanings) phrase {
-	return slices.DeleteFunc(slices.Clone(audience.less(vacancy)), func(w word) bool {
-		return w.isContent() && (meanings.Is(w.text, patrons) || meanings.Is(w.text, engagements) || meanings.Is(w.text, Sizes))
+	return slices.DeleteFunc(slices.Clone(audience.less(vacancy).less(jobSeeking)), func(w word) bool {
+		return w.isContent() && (meanings.Is(w.text, patrons) || meanings.Is(w.text, engagements) || meanings.Is(w.text, Sizes) || chances[w.text])
 	}).after(functionWords)
 }
 

@@ -34,6 +34,9 @@ func (all patterns) prefix(p phrase) int {
 	return longest
 }
 
+// match reports whether the whole of p is one of the patterns.
+func (all patterns) match(p phrase) bool { return len(p) > 0 && all.prefix(p) == len(p) }
+
 // matchSlots returns the length of the longest match, or -1.
 func matchSlots(slots []slot, p phrase) int {
 	if len(slots) == 0 {

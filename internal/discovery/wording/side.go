@@ -2,6 +2,7 @@ package wording
 
 import (
 	"slices"
+	"strings"
 
 	"parley/internal/discovery/intent"
 )
@@ -16,13 +17,15 @@ const (
 var (
 	asking = compile(
 		"looking|searching|hunting|asking|hoping for", "in search|need of", "what i|we am|are|would? really? need|want|like|after|looking for? is|are", "am|are after", "desperate for", "on the lookout|hunt for",
-		"seeking|seek|seeks|need|needs|needing|want|wants|wanted|needed|require|iso", "hiring|recruiting a|an|for|our|two|three",
+		"seeking|seek|seeks|need|needs|needing|want|wants|wanted|needed|require|iso",
+		"hiring|recruiting a|an|for|our|two|three", "i|we am|are also|currently|now|actively? hiring|recruiting", "now|currently|actively hiring",
+		"have a|an? opening|openings|vacancy|vacancies for",
 		"would really? like|love|appreciate|welcome", "could really? use", "could do with", "interested|curious in|about",
 		"would? really? "+wishVerbs+" to "+meetVerbs,
 		"would? really? "+wishVerbs+" to talk|speak|chat|connect|work|hear to|with|from",
 		"interested in meeting|finding|hiring", "would? really? "+wishVerbs+" to",
 		"does? anyone know|recommend|have of?", "can|could anyone|someone recommend?", "who can|could|knows",
-		"our|my * *? needs",
+		"our|my * *? needs|seeks", "our|my * *? is|are looking|searching for", "our|my * *? is|are hiring|seeking",
 	)
 	// These ask only in answer to a question that does: "Recruiting services" is an offer.
 	leading = compile(
@@ -30,26 +33,43 @@ var (
 		"intro|intros|introduction|introductions|connections|referrals|referral to", "recommendations|recommendation for",
 	)
 	// These ask, and are part of what is asked for.
-	askingFor = compile("raising|fundraising|learning", "help me|us", "teach|show me|us", "need|want|like help|advice")
-	offering  = compile(
+	askingFor = compile("raising|fundraising|learning", "help me|us", "teach|show me|us", "need|want|like help|advice",
+		"struggling|stuck with|to|on", "having trouble|problems|issues|difficulty", "not know how|where|what|which", "no idea how|where|what|which")
+	offering = compile(
 		"offering|offer|offers|providing|provide",
 		"can|could also? offer|provide|give|share|trade|swap|do|bring?",
 		"can|could also? help you|people|others|anyone? out? with|on?",
 		"would? be? "+willingly+" to offer|provide|give|share|do?",
 		"would? be? "+willingly+" to help you|people|others|anyone? out? with|on?",
-		"available|open for", "would be up for", "will|would happily|gladly", "ask me about", "taking|accepting on? new|more",
-		"in return|exchange", "got|have? room|space|capacity for",
+		"available|open for", "would be up for", "will|would happily|gladly", "ask me anything? about", "taking|accepting on? new|more",
+		"in return|exchange", "got|have room|space for", "capacity for", "room|space for a? one|two|three|few? more|another",
 	)
 	// "Happy to meet designers" asks, though it starts like an offer.
 	gladToGet = compile(willingly + " to " + meetVerbs + "|learn|hear|buy|pay|rent|connect|try|join")
 	joining   = compile("would? really? "+wishVerbs+"|open to join|become|work|be as?", "to? join|joining")
 	selling   = compile("would? really? "+wishVerbs+" to sell|rent|let out?", "selling")
-	wishing   = compile("would? really? "+wishVerbs+" to", "would enjoy|love|like", "interested in")
-	couldUse  = compile("could really? use", "could do with")
-	vacancy   = compile(
+	// What follows these is given, whatever it is.
+	giving = compile(
+		"would? really? "+wishVerbs+" to help|contribute|offer|assist out? with|on|to?", "would? really? "+wishVerbs+" to give back by|through?",
+		"would? really? "+wishVerbs+" to share my|our|what", "interested in helping|offering|contributing out? with|on|to?",
+		"would? really? "+wishVerbs+" to get|be hired as?",
+	)
+	// In an answer about what one offers, a wish to talk is an offer to.
+	chatting = compile("would? really? " + wishVerbs + " to talk|chat|discuss with|to? anyone|people? about?")
+	// These offer whatever their writer's bio says.
+	jobSeeking = compile("open to work", "job|work hunting|searching|seeking", "job-hunting|jobhunting|jobseeking", "on the job market")
+	wishing    = compile("would? really? "+wishVerbs+" to", "would enjoy|love|like", "interested in")
+	couldUse   = compile("could really? use", "could do with")
+	vacancy    = compile(
 		"slot|slots|spot|spots|places|spaces|dates|openings still? free|open|available|left", "have|got *? *? availability|capacity",
 		"gaps in the|my diary|calendar|schedule", "send me|us your", "hire me|us", "for hire",
 	)
+	// In an answer about what one offers, these name a post to fill.
+	jobAd = compile("job|career|employment|internship opportunity|opportunities|opening|openings", "jobs|vacancies at|for|in")
+	// With no question to go by, these mark an offer wherever they stand.
+	onOffer = compile("available", "open|happy|glad|willing to", "for sale|rent", "to let", "offering|offers|providing|provides", "selling a|an")
+	// These answer that there is no answer.
+	undecided = compile("i? am? not really|quite? sure yet?", "i? do not know yet?", "no idea yet?", "tbd|tbc|unsure|undecided")
 	// "Can anyone", "I can not", "open for suggestions"
 	notOffered = setOf("anyone someone not never you suggestions ideas")
 	people     = setOf(peopleList, "nobody")
@@ -63,7 +83,13 @@ func cue(clause phrase, asked intent.Side, meanings Meanings) (intent.Side, phra
 	if _, denies := clause.denial(true); denies {
 		return "", clause
 	}
-	if rest, found := joining.opening(clause); found && rest.at(0) != "with" {
+	if rest, found := jobSeeking.opening(clause); found && !rest.is(0, "advice", "tips", "help", "support") && asked != intent.Offers || jobSeeking.match(clause) {
+		return intent.Offers, clause
+	}
+	if rest, found := giving.opening(clause); found && !ownThings[rest.at(0)] && len(rest.content()) > 0 {
+		return intent.Offers, rest
+	}
+	if rest, found := joining.opening(clause); found && rest.at(0) != "with" && !isChange(rest) {
 		if wantsCompany(rest, meanings) {
 			return intent.Peer, rest
 		}
@@ -75,7 +101,7 @@ func cue(clause phrase, asked intent.Side, meanings Meanings) (intent.Side, phra
 	if rest, found := wishing.opening(clause); found && isServing(rest, meanings) {
 		return intent.Offers, rest
 	}
-	if rest, found := gladToGet.opening(clause); found {
+	if rest, found := gladToGet.opening(clause); found && (asked != intent.Offers || clause.contains("hire", "buy", "pay")) {
 		return sought(rest, meanings), rest
 	}
 	if rest, found := offering.opening(clause); found && !notOffered[rest.at(0)] && !question(clause) && !couldUse.within(clause) {
@@ -83,6 +109,9 @@ func cue(clause phrase, asked intent.Side, meanings Meanings) (intent.Side, phra
 	}
 	if rest, found := leading.opening(clause); found && asked != intent.Offers && !isTitle(clause) {
 		return sought(rest, meanings), rest
+	}
+	if rest, found := chatting.opening(clause); found && asked == intent.Offers {
+		return intent.Offers, rest
 	}
 	if rest, found := asking.opening(clause); found {
 		return sought(rest, meanings), rest
@@ -108,6 +137,13 @@ func wantedAd(clause phrase) (thing phrase, found bool) {
 	return slices.Concat(clause[:at], clause[at+1:]), true
 }
 
+// isChange reports whether what one wants to be is no role: "mentored by a
+// designer", "a better speaker".
+func isChange(p phrase) bool {
+	passive := strings.HasSuffix(p.at(0), "ed") && prepositions[p.at(1)] || p.is(0, "put", "taught", "shown")
+	return passive || p.after(articles).is(0, "better", "more", "able", "less")
+}
+
 // question is true of "Can a computer do this", and not of "Can do logos".
 func question(clause phrase) bool {
 	return auxiliaries[clause.at(0)] && (determiners[clause.at(1)] || subjects[clause.at(1)])
@@ -130,12 +166,15 @@ func sideOf(statement phrase, asked intent.Side, meanings Meanings) intent.Side 
 	for _, sentence := range statement.sentences() {
 		affirmed, _ := sentence.denials(asked != intent.Offers)
 		for _, clause := range affirmed {
+			if undecided.match(clause) {
+				continue
+			}
 			if first == nil && len(clause.content()) > 0 {
 				first = clause
 			}
 			side, rest := cue(clause, asked, meanings)
 			switch {
-			case side == "" && asked != intent.Offers && clause.has(people) && wantsCompany(clause, meanings):
+			case side == "" && asked != intent.Offers && clause.has(people) && wantsCompany(clause, meanings), inviting.prefix(clause) > 0:
 				return intent.Peer
 			case side == "" || len(rest.content()) == 0:
 			case asked == intent.Offers && sentence.last() == "?": // "Need a website?"
@@ -158,7 +197,7 @@ func sideOf(statement phrase, asked intent.Side, meanings Meanings) intent.Side 
 func sideWithoutCue(statement, first phrase, asked intent.Side, meanings Meanings) intent.Side {
 	switch {
 	case asked == intent.Offers:
-		if nouns, _ := first.nounPhrase(); len(nouns) > 0 && meanings.Is(nouns[len(nouns)-1], posts) && !isTitle(first) {
+		if nouns, _ := first.nounPhrase(); meanings.Is(head(nouns), posts) && !isTitle(first) || jobAd.prefix(first) > 0 {
 			return intent.Seeks
 		}
 		if len(first) > 1 && first.is(len(first)-1, "buddy", "partner") && !isTitle(first) && wantsCompany(first, meanings) {
@@ -167,6 +206,8 @@ func sideWithoutCue(statement, first phrase, asked intent.Side, meanings Meaning
 		return intent.Offers
 	case subjects[first.at(0)] && asked == "" && !together.within(statement):
 		return intent.Offers // "I teach piano", "I am a plumber"
+	case asked == "" && onOffer.within(statement) && !statement.has(people) && !statement.has(relatives):
+		return intent.Offers // "Maths tutor available"
 	case together.within(statement):
 		return intent.Peer
 	}

@@ -6,6 +6,8 @@ import (
 	"parley/internal/discovery/intent"
 )
 
+const sharedVerbs = "go|play|join|come|do|start|form|practise|practice|train"
+
 var (
 	// A description of those who would want you: "families who need childcare".
 	inNeed = compile(
@@ -14,9 +16,15 @@ var (
 	)
 	together = compile(
 		"each other", "company for|at|on|while", "fellow|likeminded|like-minded|reciprocal",
-		"anyone|someone else? up|down|keen|game for", "anyone else? fancy|interested|for|into", "anyone else? want|wants to go|play|join|come|do|start|form|practise|practice|train",
-		"with other *", "other|others people? who|to",
+		"anyone|someone else? up|down|keen|game for", "anyone else? fancy|interested|for|into", "anyone else? want|wants to "+sharedVerbs,
+		"with other *", "other|others people? who|to", "to go|play|come *? *? *? with me",
+		"people|others to play", "people who also? enjoy|love|like|play", "language exchange|swap",
 	)
+	inviting = compile("anyone|who else? is? up|down|game for", "anyone else? fancy", "anyone else? keen on|to", "does anyone else? play", "who else? wants to "+sharedVerbs, "let us go|play|start|form")
+	// "Companies hiring designers", "founders who are raising"
+	inMarket = compile("who|that? is|are? currently? hiring|recruiting|raising|fundraising")
+	// chances name nothing alone: what stands before them tells the side.
+	chances    = setOf("opportunity opportunities")
 	assembling = compile("put|putting|pull|piece|bring|tie|hold|stitch|join|fit *? *? together")
 	dealings   = setOf("work partner collaborate build found co-found cofound help speak talk consult connect")
 )
@@ -43,7 +51,10 @@ func head(nouns []string) string {
 // isAudience reports whether p names those whom its writer would serve, or the work they would do.
 func isAudience(p phrase, meanings Meanings) bool {
 	nouns, rest := p.nounPhrase()
-	if start, _, found := inNeed.find(p); found && start > 0 && !wantsCompany(p, meanings) && rest.at(2) != "to" {
+	if start, _, found := inNeed.find(p); found && start > 0 && !wantsCompany(p, meanings) && (rest.at(2) != "to" || rest.is(3, "learn", "improve", "grow")) {
+		return true
+	}
+	if at, _, found := inMarket.find(p); found && at <= 3 && (people[p.at(at-1)] || isPlural(p.at(at-1))) && !p[:at].has(prepositions) {
 		return true
 	}
 	if to := rest.find("to"); to >= 0 && to+1 < len(rest) {
@@ -59,8 +70,12 @@ func isAudience(p phrase, meanings Meanings) bool {
 		return false
 	case meanings.Is(noun, patrons):
 		return !auxiliaries[rest.at(0)] && (isPlural(noun) || len(rest) == 0 || rest.at(0) == "for")
-	case noun == "buyers":
+	case noun == "buyers" || noun == "buyer" || len(nouns) == 1 && (noun == "leads" || noun == "referrals" && rest.has(ownThings)):
 		return rest.at(0) == "for"
+	case noun == "challenge" || noun == "challenges":
+		return nouns[0] == "new" || nouns[0] == "next"
+	case chances[noun]:
+		return !Mentions(slices.Concat(nouns[:len(nouns)-1], rest.content()), benefits, meanings)
 	case meanings.Is(noun, engagements):
 		return !rest.contains("done", "doing") && !(rest.at(0) == "on" && rest.has(ownThings))
 	}
@@ -71,10 +86,11 @@ func isAudience(p phrase, meanings Meanings) bool {
 // "founders to back" the founders are the object; in "a student to help us" the subject.
 func isObjectOf(noun string, deed phrase, meanings Meanings) bool {
 	verb, tail := deed[0], deed[1:]
-	if verb.text == "work" && len(tail) == 1 && tail.at(0) == "on" {
+	if verb.text == "work" && len(tail) == 1 && tail.is(0, "on", "for", "at") || verb.text == "join" && len(tail) == 0 && meanings.Is(noun, firms) {
 		return true
 	}
-	if !verb.isContent() || people[noun] || tail.has(ownThings) || !meanings.Is(verb.text, serving) {
+	// "Someone to teach" is a teacher, where "people to teach" are pupils.
+	if !verb.isContent() || people[noun] && !isPlural(noun) || tail.has(ownThings) || !meanings.Is(verb.text, serving) {
 		return false
 	}
 	if len(tail) == 0 {
@@ -89,6 +105,9 @@ func wantsCompany(p phrase, meanings Meanings) bool {
 		return true
 	}
 	nouns, rest := p.nounPhrase()
+	if p.at(0) == "other" && isPlural(head(nouns)) && (IsPerson(head(nouns), meanings) || meanings.Is(head(nouns), folk) || rest.is(0, "to", "who")) {
+		return true
+	}
 	if len(nouns) == 0 || !meanings.Is(head(nouns), companions) {
 		return false
 	}

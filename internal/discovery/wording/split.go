@@ -14,14 +14,16 @@ import (
 // Read returns the statements in an answer, in the writer's own words.
 func Read(answer intent.Answer, meanings Meanings) []intent.Statement {
 	var statements []intent.Statement
-	for _, block := range blocks(answer.Text) {
-		if IsProse(block) {
-			statements = append(statements, readProse(block, answer.Asked)...)
-		} else {
-			statements = append(statements, readNotes(block, answer.Asked, meanings)...)
-		}
-		if len(statements) > mostPieces {
-			return readProse(oneLine(answer.Text), answer.Asked)
+	for _, section := range sections(answer) {
+		for _, block := range blocks(section.Text) {
+			if IsProse(block) {
+				statements = append(statements, readProse(block, section.Asked)...)
+			} else {
+				statements = append(statements, readNotes(block, section.Asked, meanings)...)
+			}
+			if len(statements) > mostPieces {
+				return readProse(oneLine(answer.Text), answer.Asked)
+			}
 		}
 	}
 	return statements
@@ -92,7 +94,8 @@ func gather(all []part, spans []terms.Span, asked intent.Side, meanings Meanings
 			_, rest := cue(clause, asked, meanings)
 			return len(rest.content()) > 0
 		})
-		stands := names && (next.apart || standsAlone(affirmed, asked, meanings))
+		detail := names && len(groups) > 0 && asked != intent.Offers && isDetail(affirmed[0], asked, meanings)
+		stands := names && !detail && (next.apart || standsAlone(affirmed, asked, meanings))
 		says := names || len(denied) > 0 || len(bare) < len(next.phrase)
 		switch last := len(groups) - 1; {
 		case !says && (last < 0 || len(next.content()) == 0): // bare marks, or a heading
@@ -122,6 +125,20 @@ var (
 	leadIns       = setOf("a an some someone anyone people help advice")
 )
 
+var preference = compile("preferred|preferable|required|essential|desirable|optional|welcome|ok|okay|fine|helpful", "a plus|bonus|must")
+
+// isDetail reports whether a clause only qualifies a request: "Intermediate
+// level", "Degree preferred", "about 20 pages".
+func isDetail(clause phrase, asked intent.Side, meanings Meanings) bool {
+	if side, _ := cue(clause, asked, meanings); side != "" {
+		return false
+	}
+	nouns, _ := clause.nounPhrase()
+	ending := clause[max(0, len(clause)-2):]
+	return clause.is(0, "about", "around", "ideally", "preferably", "must", "should") || preference.within(ending) ||
+		asked != "" && meanings.Is(head(nouns), qualities)
+}
+
 // standsAlone reports whether a sentence asks or offers something, where another
 // would only give the background or a detail.
 func standsAlone(clauses []phrase, asked intent.Side, meanings Meanings) bool {
@@ -138,6 +155,9 @@ func standsAlone(clauses []phrase, asked intent.Side, meanings Meanings) bool {
 	nouns, rest := first.nounPhrase()
 	if asked == intent.Offers && subjects[first.at(0)] {
 		return !auxiliaries[first.at(1)]
+	}
+	if asked == "" && subjects[first.at(0)] {
+		return isServing(first[1:], meanings) // "I teach maths" offers, where "I run a bakery" is background
 	}
 	// A short noun phrase, which ends at a preposition or not at all. "Bring a racket" is none.
 	return len(nouns) > 0 && len(nouns) <= 4 && !first.has(narration) && !functionWords[first.at(0)] &&

@@ -111,7 +111,7 @@ var (
 	adverbs      = setOf(adverbList)
 	auxiliaries  = setOf(auxiliaryList)
 	// openers may come between the start of a clause and its verb.
-	openers       = setOf("i we am are have do and but so plus hi hello oh well yes", adverbList)
+	openers       = setOf("i we am are have been do and but so plus hi hello oh well yes", adverbList)
 	functionWords = setOf(determinerList, prepositionList, relativeList, auxiliaryList, pronounList, adverbList, linkList,
 		"no not yes up out off down there here all both much many lot lots bit etc e.g i.e eg ie own same such ever thanks thank hi hello")
 )
