@@ -71,12 +71,13 @@ func (p *postgres) Search(ctx context.Context, model string, queries []match.Que
 		if err != nil {
 			return err
 		}
+		sizes := map[shelfKey]shelfSize{}
 		for i, query := range queries {
 			near, err := byMeaning(ctx, tx, model, query)
 			if err != nil {
 				return err
 			}
-			sharing, err := users(ctx, tx, byKeyword, model, query, append([]string{}, query.Terms...), query.ByKeyword, int64(query.Draw>>1))
+			sharing, err := byKeyword(ctx, tx, model, query, sizes)
 			if err != nil {
 				return err
 			}
@@ -109,21 +110,43 @@ func byMeaning(ctx context.Context, tx *store.Tx, model string, query match.Quer
 	}
 }
 
-// byKeyword is BM25. The draw, $7, shuffles equals; rounding keeps them equal in any order of summing.
-var byKeyword = fmt.Sprintf(`
-	WITH shelf AS (
-		SELECT count(*) AS size, avg(cardinality(terms)) AS length FROM passages
-		WHERE network_id = $1 AND corpus = $2 AND model = $3
-	), hits AS (
-		SELECT p.seq, p.user_id, cardinality(p.terms) AS length, count(*) OVER (PARTITION BY term) AS sharing
-		FROM unnest(CAST($5 AS TEXT[])) AS term
-		JOIN passages p ON p.terms @> ARRAY[term] AND p.network_id = $1 AND p.corpus = $2 AND p.model = $3
+// shelfSize is how many passages a shelf has, and their mean number of terms.
+type shelfSize struct{ rows, length float64 }
+
+// byKeyword measures each shelf once, into sizes. That keeps joins out of the
+// search, which runs on a table too newly filled to have planner statistics.
+func byKeyword(ctx context.Context, tx *store.Tx, model string, query match.Query, sizes map[shelfKey]shelfSize) ([]string, error) {
+	if len(query.Terms) == 0 || query.ByKeyword == 0 {
+		return nil, nil
+	}
+	key := shelfKey{query.Asker.Network, model, query.Corpus}
+	size, known := sizes[key]
+	if !known {
+		err := tx.QueryRowContext(ctx, `SELECT count(*), coalesce(avg(cardinality(terms)), 0) FROM passages
+			WHERE network_id = $1 AND corpus = $2 AND model = $3`, key.network, string(key.corpus), model).Scan(&size.rows, &size.length)
+		if err != nil {
+			return nil, err
+		}
+		sizes[key] = size
+	}
+	if size.length == 0 {
+		return nil, nil
+	}
+	return users(ctx, tx, bm25, model, query, query.Terms, query.ByKeyword, int64(query.Draw>>1), size.rows, 1+k1*(1-b), k1*b/size.length)
+}
+
+// The draw, $7, shuffles equal scores. Rounding keeps them equal in any order of summing.
+const bm25 = `
+	WITH hits AS (
+		SELECT seq, user_id, cardinality(terms) AS length, CAST(count(*) OVER (PARTITION BY term) AS FLOAT) AS sharing
+		FROM passages, unnest(terms) AS term
+		WHERE network_id = $1 AND corpus = $2 AND model = $3 AND terms && $5 AND term = ANY($5)
 	), scored AS (
-		SELECT seq, user_id, sum(ln(1 + (size - sharing + 0.5) / (sharing + 0.5)) / (1 + %g + %g * hits.length / shelf.length)) AS score
-		FROM hits, shelf WHERE user_id <> $4 GROUP BY seq, user_id
+		SELECT seq, user_id, sum(ln(1 + ($8 - sharing + 0.5) / (sharing + 0.5)) / ($9 + CAST($10 AS FLOAT) * length)) AS score
+		FROM hits WHERE user_id <> $4 GROUP BY seq, user_id
 	)
 	SELECT user_id FROM scored GROUP BY user_id
-	ORDER BY CAST(max(score) AS REAL) DESC, hashint8extended(min(seq), $7) LIMIT $6`, k1*(1-b), k1*b)
+	ORDER BY CAST(max(score) AS REAL) DESC, hashint8extended(min(seq), $7) LIMIT $6`
 
 // users runs a search, whose own arguments begin at $5.
 func users(ctx context.Context, tx *store.Tx, statement, model string, query match.Query, own ...any) ([]string, error) {
