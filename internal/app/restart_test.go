@@ -51,14 +51,24 @@ func (s stuck) Embed(ctx context.Context, texts []string) ([][]float32, error) {
 func TestWorkThatWasClosedMidwayFinishesAfterReopening(t *testing.T) {
 	t.Parallel()
 	storetest.Each(t, func(t *testing.T, config store.Config) {
-		// Only the indexing job reads a bio.
+		// Only the indexing job reads a bio, and no word list of the judge's has this word.
 		keeper := ed
-		keeper.Bio = []string{"Beekeeper"}
-		encoder := stuck{encodertest.Load(t), "beekeeper", make(chan struct{}, 8)}
+		keeper.Bio = []string{"Zorblax keeper"}
+		encoder := stuck{encodertest.Load(t), "zorblax", make(chan struct{}, 8)}
 		p := open(t, config, encoder)
 		p.want(p.club(ana, bo, cy), "Ana>Bo")
 		community := p.club(ana, bo, cy, di, keeper)
-		<-encoder.reached
+		drained := make(chan error, 1)
+		waiting, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		go func() { drained <- p.Jobs.Drain(waiting) }()
+		select {
+		case err := <-drained:
+			t.Fatalf("the work ended before it reached the bio: %v", err)
+		case <-encoder.reached:
+		}
+		cancel()
+		<-drained
 		p.close()
 
 		open(t, config, encodertest.Load(t)).want(community, "Ana>Bo", "Cy>Di")
