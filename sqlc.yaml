@@ -5,14 +5,21 @@ sql:
     engine: postgresql
     schema:
       - internal/core/store/migrations/0001_core.sql
-      - internal/core/store/migrations/0002_people.sql
-      - internal/core/store/migrations/0003_discovery.sql
-      - internal/core/store/migrations/0004_search.postgres.sql
+      - internal/core/store/migrations/0002_accounts.sql
+      - internal/core/store/migrations/0003_networks.sql
+      - internal/core/store/migrations/0004_discovery.sql
+      - internal/core/store/migrations/0005_search.postgres.sql
     queries: internal/core/bus/queries.sql
     gen: {go: {out: internal/core/bus/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
   - <<: *shared
+    queries: internal/core/acl/queries.sql
+    gen: {go: {out: internal/core/acl/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
     queries: internal/core/conversation/queries.sql
     gen: {go: {out: internal/core/conversation/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/core/skill/queries.sql
+    gen: {go: {out: internal/core/skill/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
   - <<: *shared
     queries: internal/core/task/queries.sql
     gen: {go: {out: internal/core/task/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}

@@ -2,52 +2,75 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
+	"sync"
 	"time"
 
-	"parley/internal/adapter/vector"
+	"parley/internal/core/acl"
 	"parley/internal/core/bus"
 	"parley/internal/core/conversation"
 	"parley/internal/core/jobs"
+	"parley/internal/core/skill"
 	"parley/internal/core/store"
 	"parley/internal/core/task"
-	"parley/internal/discovery/enrolment"
-	"parley/internal/discovery/intent"
+	"parley/internal/core/throttle"
 	"parley/internal/discovery/local"
-	"parley/internal/discovery/match"
-	"parley/internal/discovery/negotiation"
-	"parley/internal/discovery/opportunity"
-	"parley/internal/discovery/summary"
-	"parley/internal/people/account"
-	"parley/internal/people/network"
 )
 
-// Config says what to run on.
+// Config says what to run on. Only Store is needed.
 type Config struct {
 	Store store.Config
 	// Encoder may be nil, to match by keywords alone.
 	Encoder local.Encoder
-	// Log may be nil.
-	Log *slog.Logger
+	Log     *slog.Logger
+	// Origin is where people reach the server, such as "https://parley.example.org".
+	Origin     string
+	OpenSignUp bool
+	Limits     Limits
 }
+
+// Limits bound what callers may do. Zero means the default.
+type Limits struct {
+	RequestBytes                     int64
+	CallsPerMinute, SignInsPerMinute int
+}
+
+// DefaultLimits are those of a server that sets none.
+var DefaultLimits = Limits{RequestBytes: 1 << 20, CallsPerMinute: 1200, SignInsPerMinute: 10}
 
 // App is a running Parley.
 type App struct {
-	Bus       *bus.Bus
-	Jobs      *jobs.Queue
-	Enrolment *enrolment.Service
-	Matching  *match.Service
-	Summaries *summary.Service
+	Config
+	Bus           *bus.Bus
+	Live          *bus.Live
+	Jobs          *jobs.Queue
+	Gate          *skill.Gate
+	Conversations *conversation.Service
+	accounts
+	networks
+	discovery
 
-	db *store.DB
+	db    *store.DB
+	tasks *task.Service
+	rules *acl.Service
+	judge *local.Judge
+	// sweeps do what falls due with time. Each is harmless to repeat.
+	sweeps      []func(context.Context) error
+	tending     sync.WaitGroup
+	stopTending context.CancelFunc
 }
 
-// Open opens the store and starts the workers.
-func Open(ctx context.Context, config Config) (*App, error) {
-	if config.Log == nil {
-		config.Log = slog.New(slog.DiscardHandler)
+// Connect opens the store without starting the workers, for a short command.
+// The jobs that it adds wait for a server.
+func Connect(ctx context.Context, config Config) (*App, error) {
+	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	config.Limits = Limits{
+		cmp.Or(config.Limits.RequestBytes, DefaultLimits.RequestBytes),
+		cmp.Or(config.Limits.CallsPerMinute, DefaultLimits.CallsPerMinute),
+		cmp.Or(config.Limits.SignInsPerMinute, DefaultLimits.SignInsPerMinute),
 	}
 	judge, err := local.New(ctx, config.Encoder)
 	if err != nil {
@@ -57,48 +80,67 @@ func Open(ctx context.Context, config Config) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	app := wire(db, judge, config.Log)
-	if err := app.Jobs.Connect(); err != nil {
+	a := &App{Config: config, db: db, judge: judge, Bus: bus.New(db), Live: &bus.Live{}, Jobs: jobs.New(db, config.Log), stopTending: func() {}}
+	a.tasks, a.Conversations, a.rules = task.New(a.Bus), conversation.New(db, a.Bus), &acl.Service{Bus: a.Bus}
+	a.Gate = &skill.Gate{DB: db, Bus: a.Bus, Tasks: a.tasks, Calls: throttle.New("calls", config.Limits.CallsPerMinute)}
+	a.Gate.Add(a.Gate.OwnSkills(a.rules)...)
+	a.wireAccounts()
+	a.wireNetworks()
+	a.wireDiscovery()
+	if err := a.Jobs.Connect(); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	if err := app.Jobs.Start(ctx); err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
-	return app, nil
+	return a, nil
 }
 
-func wire(db *store.DB, judge *local.Judge, log *slog.Logger) *App {
-	var (
-		events        = bus.New(db)
-		queue         = jobs.New(db, log)
-		intents       = intent.New(events)
-		opportunities = opportunity.New(db, events, queue)
-		matching      = match.New(db, events, queue, vector.New(db), judge, opportunities)
-		negotiations  = negotiation.New(db, queue, task.New(events), conversation.New(db, events), opportunities, judge)
-	)
-	// Each of these runs in the transaction of its event.
-	events.Subscribe(matching.OnProfileChanged, account.Updated)
-	events.Subscribe(matching.OnMemberChanged, network.Joined, network.Left, intent.Shared, intent.Withdrawn)
-	events.Subscribe(intents.OnLeft, network.Left)
-	events.Subscribe(opportunities.OnLeft, network.Left)
-	events.Subscribe(opportunities.OnCapChanged, network.CapChanged)
-	events.Subscribe(opportunities.OnIntentWithdrawn, intent.Withdrawn)
-	events.Subscribe(negotiations.OnBegun, opportunity.Begin.Event())
-	events.Subscribe(negotiations.OnExpired, opportunity.Expire.Event())
+// Open opens the store and starts the workers.
+func Open(ctx context.Context, config Config) (*App, error) {
+	a, err := Connect(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	if err := a.Jobs.Start(ctx); err != nil {
+		return nil, errors.Join(err, a.db.Close())
+	}
+	return a, nil
+}
 
-	judgedBy := "keywords only"
-	if judge.Model() != "" {
-		judgedBy = judge.Model()
+// Sweep does all that has fallen due, such as expiring and falling back.
+func (a *App) Sweep(ctx context.Context) (err error) {
+	for _, sweep := range a.sweeps {
+		err = errors.Join(err, sweep(ctx))
 	}
-	return &App{
-		Bus: events, Jobs: queue, Matching: matching, db: db,
-		Enrolment: &enrolment.Service{DB: db, Accounts: account.New(events), Networks: network.New(events), Intents: intents, Reader: judge},
-		Summaries: &summary.Service{DB: db, Negotiations: negotiations, Judge: judgedBy},
+	return err
+}
+
+// Tend does a server's chores until Close: it brings the index up to this
+// encoder, and sweeps.
+func (a *App) Tend(ctx context.Context) error {
+	// A third of a heartbeat's life, so that a dead agent's turn does not wait long.
+	const interval = 30 * time.Second
+	if _, err := a.Matching.Reindex(ctx); err != nil {
+		return err
 	}
+	ctx, a.stopTending = context.WithCancel(ctx)
+	a.tending.Go(func() {
+		for ticks := time.Tick(interval); ctx.Err() == nil; {
+			if err := a.Sweep(ctx); err != nil && ctx.Err() == nil {
+				a.Log.Error("a sweep failed", "error", err)
+			}
+			select {
+			case <-ctx.Done():
+			case <-ticks:
+			}
+		}
+	})
+	return nil
 }
 
 // Close stops the workers and closes the store. Unfinished work resumes at the next Open.
 func (a *App) Close() error {
+	a.stopTending()
+	a.tending.Wait()
+	a.Live.Close()
 	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
 	defer cancel()
 	return errors.Join(a.Jobs.Stop(ctx), a.db.Close())

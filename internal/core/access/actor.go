@@ -1,4 +1,4 @@
-// Package access says who is acting.
+// Package access says who is acting, and what they may do.
 package access
 
 // Kind is what sort of thing an Actor is.
@@ -10,12 +10,40 @@ const (
 	KindSystem Kind = "system"
 )
 
-// Actor is whoever asks for something. Every service method takes one.
+// Credential is how a caller proved who they are.
+type Credential string
+
+const (
+	// Browser and CLI are the person.
+	Browser Credential = "browser"
+	CLI     Credential = "cli"
+	// AgentKey is an agent. NegotiatorKey is one that may only take turns.
+	AgentKey      Credential = "agent"
+	NegotiatorKey Credential = "negotiator"
+)
+
+// Actor is whoever asks for something. Every service method takes one. The zero
+// Actor is nobody.
 type Actor struct {
 	ID   string
 	Kind Kind
 	// Person is the user on whose behalf the actor works; empty for the system.
 	Person string
+	// Via is empty within Parley. CredentialID names the session or the key.
+	Via          Credential
+	CredentialID string
+
+	// The rest bounds an agent.
+
+	Actions Actions
+	// Network, if set, is the only one that it reaches.
+	Network string
+	// Autonomy is the most that its owner allows.
+	Autonomy Autonomy
+	// Relays means that its owner has marked it as passing on their decisions.
+	Relays bool
+	// Approved means that its owner has said yes to this very call.
+	Approved bool
 }
 
 // System is Parley itself, and the operator at its command line.
@@ -28,10 +56,26 @@ func Person(userID string) Actor {
 
 // AgentOf returns a user's built-in agent.
 func AgentOf(userID string) Actor {
-	return Actor{ID: "agent:" + userID, Kind: KindAgent, Person: userID}
+	return Actor{ID: "agent:" + userID, Kind: KindAgent, Person: userID, Actions: AllActions, Autonomy: AutoWithinPolicy}
 }
 
 // ActsFor reports whether the actor may handle what belongs to that user.
 func (a Actor) ActsFor(userID string) bool {
 	return a.Kind == KindSystem || (a.Person != "" && a.Person == userID)
+}
+
+// Reaches reports whether a network is within the actor's scope. A person's
+// personal network has their own id, and always is.
+func (a Actor) Reaches(networkID string) bool {
+	return a.Network == "" || networkID == a.Network || networkID == a.Person
+}
+
+// Decides reports whether the actor's yes or no is its person's own.
+func (a Actor) Decides() bool { return a.Kind == KindPerson || a.Approved }
+
+// Relaying returns the actor as the few routes see it that take an agent's word
+// for its owner's decision.
+func (a Actor) Relaying() Actor {
+	a.Approved = a.Approved || a.Relays
+	return a
 }

@@ -15,23 +15,36 @@ const (
 	NotFound  Code = "not_found"
 	Forbidden Code = "forbidden"
 	Conflict  Code = "conflict"
+	// Unauthorized means that the caller is not known; Forbidden, that they are and may not.
+	Unauthorized Code = "unauthorized"
+	Gone         Code = "gone"
+	Throttled    Code = "throttled"
 )
 
 // Error is a refusal: a code for programs and a sentence for people.
 type Error struct {
 	Code    Code
 	Message string
+	// Extra tells a program what to do about it, such as which approval to wait for.
+	Extra map[string]any
 }
 
 func (e *Error) Error() string { return e.Message }
 
 // New returns an Error whose message says what to do next.
 func New(code Code, format string, args ...any) error {
-	return &Error{code, fmt.Sprintf(format, args...)}
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
 // Is reports whether err is, or wraps, an Error with that code.
 func Is(err error, code Code) bool {
 	refusal, ok := errors.AsType[*Error](err)
 	return ok && refusal.Code == code
+}
+
+// With returns a refusal from New with its Extra set.
+func With(refusal error, extra map[string]any) error {
+	copied := *refusal.(*Error) //nolint:errorlint // it comes straight from New
+	copied.Extra = extra
+	return &copied
 }

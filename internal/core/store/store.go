@@ -131,6 +131,9 @@ func (db *DB) openPostgres(ctx context.Context, config Config) error {
 	return err
 }
 
+// Now reads the clock outside a transaction, in Unix milliseconds.
+func (db *DB) Now() int64 { return db.clock().UnixMilli() }
+
 // Postgres reports whether the database is PostgreSQL.
 func (db *DB) Postgres() bool { return db.listener != nil }
 

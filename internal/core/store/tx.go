@@ -33,6 +33,12 @@ func (db *DB) Write(ctx context.Context, change func(*Tx) error) error {
 	if !db.Postgres() {
 		tx.prepared = map[string]*sql.Stmt{}
 	}
+	if first, ok := ctx.Value(firstKey{}).(*firstWrite); ok && !first.done {
+		tx.AfterCommit(func() { first.done = true })
+		if err := first.change(tx); err != nil {
+			return err
+		}
+	}
 	if err := change(tx); err != nil {
 		return err
 	}
@@ -48,6 +54,20 @@ func (db *DB) Write(ctx context.Context, change func(*Tx) error) error {
 		call()
 	}
 	return nil
+}
+
+type (
+	firstKey   struct{}
+	firstWrite struct {
+		change func(*Tx) error
+		done   bool
+	}
+)
+
+// Along returns a context whose first transaction to commit also makes change,
+// so that the two happen together or not at all. It is for one goroutine.
+func Along(ctx context.Context, change func(*Tx) error) context.Context {
+	return context.WithValue(ctx, firstKey{}, &firstWrite{change: change})
 }
 
 // Gather sets item aside under key. Just before the commit, flush receives all

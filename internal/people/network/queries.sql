@@ -18,3 +18,8 @@ SELECT user_id FROM memberships WHERE network_id = $1;
 
 -- name: ListNetworksOf :many
 SELECT network_id FROM memberships WHERE user_id = $1;
+
+-- name: ListMemberships :many
+SELECT n.id, n.title, n.prompt, m.prompt AS member_prompt, m.auto_assign
+FROM memberships m JOIN networks n ON n.id = m.network_id
+WHERE m.user_id = $1 ORDER BY m.created_at, n.id;

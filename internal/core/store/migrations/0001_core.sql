@@ -34,6 +34,38 @@ CREATE TABLE tasks (
     updated_at  BIGINT NOT NULL
 );
 
+CREATE INDEX tasks_subject ON tasks (subject_id);
+
+-- An agent's call that waits for its owner. Its id is that of the owner's task.
+CREATE TABLE approvals (
+    id               TEXT PRIMARY KEY REFERENCES tasks (id) ON DELETE CASCADE,
+    person_id        TEXT NOT NULL,
+    agent_id         TEXT NOT NULL,
+    skill            TEXT NOT NULL,
+    arguments        TEXT NOT NULL,
+    suggestion       BOOLEAN NOT NULL, -- it runs as the owner, not as the agent
+    state            TEXT NOT NULL,
+    proof_hash       TEXT NOT NULL DEFAULT '',
+    proof_expires_at BIGINT NOT NULL DEFAULT 0,
+    expires_at       BIGINT NOT NULL,
+    created_at       BIGINT NOT NULL
+);
+CREATE INDEX approvals_person ON approvals (person_id, state);
+
+-- An object with no row here lies directly under the workspace.
+CREATE TABLE access_parents (
+    object TEXT PRIMARY KEY,
+    parent TEXT NOT NULL
+);
+
+CREATE TABLE access_rules (
+    subject_id TEXT NOT NULL,
+    object     TEXT NOT NULL,
+    operation  TEXT NOT NULL,
+    allow      BOOLEAN NOT NULL,
+    PRIMARY KEY (subject_id, object, operation)
+);
+
 CREATE TABLE conversations (
     id            TEXT PRIMARY KEY,
     kind          TEXT NOT NULL,

@@ -90,6 +90,49 @@ func (q *Queries) ListMembers(ctx context.Context, networkID string) ([]string, 
 	return items, nil
 }
 
+const listMemberships = `-- name: ListMemberships :many
+SELECT n.id, n.title, n.prompt, m.prompt AS member_prompt, m.auto_assign
+FROM memberships m JOIN networks n ON n.id = m.network_id
+WHERE m.user_id = $1 ORDER BY m.created_at, n.id
+`
+
+type ListMembershipsRow struct {
+	ID           string
+	Title        string
+	Prompt       string
+	MemberPrompt string
+	AutoAssign   bool
+}
+
+func (q *Queries) ListMemberships(ctx context.Context, userID string) ([]ListMembershipsRow, error) {
+	rows, err := q.db.QueryContext(ctx, listMemberships, userID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListMembershipsRow
+	for rows.Next() {
+		var i ListMembershipsRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Title,
+			&i.Prompt,
+			&i.MemberPrompt,
+			&i.AutoAssign,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listNetworks = `-- name: ListNetworks :many
 SELECT id, title, introduction_cap FROM networks ORDER BY created_at, id
 `

@@ -1,18 +1,8 @@
 -- +goose Up
-CREATE TABLE users (
-    id           TEXT PRIMARY KEY,
-    email        TEXT UNIQUE, -- a roster may have none
-    name         TEXT NOT NULL,
-    bio          TEXT NOT NULL,
-    location     TEXT NOT NULL,
-    organisation TEXT NOT NULL,
-    created_at   BIGINT NOT NULL,
-    updated_at   BIGINT NOT NULL
-);
-
 CREATE TABLE networks (
     id               TEXT PRIMARY KEY,
     title            TEXT NOT NULL,
+    prompt           TEXT NOT NULL DEFAULT '', -- what it is for
     introduction_cap BIGINT NOT NULL,
     created_at       BIGINT NOT NULL
 );
@@ -20,6 +10,8 @@ CREATE TABLE networks (
 CREATE TABLE memberships (
     user_id    TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
     network_id TEXT NOT NULL REFERENCES networks (id) ON DELETE CASCADE,
+    prompt     TEXT NOT NULL DEFAULT '', -- what the member shares here
+    auto_assign BOOLEAN NOT NULL DEFAULT FALSE,
     created_at BIGINT NOT NULL,
     PRIMARY KEY (user_id, network_id)
 );

@@ -1,0 +1,233 @@
+package skill
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"parley/internal/core/access"
+	"parley/internal/core/bus"
+	"parley/internal/core/fault"
+	"parley/internal/core/skill/internal/query"
+	"parley/internal/core/store"
+)
+
+// ApprovalAsked is the event of an agent asking; its detail names the user.
+const ApprovalAsked bus.Type = "approval.asked"
+
+const (
+	approvalLife = 7 * 24 * time.Hour
+	proofLife    = 10 * time.Minute
+	// mostPending keeps an agent from burying its owner.
+	mostPending = 50
+
+	approved, denied = "approved", "denied"
+)
+
+// Approval is an agent's call that waits for its owner.
+type Approval struct {
+	ID        string         `json:"id"`
+	AgentID   string         `json:"agentId"`
+	Skill     string         `json:"skill"`
+	Arguments map[string]any `json:"arguments"`
+	// Suggestion means that a yes runs it as the owner.
+	Suggestion bool      `json:"suggestion"`
+	State      string    `json:"state" enum:"pending,approved,denied"`
+	CreatedAt  time.Time `json:"createdAt"`
+	ExpiresAt  time.Time `json:"expiresAt"`
+}
+
+var errSettled = fault.New(fault.Conflict, "This approval has been used, denied or has run out.")
+
+// ask stores a call for the owner, and returns the refusal that tells the agent so.
+func (g *Gate) ask(ctx context.Context, who access.Actor, s *Skill, in any, suggestion bool) error {
+	arguments, err := json.Marshal(in)
+	if err != nil {
+		return err
+	}
+	var asked query.Approval
+	err = g.DB.Write(ctx, func(tx *store.Tx) error {
+		if err := tx.Lock(ctx, "approvals "+who.Person); err != nil {
+			return err
+		}
+		pending, err := query.New(tx).ListPending(ctx, query.ListPendingParams{PersonID: who.Person, Now: tx.Now})
+		if err != nil {
+			return err
+		}
+		pending = slices.DeleteFunc(pending, func(a query.Approval) bool { return a.AgentID != who.ID })
+		if i := slices.IndexFunc(pending, func(a query.Approval) bool { return a.Skill == s.Name && a.Arguments == string(arguments) }); i >= 0 {
+			asked = pending[i]
+			return nil
+		}
+		if len(pending) >= mostPending {
+			return fault.New(fault.Throttled, "This agent already has %d calls waiting for its owner.", mostPending)
+		}
+		asked.ExpiresAt = tx.Now + approvalLife.Milliseconds()
+		if asked.ID, err = g.Tasks.Open(ctx, tx, who, "approval", who.ID, who.Person); err != nil {
+			return err
+		}
+		err = query.New(tx).InsertApproval(ctx, query.InsertApprovalParams{
+			ID: asked.ID, PersonID: who.Person, AgentID: who.ID, Skill: s.Name, Arguments: string(arguments),
+			Suggestion: suggestion, ExpiresAt: asked.ExpiresAt, CreatedAt: tx.Now,
+		})
+		if err != nil {
+			return fmt.Errorf("store approval: %w", err)
+		}
+		_, err = g.Bus.Emit(ctx, tx, who, ApprovalAsked, asked.ID, bus.Detail{"user": who.Person, "skill": s.Name})
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	const reason = "Only the owner can decide this. It now waits in their approvals, and runs when they say yes."
+	approval := map[string]any{"code": "owner_approval_required", "reason": reason, "interactionId": asked.ID, "expiresAt": store.Time(asked.ExpiresAt)}
+	maps.Copy(approval, s.describe(in))
+	return &fault.Error{Code: fault.Forbidden, Message: reason, Extra: map[string]any{"approval": approval}}
+}
+
+// Approvals returns a person's approvals: those that wait, or all.
+func (g *Gate) Approvals(ctx context.Context, who access.Actor, all bool) (approvals []Approval, err error) {
+	var rows []query.Approval
+	if queries := query.New(g.DB.Read()); all {
+		rows, err = queries.ListAll(ctx, who.Person)
+	} else {
+		rows, err = queries.ListPending(ctx, query.ListPendingParams{PersonID: who.Person, Now: g.DB.Now()})
+	}
+	approvals = make([]Approval, len(rows))
+	for i, row := range rows {
+		approvals[i] = Approval{row.ID, row.AgentID, row.Skill, nil, row.Suggestion, row.State, store.Time(row.CreatedAt), store.Time(row.ExpiresAt)}
+		err = errors.Join(err, json.Unmarshal([]byte(row.Arguments), &approvals[i].Arguments))
+	}
+	return approvals, err
+}
+
+// waiting returns a pending approval to its person, and to nobody else.
+func (g *Gate) waiting(ctx context.Context, who access.Actor, id string) (query.Approval, error) {
+	if err := access.Human.Check(who); err != nil {
+		return query.Approval{}, err
+	}
+	row, err := query.New(g.DB.Read()).GetApproval(ctx, query.GetApprovalParams{ID: id, PersonID: who.Person})
+	switch {
+	case errors.Is(err, sql.ErrNoRows):
+		return row, fault.New(fault.NotFound, "There is no such approval.")
+	case err == nil && (row.State != "pending" || row.ExpiresAt <= g.DB.Now()):
+		return row, errSettled
+	}
+	return row, err
+}
+
+// Approve runs the call, on the arguments that were stored with it.
+func (g *Gate) Approve(ctx context.Context, who access.Actor, id string) (any, error) {
+	row, err := g.waiting(ctx, who, id)
+	if err != nil {
+		return nil, err
+	}
+	s := g.skills[row.Skill]
+	if s == nil {
+		return nil, ErrNoTool
+	}
+	in, err := s.decode([]byte(row.Arguments))
+	if err != nil {
+		return nil, err
+	}
+	// The agent may have lost its rights, or its scope narrowed, since it asked.
+	actor, err := g.Agent(ctx, row.AgentID)
+	if err != nil {
+		return nil, err
+	}
+	if err := g.permits(ctx, actor, s.Definition); err != nil {
+		return nil, err
+	}
+	if row.Suggestion {
+		actor = access.Actor{ID: who.ID, Kind: who.Kind, Person: who.Person, Via: who.Via, Network: actor.Network}
+	}
+	return g.runApproved(ctx, actor, s, in, row)
+}
+
+// runApproved uses the approval up in the transaction of the work itself, so
+// that a crash leaves both undone, and of two attempts one fails whole.
+func (g *Gate) runApproved(ctx context.Context, who access.Actor, s *Skill, in any, approval query.Approval) (any, error) {
+	who.Approved = true
+	used := false
+	use := func(tx *store.Tx) error {
+		tx.AfterCommit(func() { used = true })
+		return g.settle(ctx, tx, approval, approved)
+	}
+	out, err := g.run(store.Along(ctx, use), who, s, in)
+	if err == nil && !used { // the work had nothing to write
+		err = g.DB.Write(ctx, use)
+	}
+	return out, err
+}
+
+func (g *Gate) settle(ctx context.Context, tx *store.Tx, approval query.Approval, state string) error {
+	changed, err := query.New(tx).Settle(ctx, query.SettleParams{ID: approval.ID, State: state, Now: tx.Now})
+	if err != nil {
+		return fmt.Errorf("settle approval: %w", err)
+	}
+	if changed == 0 {
+		return errSettled
+	}
+	owner := access.Person(approval.PersonID)
+	claim, err := g.Tasks.Claim(ctx, tx, owner, approval.ID, time.Minute)
+	if err == nil {
+		_, err = g.Tasks.Answer(ctx, tx, owner, claim, state)
+	}
+	return err
+}
+
+// Deny refuses the call for good.
+func (g *Gate) Deny(ctx context.Context, who access.Actor, id string) error {
+	row, err := g.waiting(ctx, who, id)
+	if err != nil {
+		return err
+	}
+	return g.DB.Write(ctx, func(tx *store.Tx) error { return g.settle(ctx, tx, row, denied) })
+}
+
+// Prove approves a call without running it. With the proof, the agent can make
+// that same call itself, once and soon. The owner names one of its arguments, to
+// show that they know what they approve.
+func (g *Gate) Prove(ctx context.Context, who access.Actor, id, argument, value string) (proof string, expires time.Time, err error) {
+	row, err := g.waiting(ctx, who, id)
+	if err != nil {
+		return "", expires, err
+	}
+	var arguments map[string]any
+	if json.Unmarshal([]byte(row.Arguments), &arguments) != nil || arguments[argument] != value {
+		return "", expires, fault.New(fault.Conflict, "That approval is about something else.")
+	}
+	proof, hash := store.NewSecret("parley_proof_")
+	err = g.DB.Write(ctx, func(tx *store.Tx) error {
+		expires = store.Time(tx.Now).Add(proofLife)
+		changed, err := query.New(tx).SetProof(ctx, query.SetProofParams{ID: id, ProofHash: hash, ProofExpiresAt: expires.UnixMilli()})
+		if err == nil && changed == 0 {
+			return errSettled
+		}
+		return err
+	})
+	return proof, expires, err
+}
+
+func (g *Gate) runWithProof(ctx context.Context, who access.Actor, s *Skill, in any, proof string) (any, error) {
+	arguments, err := json.Marshal(in)
+	if err != nil {
+		return nil, err
+	}
+	now, hash := g.DB.Now(), store.HashSecret(proof)
+	pending, err := query.New(g.DB.Read()).ListPending(ctx, query.ListPendingParams{PersonID: who.Person, Now: now})
+	if err != nil {
+		return nil, err
+	}
+	for _, a := range pending {
+		if a.ProofHash == hash && a.ProofExpiresAt > now && a.AgentID == who.ID && a.Skill == s.Name && a.Arguments == string(arguments) {
+			return g.runApproved(ctx, who, s, in, a)
+		}
+	}
+	return nil, fault.New(fault.Forbidden, "That proof is used up, too old, or not for this agent and these arguments.")
+}

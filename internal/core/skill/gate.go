@@ -1,0 +1,148 @@
+package skill
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"parley/internal/core/access"
+	"parley/internal/core/acl"
+	"parley/internal/core/bus"
+	"parley/internal/core/fault"
+	"parley/internal/core/store"
+	"parley/internal/core/task"
+	"parley/internal/core/throttle"
+)
+
+// proofArgument carries an owner's approval, beside any skill's own arguments.
+const proofArgument = "ownerApprovalProof"
+
+// Gate holds the skills, and stands before them.
+type Gate struct {
+	DB    *store.DB
+	Bus   *bus.Bus
+	Tasks *task.Service
+	// Calls limits how often one caller gets through.
+	Calls *throttle.Limiter
+	// Agent returns an agent as it stands now, or a refusal if it can no longer act.
+	Agent func(ctx context.Context, agentID string) (access.Actor, error)
+
+	skills map[string]*Skill
+}
+
+// Add registers skills, while wiring.
+func (g *Gate) Add(skills ...*Skill) {
+	if g.skills == nil {
+		g.skills = map[string]*Skill{}
+	}
+	for _, s := range skills {
+		if g.skills[s.Name] != nil || s.Needs == (access.Need{}) {
+			panic("skill " + s.Name + " is defined twice, or does not say whom it is for")
+		}
+		g.skills[s.Name] = s
+	}
+}
+
+// Skills returns every skill, by name.
+func (g *Gate) Skills() []*Skill {
+	return slices.SortedFunc(maps.Values(g.skills), func(a, b *Skill) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+// Skill returns the skill of that name, or nil.
+func (g *Gate) Skill(name string) *Skill { return g.skills[name] }
+
+// Tools returns the listed skills that who may use.
+func (g *Gate) Tools(ctx context.Context, who access.Actor) ([]*Skill, error) {
+	tools := []*Skill{}
+	for _, s := range g.Skills() {
+		if err := g.permits(ctx, who, s.Definition); err == nil && !s.Unlisted {
+			tools = append(tools, s)
+		} else if err != nil && !fault.Is(err, fault.Forbidden) {
+			return nil, err
+		}
+	}
+	return tools, nil
+}
+
+// Admit counts a call, and refuses it unless who may use the definition. It
+// leaves autonomy to Invoke.
+func (g *Gate) Admit(ctx context.Context, who access.Actor, definition Definition) error {
+	if who.Kind != "" {
+		if err := g.Calls.Take(who.ID); err != nil {
+			return err
+		}
+	}
+	return g.permits(ctx, who, definition)
+}
+
+func (g *Gate) permits(ctx context.Context, who access.Actor, definition Definition) error {
+	if err := definition.Needs.Check(who); err != nil || definition.Needs.Public {
+		return err
+	}
+	allowed, err := acl.Allowed(ctx, g.DB.Read(), who, acl.Use, acl.Skill(definition.Name))
+	if err == nil && !allowed {
+		return fault.New(fault.Forbidden, "An access rule denies you %s.", definition.Name)
+	}
+	return err
+}
+
+// Call runs a listed skill on arguments as a client sent them.
+func (g *Gate) Call(ctx context.Context, who access.Actor, name string, arguments map[string]any) (any, error) {
+	s := g.skills[name]
+	if s == nil || s.Unlisted {
+		return nil, ErrNoTool
+	}
+	if err := g.Admit(ctx, who, s.Definition); err != nil {
+		return nil, err
+	}
+	if arguments == nil {
+		arguments = map[string]any{}
+	}
+	if err := Clean(arguments); err != nil {
+		return nil, err
+	}
+	proof, _ := arguments[proofArgument].(string)
+	delete(arguments, proofArgument)
+	in, err := s.parse(arguments)
+	if err != nil {
+		return nil, err
+	}
+	if proof != "" && who.Kind == access.KindAgent {
+		return g.runWithProof(ctx, who, s, in, proof)
+	}
+	return g.run(ctx, who, s, in)
+}
+
+// ErrNoTool means that no listed skill has the name.
+var ErrNoTool = fault.New(fault.NotFound, "There is no such tool.")
+
+// Invoke runs a skill for a route, on its typed input.
+func Invoke[Out any](ctx context.Context, g *Gate, who access.Actor, name string, in any) (out Out, err error) {
+	s := g.skills[name]
+	if err := g.permits(ctx, who, s.Definition); err != nil {
+		return out, err
+	}
+	result, err := g.run(ctx, who, s, in)
+	if err != nil {
+		return out, err
+	}
+	return result.(Out), nil
+}
+
+// run is the gate's last step: it holds an agent to its autonomy.
+func (g *Gate) run(ctx context.Context, who access.Actor, s *Skill, in any) (any, error) {
+	if s.Autonomy == access.FullAutoSandbox {
+		return nil, fault.New(fault.Forbidden, "%s runs only inside a sandbox.", s.Name)
+	}
+	if who.Kind != access.KindAgent || s.Autonomy == 0 {
+		return s.run(ctx, who, in)
+	}
+	switch level := min(s.Autonomy, who.Autonomy); {
+	case level <= access.ManualOnly:
+		return nil, fault.New(fault.Forbidden, "This agent may not do that. Its owner can do it themselves.")
+	case level <= access.ApproveBeforeExecution && !who.Approved:
+		return nil, g.ask(ctx, who, s, in, level == access.SuggestOnly)
+	}
+	return s.run(ctx, who, in)
+}

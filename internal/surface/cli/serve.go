@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"parley/internal/app"
+	"parley/internal/core/fault"
+	"parley/internal/core/store"
+	"parley/internal/surface/server"
+)
+
+// storeFlags adds the flags that say where a server's data lives.
+func storeFlags(flags *pflag.FlagSet, config *store.Config) {
+	flags.StringVar(&config.Dir, "data", "parley-data", "keep the data in `DIR`")
+	flags.StringVar(&config.URL, "database-url", "", "keep the data in the PostgreSQL database at `URL` instead")
+}
+
+type serveRun struct {
+	address, encoder, modelDir string
+	config                     app.Config
+}
+
+func serveCommand() *cobra.Command {
+	var s serveRun
+	command := &cobra.Command{
+		Use:     "serve",
+		Short:   "Run the server, for people and their agents",
+		Example: "  parley serve --data community",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			return s.run(command.Context(), command.ErrOrStderr())
+		},
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&s.address, "addr", "127.0.0.1:3001", "listen on `HOST:PORT`")
+	storeFlags(flags, &s.config.Store)
+	flags.StringVar(&s.config.Origin, "public-url", "", "the `URL` at which people reach the server (default: http:// and --addr)")
+	flags.BoolVar(&s.config.OpenSignUp, "open-sign-up", false, "let anyone sign up; otherwise it takes an invitation")
+	flags.StringVar(&s.encoder, "encoder", app.DefaultEncoder, "the sentence encoder's `NAME`, or "+app.NoEncoder+" for keywords only")
+	flags.StringVar(&s.modelDir, "model-dir", "", "keep the encoder in `DIR` (default: parley/models in your cache folder)")
+	limits := &s.config.Limits
+	flags.Int64Var(&limits.RequestBytes, "max-request-bytes", app.DefaultLimits.RequestBytes, "refuse a request of more than `N` bytes")
+	flags.IntVar(&limits.CallsPerMinute, "calls-per-minute", app.DefaultLimits.CallsPerMinute, "let each person or agent make `N` calls a minute")
+	flags.IntVar(&limits.SignInsPerMinute, "sign-ins-per-minute", app.DefaultLimits.SignInsPerMinute, "let each account be tried `N` times a minute")
+	return command
+}
+
+func (s *serveRun) check() error {
+	if limits := s.config.Limits; min(limits.RequestBytes, int64(limits.CallsPerMinute), int64(limits.SignInsPerMinute)) < 1 {
+		return fault.New(fault.Invalid, "--max-request-bytes, --calls-per-minute and --sign-ins-per-minute must be at least 1")
+	}
+	if _, _, err := net.SplitHostPort(s.address); err != nil {
+		return fault.New(fault.Invalid, "--addr must be HOST:PORT, such as 127.0.0.1:3001, not %q", s.address)
+	}
+	s.config.Origin = strings.TrimSuffix(s.config.Origin, "/")
+	if origin, err := url.Parse(s.config.Origin); s.config.Origin != "" &&
+		(err != nil || origin.Scheme != "http" && origin.Scheme != "https" || s.config.Origin != origin.Scheme+"://"+origin.Host || origin.Host == "") {
+		return fault.New(fault.Invalid, "--public-url must be like https://parley.example.org, with no path")
+	}
+	return nil
+}
+
+func (s *serveRun) run(ctx context.Context, stderr io.Writer) (err error) {
+	if err := s.check(); err != nil {
+		return err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.address)
+	if err != nil {
+		return err
+	}
+	defer listener.Close() //nolint:errcheck // Shutdown has, if it got that far
+	if s.config.Origin == "" {
+		s.config.Origin = "http://" + listener.Addr().String()
+	}
+	s.config.Log = slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	if s.config.Encoder, err = app.LoadEncoder(ctx, s.encoder, s.modelDir, stderr); err != nil {
+		return err
+	}
+	parley, err := app.Open(ctx, s.config)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, parley.Close()) }()
+	handler, err := server.New(parley, version())
+	if err != nil {
+		return err
+	}
+	if err := parley.Tend(ctx); err != nil {
+		return err
+	}
+
+	web := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
+	web.RegisterOnShutdown(parley.Live.Close) // or streams would hold it up
+	failed := make(chan error, 1)
+	go func() { failed <- web.Serve(listener) }()
+	say(stderr, "Parley is serving at http://%s. Agents connect to %s/mcp.", listener.Addr(), parley.Origin)
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+	defer cancel()
+	return web.Shutdown(grace)
+}

@@ -1,0 +1,44 @@
+// Package server puts Parley's HTTP surfaces behind one handler.
+package server
+
+import (
+	"fmt"
+	"net/http"
+	"runtime/debug"
+
+	"parley/internal/app"
+	"parley/internal/surface/api"
+	"parley/internal/surface/mcp"
+	"parley/internal/surface/wire"
+)
+
+// New returns the handler of a running Parley.
+func New(parley *app.App, version string) (http.Handler, error) {
+	rest, tools := api.New(parley, version), mcp.New(parley, version)
+
+	// A page on another site can make a browser send its cookie, and a sign-in form, but no key.
+	sameOrigin := http.NewCrossOriginProtection()
+	if err := sameOrigin.AddTrustedOrigin(parley.Origin); err != nil {
+		return nil, err
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		defer func() {
+			if cause := recover(); cause == http.ErrAbortHandler { //nolint:errorlint // net/http compares it so
+				panic(cause)
+			} else if cause != nil {
+				wire.Refuse(r.Context(), parley.Log, fmt.Errorf("panic: %v\n%s", cause, debug.Stack())).Write(w)
+			}
+		}()
+		w.Header().Set("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'")
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("Cache-Control", "no-store")
+		switch {
+		case r.Header.Get("x-api-key") == "" && sameOrigin.Check(r) != nil:
+			(&wire.Refusal{Status: http.StatusForbidden, Message: "A request from another site needs a key."}).Write(w)
+		case r.URL.Path == "/mcp" || r.URL.Path == "/mcp/":
+			tools.ServeHTTP(w, r)
+		default:
+			rest.ServeHTTP(w, r)
+		}
+	}), nil
+}
