@@ -39,5 +39,11 @@ sql:
     queries: internal/people/account/queries.sql
     gen: {go: {out: internal/people/account/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
   - <<: *shared
+    queries: internal/people/agent/queries.sql
+    gen: {go: {out: internal/people/agent/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/people/credential/queries.sql
+    gen: {go: {out: internal/people/credential/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
     queries: internal/people/network/queries.sql
     gen: {go: {out: internal/people/network/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}

@@ -10,15 +10,22 @@ import (
 	"strings"
 
 	"parley/internal/core/access"
+	"parley/internal/core/acl"
 	"parley/internal/core/bus"
 	"parley/internal/core/fault"
 	"parley/internal/core/store"
+	"parley/internal/core/throttle"
 	"parley/internal/people/account/internal/query"
 )
 
 const (
 	Created bus.Type = "user.created"
 	Updated bus.Type = "user.updated"
+	// WasClaimed is a person first taking hold of their account, a new one included.
+	WasClaimed     bus.Type = "user.claimed"
+	DetailsChanged bus.Type = "user.details_changed"
+	// Deleting comes while the user's rows are still there, for subscribers to erase their part.
+	Deleting bus.Type = "user.deleting"
 )
 
 // Profile is what a person says about themselves.
@@ -46,12 +53,31 @@ func (p Profile) check() error {
 
 func checkEmail(email string) error { return store.CheckText("The address", email) }
 
-// Service creates and changes people.
-type Service struct{ bus *bus.Bus }
+// Service creates and changes people. Create and Update need none of its fields.
+type Service struct {
+	DB    *store.DB
+	Rules *acl.Service
+	// SignIns limits the guesses at one account's password.
+	SignIns    *throttle.Limiter
+	OpenSignUp bool
+	Passwords  *Hasher
+	// Invited lets a new user in on an invitation's code, in the transaction of
+	// their sign-up, or refuses.
+	Invited func(ctx context.Context, tx *store.Tx, code, newUserID string) error
+	// LinkStillValid refuses a sign-in link whose issuer could no longer ask for it.
+	LinkStillValid func(ctx context.Context, tx *store.Tx, issuerID, userID string) error
 
-func New(events *bus.Bus) *Service { return &Service{events} }
+	bus     *bus.Bus
+	exports map[string]func(context.Context, access.Actor) (any, error)
+}
 
-// Create adds a person, and returns their id and the event of their creation.
+func New(events *bus.Bus) *Service {
+	return &Service{bus: events, Passwords: NewHasher(), exports: map[string]func(context.Context, access.Actor) (any, error){}}
+}
+
+var errNoPerson = fault.New(fault.NotFound, "There is no such person.")
+
+// Create adds an unclaimed person, and returns their id and the event of their creation.
 func (s *Service) Create(ctx context.Context, tx *store.Tx, who access.Actor, email string, profile Profile) (string, bus.Cause, error) {
 	if who != access.System {
 		return "", bus.Cause{}, fault.New(fault.Forbidden, "Only the operator can add people.")
@@ -74,7 +100,7 @@ func (s *Service) Create(ctx context.Context, tx *store.Tx, who access.Actor, em
 // Update replaces a profile. The same profile again changes nothing.
 func (s *Service) Update(ctx context.Context, tx *store.Tx, who access.Actor, id string, profile Profile) error {
 	if !who.ActsFor(id) {
-		return fault.New(fault.NotFound, "There is no such person.")
+		return errNoPerson
 	}
 	if err := profile.check(); err != nil {
 		return err

@@ -12,3 +12,39 @@ WHERE id IN (SELECT value FROM json_each(CAST(@ids AS TEXT)));
 
 -- name: UserByEmail :one
 SELECT id FROM users WHERE email = $1;
+
+-- name: GetUser :one
+SELECT * FROM users WHERE id = $1;
+
+-- name: SetDetails :exec
+UPDATE users SET timezone = @timezone, avatar = @avatar, socials = @socials,
+    connection_updates = @connection_updates, weekly_newsletter = @weekly_newsletter, updated_at = @now
+WHERE id = @id;
+
+-- name: ClaimUser :execrows
+UPDATE users SET password_hash = @password_hash, claimed_at = @now WHERE id = @id AND claimed_at = 0;
+
+-- name: SwapPassword :execrows
+UPDATE users SET password_hash = @new_hash WHERE id = @id AND password_hash = @old_hash;
+
+-- name: ConfirmProfile :exec
+UPDATE users SET profile_confirmed_at = @now WHERE id = @id AND profile_confirmed_at = 0;
+
+-- name: CompleteOnboarding :exec
+UPDATE users SET onboarded_at = @now WHERE id = @id AND onboarded_at = 0;
+
+-- name: CountOtherClaimed :one
+SELECT COUNT(*) FROM users WHERE id <> $1 AND claimed_at <> 0;
+
+-- name: DeleteUser :exec
+DELETE FROM users WHERE id = $1;
+
+-- name: SetLink :exec
+INSERT INTO sign_in_links (user_id, hash, issuer_id, expires_at) VALUES ($1, $2, $3, $4)
+ON CONFLICT (user_id) DO UPDATE SET hash = excluded.hash, issuer_id = excluded.issuer_id, expires_at = excluded.expires_at;
+
+-- name: FindLink :one
+SELECT user_id, issuer_id FROM sign_in_links WHERE hash = @hash AND expires_at > @now;
+
+-- name: DeleteLink :exec
+DELETE FROM sign_in_links WHERE user_id = $1;

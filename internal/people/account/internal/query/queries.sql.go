@@ -8,6 +8,131 @@ import (
 	"database/sql"
 )
 
+const claimUser = `-- name: ClaimUser :execrows
+UPDATE users SET password_hash = $1, claimed_at = $2 WHERE id = $3 AND claimed_at = 0
+`
+
+type ClaimUserParams struct {
+	PasswordHash string
+	Now          int64
+	ID           string
+}
+
+func (q *Queries) ClaimUser(ctx context.Context, arg ClaimUserParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, claimUser, arg.PasswordHash, arg.Now, arg.ID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+const completeOnboarding = `-- name: CompleteOnboarding :exec
+UPDATE users SET onboarded_at = $1 WHERE id = $2 AND onboarded_at = 0
+`
+
+type CompleteOnboardingParams struct {
+	Now int64
+	ID  string
+}
+
+func (q *Queries) CompleteOnboarding(ctx context.Context, arg CompleteOnboardingParams) error {
+	_, err := q.db.ExecContext(ctx, completeOnboarding, arg.Now, arg.ID)
+	return err
+}
+
+const confirmProfile = `-- name: ConfirmProfile :exec
+UPDATE users SET profile_confirmed_at = $1 WHERE id = $2 AND profile_confirmed_at = 0
+`
+
+type ConfirmProfileParams struct {
+	Now int64
+	ID  string
+}
+
+func (q *Queries) ConfirmProfile(ctx context.Context, arg ConfirmProfileParams) error {
+	_, err := q.db.ExecContext(ctx, confirmProfile, arg.Now, arg.ID)
+	return err
+}
+
+const countOtherClaimed = `-- name: CountOtherClaimed :one
+SELECT COUNT(*) FROM users WHERE id <> $1 AND claimed_at <> 0
+`
+
+func (q *Queries) CountOtherClaimed(ctx context.Context, id string) (int64, error) {
+	row := q.db.QueryRowContext(ctx, countOtherClaimed, id)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
+const deleteLink = `-- name: DeleteLink :exec
+DELETE FROM sign_in_links WHERE user_id = $1
+`
+
+func (q *Queries) DeleteLink(ctx context.Context, userID string) error {
+	_, err := q.db.ExecContext(ctx, deleteLink, userID)
+	return err
+}
+
+const deleteUser = `-- name: DeleteUser :exec
+DELETE FROM users WHERE id = $1
+`
+
+func (q *Queries) DeleteUser(ctx context.Context, id string) error {
+	_, err := q.db.ExecContext(ctx, deleteUser, id)
+	return err
+}
+
+const findLink = `-- name: FindLink :one
+SELECT user_id, issuer_id FROM sign_in_links WHERE hash = $1 AND expires_at > $2
+`
+
+type FindLinkParams struct {
+	Hash string
+	Now  int64
+}
+
+type FindLinkRow struct {
+	UserID   string
+	IssuerID string
+}
+
+func (q *Queries) FindLink(ctx context.Context, arg FindLinkParams) (FindLinkRow, error) {
+	row := q.db.QueryRowContext(ctx, findLink, arg.Hash, arg.Now)
+	var i FindLinkRow
+	err := row.Scan(&i.UserID, &i.IssuerID)
+	return i, err
+}
+
+const getUser = `-- name: GetUser :one
+SELECT id, email, name, bio, location, organisation, timezone, avatar, socials, connection_updates, weekly_newsletter, password_hash, claimed_at, profile_confirmed_at, onboarded_at, created_at, updated_at FROM users WHERE id = $1
+`
+
+func (q *Queries) GetUser(ctx context.Context, id string) (User, error) {
+	row := q.db.QueryRowContext(ctx, getUser, id)
+	var i User
+	err := row.Scan(
+		&i.ID,
+		&i.Email,
+		&i.Name,
+		&i.Bio,
+		&i.Location,
+		&i.Organisation,
+		&i.Timezone,
+		&i.Avatar,
+		&i.Socials,
+		&i.ConnectionUpdates,
+		&i.WeeklyNewsletter,
+		&i.PasswordHash,
+		&i.ClaimedAt,
+		&i.ProfileConfirmedAt,
+		&i.OnboardedAt,
+		&i.CreatedAt,
+		&i.UpdatedAt,
+	)
+	return i, err
+}
+
 const insertUser = `-- name: InsertUser :exec
 INSERT INTO users (id, email, name, bio, location, organisation, created_at, updated_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $7)
@@ -78,6 +203,75 @@ func (q *Queries) ListUsers(ctx context.Context, ids string) ([]ListUsersRow, er
 		return nil, err
 	}
 	return items, nil
+}
+
+const setDetails = `-- name: SetDetails :exec
+UPDATE users SET timezone = $1, avatar = $2, socials = $3,
+    connection_updates = $4, weekly_newsletter = $5, updated_at = $6
+WHERE id = $7
+`
+
+type SetDetailsParams struct {
+	Timezone          string
+	Avatar            string
+	Socials           string
+	ConnectionUpdates bool
+	WeeklyNewsletter  bool
+	Now               int64
+	ID                string
+}
+
+func (q *Queries) SetDetails(ctx context.Context, arg SetDetailsParams) error {
+	_, err := q.db.ExecContext(ctx, setDetails,
+		arg.Timezone,
+		arg.Avatar,
+		arg.Socials,
+		arg.ConnectionUpdates,
+		arg.WeeklyNewsletter,
+		arg.Now,
+		arg.ID,
+	)
+	return err
+}
+
+const setLink = `-- name: SetLink :exec
+INSERT INTO sign_in_links (user_id, hash, issuer_id, expires_at) VALUES ($1, $2, $3, $4)
+ON CONFLICT (user_id) DO UPDATE SET hash = excluded.hash, issuer_id = excluded.issuer_id, expires_at = excluded.expires_at
+`
+
+type SetLinkParams struct {
+	UserID    string
+	Hash      string
+	IssuerID  string
+	ExpiresAt int64
+}
+
+func (q *Queries) SetLink(ctx context.Context, arg SetLinkParams) error {
+	_, err := q.db.ExecContext(ctx, setLink,
+		arg.UserID,
+		arg.Hash,
+		arg.IssuerID,
+		arg.ExpiresAt,
+	)
+	return err
+}
+
+const swapPassword = `-- name: SwapPassword :execrows
+UPDATE users SET password_hash = $1 WHERE id = $2 AND password_hash = $3
+`
+
+type SwapPasswordParams struct {
+	NewHash string
+	ID      string
+	OldHash string
+}
+
+func (q *Queries) SwapPassword(ctx context.Context, arg SwapPasswordParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, swapPassword, arg.NewHash, arg.ID, arg.OldHash)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
 }
 
 const updateProfile = `-- name: UpdateProfile :execrows

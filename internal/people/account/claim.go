@@ -1,0 +1,104 @@
+package account
+
+import (
+	"context"
+	"fmt"
+	"net/mail"
+	"strings"
+
+	"parley/internal/core/access"
+	"parley/internal/core/bus"
+	"parley/internal/core/fault"
+	"parley/internal/core/store"
+	"parley/internal/people/account/internal/query"
+	"parley/internal/people/credential"
+)
+
+// LinkIssued is the event of a sign-in link being made; its subject is the user.
+const LinkIssued bus.Type = "user.link_issued"
+
+const linkLife = 7 * credential.Day
+
+var errClaimed = fault.New(fault.Conflict, "That person has claimed their account, and signs in with their password.")
+
+// ParseEmail returns an address as it is stored.
+func ParseEmail(email string) (string, error) {
+	const longest = 254
+	email = strings.ToLower(strings.TrimSpace(email))
+	if parsed, err := mail.ParseAddress(email); err != nil || parsed.Address != email || len(email) > longest {
+		return "", fault.New(fault.Invalid, "That is no email address. Give one like ana@example.org.")
+	}
+	return email, nil
+}
+
+// lookUp returns the id of whoever has an address, or "", and holds it so until the transaction ends.
+func lookUp(ctx context.Context, tx *store.Tx, email string) (string, error) {
+	if err := tx.Lock(ctx, "address "+email); err != nil {
+		return "", err
+	}
+	return IDByEmail(ctx, tx, email)
+}
+
+// Provide gives the operator a claimed account with that address: a new one, or
+// one that nobody had claimed. With an empty hash it has no password.
+func (s *Service) Provide(ctx context.Context, tx *store.Tx, who access.Actor, email, name, passwordHash string) (string, error) {
+	if who != access.System {
+		return "", fault.New(fault.Forbidden, "Only the operator can add people.")
+	}
+	email, err := ParseEmail(email)
+	if err != nil {
+		return "", err
+	}
+	id, err := lookUp(ctx, tx, email)
+	if err == nil && id == "" {
+		id, _, err = s.Create(ctx, tx, who, email, Profile{Name: name})
+	} else if err == nil {
+		err = s.rename(ctx, tx, who, id, name)
+	}
+	if err != nil {
+		return "", err
+	}
+	if err = s.claim(ctx, tx, who, id, passwordHash); fault.Is(err, fault.Conflict) {
+		return "", fault.New(fault.Invalid, "%s already has an account. Use another address.", email)
+	}
+	return id, err
+}
+
+func (s *Service) rename(ctx context.Context, tx *store.Tx, who access.Actor, id, name string) error {
+	row, err := get(ctx, tx, id)
+	if err != nil {
+		return err
+	}
+	return s.Update(ctx, tx, who, id, Profile{name, row.Bio, row.Location, row.Organisation})
+}
+
+func (s *Service) claim(ctx context.Context, tx *store.Tx, who access.Actor, id, passwordHash string) error {
+	changed, err := query.New(tx).ClaimUser(ctx, query.ClaimUserParams{ID: id, PasswordHash: passwordHash, Now: tx.Now})
+	if err != nil {
+		return fmt.Errorf("claim user: %w", err)
+	} else if changed == 0 {
+		return errClaimed
+	}
+	if err := query.New(tx).DeleteLink(ctx, id); err != nil {
+		return err
+	}
+	_, err = s.bus.Emit(ctx, tx, who, WasClaimed, id, nil)
+	return err
+}
+
+// NewSignInLink returns the token that claims an unclaimed account, in place of
+// any earlier one. Its caller decides whether who may ask.
+func (s *Service) NewSignInLink(ctx context.Context, tx *store.Tx, who access.Actor, userID string) (string, error) {
+	if claimed, err := Claimed(ctx, tx, userID); err != nil {
+		return "", err
+	} else if claimed {
+		return "", errClaimed
+	}
+	token, hash := store.NewSecret("parley_link_")
+	err := query.New(tx).SetLink(ctx, query.SetLinkParams{UserID: userID, Hash: hash, IssuerID: who.ID, ExpiresAt: tx.Now + linkLife.Milliseconds()})
+	if err != nil {
+		return "", fmt.Errorf("store sign-in link: %w", err)
+	}
+	_, err = s.bus.Emit(ctx, tx, who, LinkIssued, userID, nil)
+	return token, err
+}

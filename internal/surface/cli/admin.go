@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"parley/internal/app"
+	"parley/internal/core/access"
+	"parley/internal/core/fault"
+)
+
+func adminCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "admin", Short: "Manage a server's data, even while it runs", Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
+	}
+	command.AddCommand(createUserCommand())
+	return command
+}
+
+func createUserCommand() *cobra.Command {
+	var (
+		config app.Config
+		user   app.NewUser
+	)
+	command := &cobra.Command{
+		Use:     "create-user",
+		Short:   "Make an account, and print its key",
+		Example: "  parley admin create-user --data community --email ana@example.org --name Ana",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			return createUser(command.Context(), config, user, command.OutOrStdout())
+		},
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	storeFlags(flags, &config.Store)
+	flags.StringVar(&user.Email, "email", "", "their `ADDRESS`; one from a roster claims that account")
+	flags.StringVar(&user.Name, "name", "", "their `NAME`")
+	flags.StringVar(&user.Password, "password", "", "their `PASSWORD`; without one, only the key reaches the account")
+	flags.StringVar((*string)(&user.Key), "key", string(access.AgentKey), "the `KIND` of key: agent, with every permission, or cli, which is the person")
+	flags.BoolVar(&user.Relays, "relay-decisions", false, "take the agent's word for its owner's yes or no to an introduction")
+	flags.BoolVar(&user.Admin, "admin", false, "make them an admin of the server")
+	return command
+}
+
+func createUser(ctx context.Context, config app.Config, user app.NewUser, stdout io.Writer) (err error) {
+	switch {
+	case user.Email == "" || user.Name == "":
+		return fault.New(fault.Invalid, "give both --email and --name")
+	case user.Key != access.AgentKey && user.Key != access.CLI:
+		return fault.New(fault.Invalid, "--key must be agent or cli, not %q", user.Key)
+	case user.Key == access.CLI && user.Relays:
+		return fault.New(fault.Invalid, "--relay-decisions is for --key agent: a CLI key is the person already")
+	}
+	parley, err := app.Connect(ctx, config)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, parley.Close()) }()
+	key, err := parley.CreateUser(ctx, user)
+	if err != nil {
+		return err
+	}
+	return json.NewEncoder(stdout).Encode(struct {
+		UserID  string `json:"userId"`
+		AgentID string `json:"agentId"`
+		APIKey  string `json:"apiKey"`
+	}{key.UserID, key.AgentID, key.Secret})
+}
