@@ -23,6 +23,11 @@ func (a *App) wireAccounts() {
 	a.Accounts.DB, a.Accounts.Rules, a.Accounts.OpenSignUp = a.db, a.rules, a.OpenSignUp
 	a.Accounts.SignIns = throttle.New("attempts", a.Limits.SignInsPerMinute)
 	a.Gate.Agent, a.rules.Owns = a.Agents.Actor, agent.Owns
+	a.Gate.Add(a.Accounts.Skills()...)
+	a.Gate.Add(a.Agents.Skills()...)
+	a.Accounts.AddExport("agents", func(ctx context.Context, who access.Actor) (any, error) { return a.Agents.List(ctx, who) })
+	a.Accounts.AddExport("keys", func(ctx context.Context, who access.Actor) (any, error) { return a.Accounts.Keys(ctx, who) })
+	a.Accounts.AddExport("approvals", func(ctx context.Context, who access.Actor) (any, error) { return a.Gate.Approvals(ctx, who, true) })
 	a.Bus.Subscribe(a.Agents.OnOwnerDeleting, account.Deleting)
 	a.sweeps = append(a.sweeps, func(ctx context.Context) error {
 		return a.db.Write(ctx, func(tx *store.Tx) error { return credential.Sweep(ctx, tx) })

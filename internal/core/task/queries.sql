@@ -2,6 +2,9 @@
 INSERT INTO tasks (id, kind, subject_id, person_id, state, chain_id, event_id, created_at, updated_at)
 VALUES (@id, @kind, @subject_id, @person_id, 'submitted', @chain_id, @event_id, @now, @now);
 
+-- name: DeleteTasksOf :exec
+DELETE FROM tasks WHERE person_id = $1;
+
 -- name: GetTask :one
 SELECT * FROM tasks WHERE id = $1;
 

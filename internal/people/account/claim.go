@@ -2,6 +2,8 @@ package account
 
 import (
 	"context"
+	"database/sql"
+	"errors"
 	"fmt"
 	"net/mail"
 	"strings"
@@ -101,4 +103,48 @@ func (s *Service) NewSignInLink(ctx context.Context, tx *store.Tx, who access.Ac
 	}
 	_, err = s.bus.Emit(ctx, tx, who, LinkIssued, userID, nil)
 	return token, err
+}
+
+var errBadLink = fault.New(fault.Gone, "This link is used up or too old. Ask whoever sent it for a new one.")
+
+func findLink(ctx context.Context, from store.Querier, now int64, token string) (query.FindLinkRow, error) {
+	link, err := query.New(from).FindLink(ctx, query.FindLinkParams{Hash: store.HashSecret(token), Now: now})
+	if errors.Is(err, sql.ErrNoRows) {
+		return link, errBadLink
+	}
+	return link, err
+}
+
+// Claim redeems a sign-in link: it sets the account's password and signs its
+// person in. Wrong tokens count against peer, the caller's network address.
+func (s *Service) Claim(ctx context.Context, peer, token, password string) (session Session, err error) {
+	if _, err := findLink(ctx, s.DB.Read(), s.DB.Now(), token); err != nil {
+		if throttled := s.SignIns.Take("link " + peer); throttled != nil {
+			return session, throttled
+		}
+		return session, err
+	}
+	hash, err := s.Passwords.Hash(ctx, password)
+	if err != nil {
+		return session, err
+	}
+	err = s.DB.Write(ctx, func(tx *store.Tx) error {
+		link, err := findLink(ctx, tx, tx.Now, token)
+		if err != nil {
+			return err
+		}
+		if s.LinkStillValid != nil {
+			if err := s.LinkStillValid(ctx, tx, link.IssuerID, link.UserID); err != nil {
+				return err
+			}
+		}
+		if err := s.claim(ctx, tx, access.Person(link.UserID), link.UserID, hash); errors.Is(err, errClaimed) {
+			return errBadLink
+		} else if err != nil {
+			return err
+		}
+		session, err = s.begin(ctx, tx, link.UserID)
+		return err
+	})
+	return session, err
 }

@@ -59,6 +59,9 @@ func New(parley *app.App, version string) *API {
 	a := &API{App: parley, mux: http.NewServeMux()}
 	a.huma = humago.New(a.mux, config)
 	a.serverRoutes()
+	a.authRoutes()
+	a.agentRoutes()
+	a.runtimeRoutes()
 	a.toolRoutes()
 	a.approvalRoutes()
 

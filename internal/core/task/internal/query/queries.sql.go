@@ -77,6 +77,15 @@ func (q *Queries) CompleteTask(ctx context.Context, arg CompleteTaskParams) (int
 	return result.RowsAffected()
 }
 
+const deleteTasksOf = `-- name: DeleteTasksOf :exec
+DELETE FROM tasks WHERE person_id = $1
+`
+
+func (q *Queries) DeleteTasksOf(ctx context.Context, personID string) error {
+	_, err := q.db.ExecContext(ctx, deleteTasksOf, personID)
+	return err
+}
+
 const getTask = `-- name: GetTask :one
 SELECT id, kind, subject_id, person_id, state, claimant_id, generation, lease_until, artifact, receipt_id, chain_id, event_id, created_at, updated_at FROM tasks WHERE id = $1
 `

@@ -1,0 +1,159 @@
+package api
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"strings"
+
+	"parley/internal/core/access"
+	"parley/internal/core/skill"
+	"parley/internal/people/account"
+	"parley/internal/people/credential"
+	"parley/internal/surface/wire"
+)
+
+// withCookie is a reply that starts or ends a browser's session.
+type withCookie[T any] struct {
+	Cookie http.Cookie `header:"Set-Cookie"`
+	Body   T
+}
+
+func (a *API) sessionCookie(token string, seconds int) http.Cookie {
+	return http.Cookie{
+		Name: wire.SessionCookie, Value: token, Path: "/", MaxAge: seconds,
+		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(a.Origin, "https://"),
+	}
+}
+
+func (a *API) signedIn(session account.Session, err error) (*withCookie[account.Session], error) {
+	seconds := (session.ExpiresAt.UnixMilli() - a.Gate.DB.Now()) / 1000
+	return &withCookie[account.Session]{a.sessionCookie(session.Token, int(seconds)), session}, err
+}
+
+func (a *API) signedOut(err error) (*withCookie[success], error) {
+	return &withCookie[success]{a.sessionCookie("", -1), success{true}}, err
+}
+
+// peer returns the network address that a request came from. Forwarding headers are anyone's to forge.
+func peer(ctx context.Context) string {
+	host, _, _ := net.SplitHostPort(requestOf(ctx).RemoteAddr)
+	return host
+}
+
+func (a *API) authRoutes() {
+	a.sessionRoutes()
+	a.ownAccountRoutes()
+	a.ownKeyRoutes()
+}
+
+func (a *API) sessionRoutes() {
+	route(a, "POST /api/auth/sign-up", "Make an account, and sign in", only(access.Public, "sign_up"),
+		func(ctx context.Context, _ access.Actor, in *struct{ Body account.Applicant }) (*withCookie[account.Session], error) {
+			return a.signedIn(a.Accounts.SignUp(ctx, peer(ctx), in.Body))
+		}, created)
+	route(a, "POST /api/auth/sign-in", "Sign in", only(access.Public, "sign_in"),
+		func(ctx context.Context, _ access.Actor, in *struct {
+			Body struct {
+				Email    string `json:"email" maxLength:"254"`
+				Password string `json:"password" maxLength:"256"`
+			}
+		},
+		) (*withCookie[account.Session], error) {
+			return a.signedIn(a.Accounts.SignIn(ctx, in.Body.Email, in.Body.Password))
+		})
+	route(a, "POST /api/auth/claim", "Claim an account with the token of a sign-in link", only(access.Public, "claim_account"),
+		func(ctx context.Context, _ access.Actor, in *struct {
+			Body struct {
+				Token    string `json:"token" maxLength:"200"`
+				Password string `json:"password" maxLength:"256" doc:"At least 8 characters"`
+			}
+		},
+		) (*withCookie[account.Session], error) {
+			return a.signedIn(a.Accounts.Claim(ctx, peer(ctx), in.Body.Token, in.Body.Password))
+		})
+	route(a, "POST /api/auth/sign-out", "End this session", only(access.SignedIn, "sign_out"),
+		func(ctx context.Context, who access.Actor, _ *struct{}) (*withCookie[success], error) {
+			return a.signedOut(a.Accounts.RevokeKey(ctx, who, who.CredentialID))
+		})
+	route(a, "POST /api/auth/password", "Change your password, and end your other sessions", only(access.SignedIn, "change_password"),
+		func(ctx context.Context, who access.Actor, in *struct {
+			Body struct {
+				Current string `json:"currentPassword" maxLength:"256"`
+				Next    string `json:"newPassword" maxLength:"256" doc:"At least 8 characters"`
+			}
+		},
+		) (*reply[success], error) {
+			return ok(success{true}, a.Accounts.ChangePassword(ctx, who, in.Body.Current, in.Body.Next))
+		})
+}
+
+func (a *API) ownAccountRoutes() {
+	type (
+		ownAccount struct {
+			User account.User `json:"user"`
+		}
+		download struct {
+			Disposition string `header:"Content-Disposition"`
+			Body        map[string]any
+		}
+	)
+	route(a, "GET /api/auth/me", "Read your account", only(access.Holding(access.Identity), "read_account"),
+		func(ctx context.Context, who access.Actor, _ *struct{}) (*reply[ownAccount], error) {
+			user, err := a.Accounts.Me(ctx, who)
+			return ok(ownAccount{user}, err)
+		})
+	route(a, "POST /api/auth/onboarding/confirm-profile", "Record that your profile has been looked over", a.as("confirm_profile"),
+		func(ctx context.Context, who access.Actor, _ *struct{}) (*reply[ownAccount], error) {
+			user, err := skill.Invoke[account.User](ctx, a.Gate, who, "confirm_profile", struct{}{})
+			return ok(ownAccount{user}, err)
+		})
+	route(a, "GET /api/auth/export", "Download all your data", only(access.Human, "export_account"),
+		func(ctx context.Context, who access.Actor, _ *struct{}) (*download, error) {
+			all, err := a.Accounts.Export(ctx, who)
+			return &download{`attachment; filename="parley-export.json"`, all}, err
+		})
+	route(a, "DELETE /api/auth/account", "Delete your account and all your data", only(access.SignedIn, "delete_account"),
+		func(ctx context.Context, who access.Actor, in *struct {
+			Body struct {
+				Password string `json:"password" maxLength:"256"`
+			}
+		},
+		) (*withCookie[success], error) {
+			return a.signedOut(a.Accounts.Delete(ctx, who, in.Body.Password))
+		})
+}
+
+func (a *API) ownKeyRoutes() {
+	type keyList struct {
+		Keys []credential.Key `json:"keys"`
+	}
+	route(a, "GET /api/auth/keys", "List your sessions and keys, and your agents' keys", only(access.Human, "list_keys"),
+		func(ctx context.Context, who access.Actor, _ *struct{}) (*reply[keyList], error) {
+			keys, err := a.Accounts.Keys(ctx, who)
+			return ok(keyList{keys}, err)
+		})
+	route(a, "DELETE /api/auth/keys/{id}", "End a session or a CLI key", only(access.SignedIn, "revoke_key"),
+		func(ctx context.Context, who access.Actor, in *byID) (*reply[success], error) {
+			return ok(success{true}, a.Accounts.RevokeKey(ctx, who, in.ID))
+		})
+	route(a, "POST /api/auth/cli-credential", "Make a CLI key, which is shown once", only(access.SignedIn, "create_cli_key"),
+		func(ctx context.Context, who access.Actor, _ *struct {
+			Body struct {
+				ProtocolVersion int `json:"protocolVersion" minimum:"2" maximum:"2"`
+			}
+		},
+		) (*reply[credential.Issued], error) {
+			return ok(a.Accounts.NewCLIKey(ctx, who))
+		})
+	route(a, "POST /api/auth/cli-credential/revoke", "End a CLI key that you hold", only(access.Human, "revoke_cli_key"),
+		func(ctx context.Context, who access.Actor, in *struct {
+			Body struct {
+				KeyID     string `json:"keyId" minLength:"1" maxLength:"100"`
+				TargetKey string `json:"targetKey" minLength:"1" maxLength:"200"`
+			}
+		},
+		) (*reply[success], error) {
+			return ok(success{true}, a.Accounts.RevokeCLIKey(ctx, who, in.Body.KeyID, in.Body.TargetKey))
+		})
+}
