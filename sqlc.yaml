@@ -47,3 +47,6 @@ sql:
   - <<: *shared
     queries: internal/people/network/queries.sql
     gen: {go: {out: internal/people/network/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/people/profile/queries.sql
+    gen: {go: {out: internal/people/profile/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}

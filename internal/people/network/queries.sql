@@ -1,14 +1,57 @@
 -- name: InsertNetwork :exec
-INSERT INTO networks (id, title, introduction_cap, created_at) VALUES ($1, $2, $3, $4);
+INSERT INTO networks (id, title, prompt, image_url, join_policy, link_code, by_operator, introduction_cap, created_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9);
 
--- name: ListNetworks :many
-SELECT id, title, introduction_cap FROM networks ORDER BY created_at, id;
+-- name: UpdateNetwork :exec
+UPDATE networks SET title = @title, prompt = @prompt, image_url = @image_url, join_policy = @join_policy WHERE id = @id;
 
 -- name: SetCap :execrows
 UPDATE networks SET introduction_cap = @introduction_cap WHERE id = @id AND introduction_cap <> @introduction_cap;
 
+-- name: SetLinkCode :exec
+UPDATE networks SET link_code = @link_code WHERE id = @id;
+
+-- name: DeleteNetwork :exec
+DELETE FROM networks WHERE id = $1;
+
+-- name: ListNetworks :many
+SELECT id, title, introduction_cap FROM networks ORDER BY created_at, id;
+
+-- name: OperatorsNetwork :one
+SELECT id FROM networks WHERE by_operator AND title = $1 ORDER BY created_at, id LIMIT 1;
+
+-- name: NetworkByCode :one
+SELECT id FROM networks WHERE link_code = $1;
+
+-- name: ListOpen :many
+SELECT id FROM networks n
+WHERE join_policy = 'anyone' AND NOT EXISTS (SELECT 1 FROM memberships m WHERE m.network_id = n.id AND m.user_id = $1)
+ORDER BY created_at DESC, id LIMIT 200;
+
+-- name: ListOwnerless :many
+SELECT id FROM networks n WHERE NOT EXISTS (SELECT 1 FROM memberships m WHERE m.network_id = n.id AND m.role = 'owner');
+
+-- name: Describe :many
+SELECT n.id, n.title, n.prompt, n.image_url, n.join_policy, n.link_code, n.introduction_cap, n.created_at,
+    m.role, m.prompt AS member_prompt, m.auto_assign, m.created_at AS joined_at, i.role AS invited_as,
+    (SELECT count(*) FROM memberships c WHERE c.network_id = n.id) AS members,
+    CAST(COALESCE((SELECT o.user_id FROM memberships o WHERE o.network_id = n.id AND o.role = 'owner'
+        ORDER BY o.created_at, o.user_id LIMIT 1), '') AS TEXT) AS owner_id
+FROM networks n
+LEFT JOIN memberships m ON m.network_id = n.id AND m.user_id = @user_id
+LEFT JOIN invitations i ON i.network_id = n.id AND i.user_id = @user_id
+WHERE n.id IN (SELECT value FROM json_each(CAST(@ids AS TEXT)))
+ORDER BY n.created_at, n.id;
+
 -- name: InsertMembership :execrows
-INSERT INTO memberships (user_id, network_id, created_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING;
+INSERT INTO memberships (user_id, network_id, role, prompt, auto_assign, created_at) VALUES ($1, $2, $3, $4, $5, $6)
+ON CONFLICT DO NOTHING;
+
+-- name: SetSharing :exec
+UPDATE memberships SET prompt = @prompt, auto_assign = @auto_assign WHERE user_id = @user_id AND network_id = @network_id;
+
+-- name: SetRole :execrows
+UPDATE memberships SET role = @role WHERE user_id = @user_id AND network_id = @network_id;
 
 -- name: DeleteMembership :execrows
 DELETE FROM memberships WHERE user_id = $1 AND network_id = $2;
@@ -16,10 +59,65 @@ DELETE FROM memberships WHERE user_id = $1 AND network_id = $2;
 -- name: ListMembers :many
 SELECT user_id FROM memberships WHERE network_id = $1;
 
+-- name: ListOwners :many
+SELECT user_id FROM memberships WHERE network_id = $1 AND role = 'owner';
+
+-- name: ListRoll :many
+SELECT m.user_id, m.role, m.created_at, u.name, u.email FROM memberships m JOIN users u ON u.id = m.user_id
+WHERE m.network_id = @network_id AND (CAST(@user_id AS TEXT) = '' OR m.user_id = @user_id)
+ORDER BY m.created_at, u.name, m.user_id;
+
 -- name: ListNetworksOf :many
 SELECT network_id FROM memberships WHERE user_id = $1;
+
+-- name: CountOwned :one
+SELECT count(*) FROM memberships WHERE user_id = $1 AND role = 'owner';
 
 -- name: ListMemberships :many
 SELECT n.id, n.title, n.prompt, m.prompt AS member_prompt, m.auto_assign
 FROM memberships m JOIN networks n ON n.id = m.network_id
 WHERE m.user_id = $1 ORDER BY m.created_at, n.id;
+
+-- name: ListFellows :many
+SELECT DISTINCT u.id, u.name FROM memberships own
+JOIN memberships m ON m.network_id = own.network_id JOIN users u ON u.id = m.user_id
+WHERE own.user_id = @user_id AND m.user_id <> @user_id AND (CAST(@scope AS TEXT) = '' OR own.network_id = @scope)
+ORDER BY u.name, u.id;
+
+-- name: CountShared :one
+SELECT count(*) FROM memberships own JOIN memberships m ON m.network_id = own.network_id
+WHERE own.user_id = @user_id AND m.user_id = @other_id AND (CAST(@scope AS TEXT) = '' OR own.network_id = @scope);
+
+-- name: InsertInvitation :execrows
+INSERT INTO invitations (user_id, network_id, role, email, invited_by, created_at) VALUES ($1, $2, $3, $4, $5, $6)
+ON CONFLICT DO NOTHING;
+
+-- name: SetInvitedRole :execrows
+UPDATE invitations SET role = @role WHERE user_id = @user_id AND network_id = @network_id;
+
+-- name: DeleteInvitation :execrows
+DELETE FROM invitations WHERE user_id = $1 AND network_id = $2;
+
+-- name: ListInvitationsOf :many
+SELECT n.id, n.title, n.prompt, i.role, i.created_at, u.name AS inviter
+FROM invitations i JOIN networks n ON n.id = i.network_id LEFT JOIN users u ON u.id = i.invited_by
+WHERE i.user_id = $1 ORDER BY i.created_at, n.id;
+
+-- name: ListInvitees :many
+SELECT user_id, role, email, created_at FROM invitations WHERE network_id = $1 ORDER BY created_at, user_id;
+
+-- name: CountInvitedBy :one
+SELECT count(*) FROM invitations WHERE invited_by = $1;
+
+-- name: InsertRosterEntry :exec
+INSERT INTO roster_entries (user_id, network_id) VALUES ($1, $2) ON CONFLICT DO NOTHING;
+
+-- name: ListFromRoster :many
+SELECT m.user_id FROM memberships m JOIN roster_entries r ON r.user_id = m.user_id AND r.network_id = m.network_id
+WHERE m.network_id = $1;
+
+-- name: ListRostersOf :many
+SELECT network_id FROM roster_entries WHERE user_id = $1;
+
+-- name: UserSince :one
+SELECT created_at FROM users WHERE id = $1;

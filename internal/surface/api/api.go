@@ -64,6 +64,7 @@ func New(parley *app.App, version string) *API {
 	a.runtimeRoutes()
 	a.toolRoutes()
 	a.approvalRoutes()
+	a.networkRoutes()
 
 	return a
 }

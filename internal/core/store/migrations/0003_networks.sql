@@ -3,6 +3,10 @@ CREATE TABLE networks (
     id               TEXT PRIMARY KEY,
     title            TEXT NOT NULL,
     prompt           TEXT NOT NULL DEFAULT '', -- what it is for
+    image_url        TEXT NOT NULL DEFAULT '',
+    join_policy      TEXT NOT NULL DEFAULT 'invite_only',
+    link_code        TEXT UNIQUE, -- not hashed, as its owners read it again
+    by_operator      BOOLEAN NOT NULL DEFAULT FALSE, -- made for a roster
     introduction_cap BIGINT NOT NULL,
     created_at       BIGINT NOT NULL
 );
@@ -10,9 +14,57 @@ CREATE TABLE networks (
 CREATE TABLE memberships (
     user_id    TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
     network_id TEXT NOT NULL REFERENCES networks (id) ON DELETE CASCADE,
+    role       TEXT NOT NULL DEFAULT 'member',
     prompt     TEXT NOT NULL DEFAULT '', -- what the member shares here
     auto_assign BOOLEAN NOT NULL DEFAULT FALSE,
     created_at BIGINT NOT NULL,
     PRIMARY KEY (user_id, network_id)
 );
 CREATE INDEX memberships_network ON memberships (network_id, user_id);
+CREATE INDEX memberships_role ON memberships (network_id, role);
+
+-- Apart from memberships, so that no query can take an invitee for a member.
+CREATE TABLE invitations (
+    user_id    TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    network_id TEXT NOT NULL REFERENCES networks (id) ON DELETE CASCADE,
+    role       TEXT NOT NULL,
+    email      TEXT NOT NULL, -- as the inviter gave it; empty if they gave an id
+    invited_by TEXT REFERENCES users (id) ON DELETE SET NULL,
+    created_at BIGINT NOT NULL,
+    PRIMARY KEY (user_id, network_id)
+);
+CREATE INDEX invitations_network ON invitations (network_id);
+
+-- Which networks' rosters have written to an account. It outlives the membership
+-- and the network, because what they wrote does.
+CREATE TABLE roster_entries (
+    user_id    TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    network_id TEXT NOT NULL,
+    PRIMARY KEY (user_id, network_id)
+);
+
+CREATE TABLE premises (
+    id          TEXT PRIMARY KEY,
+    user_id     TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    ordinal     BIGINT NOT NULL, -- the order in which its person stated it
+    text        TEXT NOT NULL,
+    tier        TEXT NOT NULL,
+    status      TEXT NOT NULL,
+    source      TEXT NOT NULL,
+    volatile    BOOLEAN NOT NULL,
+    valid_from  BIGINT NOT NULL, -- zero for no bound, like valid_until
+    valid_until BIGINT NOT NULL,
+    created_at  BIGINT NOT NULL,
+    updated_at  BIGINT NOT NULL
+);
+CREATE INDEX premises_user ON premises (user_id);
+CREATE INDEX premises_status ON premises (status, valid_until);
+
+CREATE TABLE enrichment_runs (
+    id         TEXT PRIMARY KEY,
+    user_id    TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    status     TEXT NOT NULL,
+    draft      TEXT NOT NULL, -- JSON; empty once cancelled
+    created_at BIGINT NOT NULL
+);
+CREATE INDEX enrichment_runs_user ON enrichment_runs (user_id, created_at);

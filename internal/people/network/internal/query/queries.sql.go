@@ -5,7 +5,65 @@ package query
 
 import (
 	"context"
+	"database/sql"
 )
+
+const countInvitedBy = `-- name: CountInvitedBy :one
+SELECT count(*) FROM invitations WHERE invited_by = $1
+`
+
+func (q *Queries) CountInvitedBy(ctx context.Context, invitedBy sql.NullString) (int64, error) {
+	row := q.db.QueryRowContext(ctx, countInvitedBy, invitedBy)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
+const countOwned = `-- name: CountOwned :one
+SELECT count(*) FROM memberships WHERE user_id = $1 AND role = 'owner'
+`
+
+func (q *Queries) CountOwned(ctx context.Context, userID string) (int64, error) {
+	row := q.db.QueryRowContext(ctx, countOwned, userID)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
+const countShared = `-- name: CountShared :one
+SELECT count(*) FROM memberships own JOIN memberships m ON m.network_id = own.network_id
+WHERE own.user_id = $1 AND m.user_id = $2 AND (CAST($3 AS TEXT) = '' OR own.network_id = $3)
+`
+
+type CountSharedParams struct {
+	UserID  string
+	OtherID string
+	Scope   string
+}
+
+func (q *Queries) CountShared(ctx context.Context, arg CountSharedParams) (int64, error) {
+	row := q.db.QueryRowContext(ctx, countShared, arg.UserID, arg.OtherID, arg.Scope)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
+const deleteInvitation = `-- name: DeleteInvitation :execrows
+DELETE FROM invitations WHERE user_id = $1 AND network_id = $2
+`
+
+type DeleteInvitationParams struct {
+	UserID    string
+	NetworkID string
+}
+
+func (q *Queries) DeleteInvitation(ctx context.Context, arg DeleteInvitationParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, deleteInvitation, arg.UserID, arg.NetworkID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
 
 const deleteMembership = `-- name: DeleteMembership :execrows
 DELETE FROM memberships WHERE user_id = $1 AND network_id = $2
@@ -24,18 +82,142 @@ func (q *Queries) DeleteMembership(ctx context.Context, arg DeleteMembershipPara
 	return result.RowsAffected()
 }
 
-const insertMembership = `-- name: InsertMembership :execrows
-INSERT INTO memberships (user_id, network_id, created_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING
+const deleteNetwork = `-- name: DeleteNetwork :exec
+DELETE FROM networks WHERE id = $1
 `
 
-type InsertMembershipParams struct {
+func (q *Queries) DeleteNetwork(ctx context.Context, id string) error {
+	_, err := q.db.ExecContext(ctx, deleteNetwork, id)
+	return err
+}
+
+const describe = `-- name: Describe :many
+SELECT n.id, n.title, n.prompt, n.image_url, n.join_policy, n.link_code, n.introduction_cap, n.created_at,
+    m.role, m.prompt AS member_prompt, m.auto_assign, m.created_at AS joined_at, i.role AS invited_as,
+    (SELECT count(*) FROM memberships c WHERE c.network_id = n.id) AS members,
+    CAST(COALESCE((SELECT o.user_id FROM memberships o WHERE o.network_id = n.id AND o.role = 'owner'
+        ORDER BY o.created_at, o.user_id LIMIT 1), '') AS TEXT) AS owner_id
+FROM networks n
+LEFT JOIN memberships m ON m.network_id = n.id AND m.user_id = $1
+LEFT JOIN invitations i ON i.network_id = n.id AND i.user_id = $1
+WHERE n.id IN (SELECT value FROM json_each(CAST($2 AS TEXT)))
+ORDER BY n.created_at, n.id
+`
+
+type DescribeParams struct {
+	UserID string
+	Ids    string
+}
+
+type DescribeRow struct {
+	ID              string
+	Title           string
+	Prompt          string
+	ImageUrl        string
+	JoinPolicy      string
+	LinkCode        sql.NullString
+	IntroductionCap int64
+	CreatedAt       int64
+	Role            sql.NullString
+	MemberPrompt    sql.NullString
+	AutoAssign      sql.NullBool
+	JoinedAt        sql.NullInt64
+	InvitedAs       sql.NullString
+	Members         int64
+	OwnerID         string
+}
+
+func (q *Queries) Describe(ctx context.Context, arg DescribeParams) ([]DescribeRow, error) {
+	rows, err := q.db.QueryContext(ctx, describe, arg.UserID, arg.Ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []DescribeRow
+	for rows.Next() {
+		var i DescribeRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Title,
+			&i.Prompt,
+			&i.ImageUrl,
+			&i.JoinPolicy,
+			&i.LinkCode,
+			&i.IntroductionCap,
+			&i.CreatedAt,
+			&i.Role,
+			&i.MemberPrompt,
+			&i.AutoAssign,
+			&i.JoinedAt,
+			&i.InvitedAs,
+			&i.Members,
+			&i.OwnerID,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const insertInvitation = `-- name: InsertInvitation :execrows
+INSERT INTO invitations (user_id, network_id, role, email, invited_by, created_at) VALUES ($1, $2, $3, $4, $5, $6)
+ON CONFLICT DO NOTHING
+`
+
+type InsertInvitationParams struct {
 	UserID    string
 	NetworkID string
+	Role      string
+	Email     string
+	InvitedBy sql.NullString
 	CreatedAt int64
 }
 
+func (q *Queries) InsertInvitation(ctx context.Context, arg InsertInvitationParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, insertInvitation,
+		arg.UserID,
+		arg.NetworkID,
+		arg.Role,
+		arg.Email,
+		arg.InvitedBy,
+		arg.CreatedAt,
+	)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+const insertMembership = `-- name: InsertMembership :execrows
+INSERT INTO memberships (user_id, network_id, role, prompt, auto_assign, created_at) VALUES ($1, $2, $3, $4, $5, $6)
+ON CONFLICT DO NOTHING
+`
+
+type InsertMembershipParams struct {
+	UserID     string
+	NetworkID  string
+	Role       string
+	Prompt     string
+	AutoAssign bool
+	CreatedAt  int64
+}
+
 func (q *Queries) InsertMembership(ctx context.Context, arg InsertMembershipParams) (int64, error) {
-	result, err := q.db.ExecContext(ctx, insertMembership, arg.UserID, arg.NetworkID, arg.CreatedAt)
+	result, err := q.db.ExecContext(ctx, insertMembership,
+		arg.UserID,
+		arg.NetworkID,
+		arg.Role,
+		arg.Prompt,
+		arg.AutoAssign,
+		arg.CreatedAt,
+	)
 	if err != nil {
 		return 0, err
 	}
@@ -43,12 +225,18 @@ func (q *Queries) InsertMembership(ctx context.Context, arg InsertMembershipPara
 }
 
 const insertNetwork = `-- name: InsertNetwork :exec
-INSERT INTO networks (id, title, introduction_cap, created_at) VALUES ($1, $2, $3, $4)
+INSERT INTO networks (id, title, prompt, image_url, join_policy, link_code, by_operator, introduction_cap, created_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
 `
 
 type InsertNetworkParams struct {
 	ID              string
 	Title           string
+	Prompt          string
+	ImageUrl        string
+	JoinPolicy      string
+	LinkCode        sql.NullString
+	ByOperator      bool
 	IntroductionCap int64
 	CreatedAt       int64
 }
@@ -57,10 +245,181 @@ func (q *Queries) InsertNetwork(ctx context.Context, arg InsertNetworkParams) er
 	_, err := q.db.ExecContext(ctx, insertNetwork,
 		arg.ID,
 		arg.Title,
+		arg.Prompt,
+		arg.ImageUrl,
+		arg.JoinPolicy,
+		arg.LinkCode,
+		arg.ByOperator,
 		arg.IntroductionCap,
 		arg.CreatedAt,
 	)
 	return err
+}
+
+const insertRosterEntry = `-- name: InsertRosterEntry :exec
+INSERT INTO roster_entries (user_id, network_id) VALUES ($1, $2) ON CONFLICT DO NOTHING
+`
+
+type InsertRosterEntryParams struct {
+	UserID    string
+	NetworkID string
+}
+
+func (q *Queries) InsertRosterEntry(ctx context.Context, arg InsertRosterEntryParams) error {
+	_, err := q.db.ExecContext(ctx, insertRosterEntry, arg.UserID, arg.NetworkID)
+	return err
+}
+
+const listFellows = `-- name: ListFellows :many
+SELECT DISTINCT u.id, u.name FROM memberships own
+JOIN memberships m ON m.network_id = own.network_id JOIN users u ON u.id = m.user_id
+WHERE own.user_id = $1 AND m.user_id <> $1 AND (CAST($2 AS TEXT) = '' OR own.network_id = $2)
+ORDER BY u.name, u.id
+`
+
+type ListFellowsParams struct {
+	UserID string
+	Scope  string
+}
+
+type ListFellowsRow struct {
+	ID   string
+	Name string
+}
+
+func (q *Queries) ListFellows(ctx context.Context, arg ListFellowsParams) ([]ListFellowsRow, error) {
+	rows, err := q.db.QueryContext(ctx, listFellows, arg.UserID, arg.Scope)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListFellowsRow
+	for rows.Next() {
+		var i ListFellowsRow
+		if err := rows.Scan(&i.ID, &i.Name); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listFromRoster = `-- name: ListFromRoster :many
+SELECT m.user_id FROM memberships m JOIN roster_entries r ON r.user_id = m.user_id AND r.network_id = m.network_id
+WHERE m.network_id = $1
+`
+
+func (q *Queries) ListFromRoster(ctx context.Context, networkID string) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, listFromRoster, networkID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var user_id string
+		if err := rows.Scan(&user_id); err != nil {
+			return nil, err
+		}
+		items = append(items, user_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listInvitationsOf = `-- name: ListInvitationsOf :many
+SELECT n.id, n.title, n.prompt, i.role, i.created_at, u.name AS inviter
+FROM invitations i JOIN networks n ON n.id = i.network_id LEFT JOIN users u ON u.id = i.invited_by
+WHERE i.user_id = $1 ORDER BY i.created_at, n.id
+`
+
+type ListInvitationsOfRow struct {
+	ID        string
+	Title     string
+	Prompt    string
+	Role      string
+	CreatedAt int64
+	Inviter   sql.NullString
+}
+
+func (q *Queries) ListInvitationsOf(ctx context.Context, userID string) ([]ListInvitationsOfRow, error) {
+	rows, err := q.db.QueryContext(ctx, listInvitationsOf, userID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListInvitationsOfRow
+	for rows.Next() {
+		var i ListInvitationsOfRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Title,
+			&i.Prompt,
+			&i.Role,
+			&i.CreatedAt,
+			&i.Inviter,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listInvitees = `-- name: ListInvitees :many
+SELECT user_id, role, email, created_at FROM invitations WHERE network_id = $1 ORDER BY created_at, user_id
+`
+
+type ListInviteesRow struct {
+	UserID    string
+	Role      string
+	Email     string
+	CreatedAt int64
+}
+
+func (q *Queries) ListInvitees(ctx context.Context, networkID string) ([]ListInviteesRow, error) {
+	rows, err := q.db.QueryContext(ctx, listInvitees, networkID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListInviteesRow
+	for rows.Next() {
+		var i ListInviteesRow
+		if err := rows.Scan(
+			&i.UserID,
+			&i.Role,
+			&i.Email,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const listMembers = `-- name: ListMembers :many
@@ -193,6 +552,186 @@ func (q *Queries) ListNetworksOf(ctx context.Context, userID string) ([]string, 
 	return items, nil
 }
 
+const listOpen = `-- name: ListOpen :many
+SELECT id FROM networks n
+WHERE join_policy = 'anyone' AND NOT EXISTS (SELECT 1 FROM memberships m WHERE m.network_id = n.id AND m.user_id = $1)
+ORDER BY created_at DESC, id LIMIT 200
+`
+
+func (q *Queries) ListOpen(ctx context.Context, userID string) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, listOpen, userID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listOwnerless = `-- name: ListOwnerless :many
+SELECT id FROM networks n WHERE NOT EXISTS (SELECT 1 FROM memberships m WHERE m.network_id = n.id AND m.role = 'owner')
+`
+
+func (q *Queries) ListOwnerless(ctx context.Context) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, listOwnerless)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listOwners = `-- name: ListOwners :many
+SELECT user_id FROM memberships WHERE network_id = $1 AND role = 'owner'
+`
+
+func (q *Queries) ListOwners(ctx context.Context, networkID string) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, listOwners, networkID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var user_id string
+		if err := rows.Scan(&user_id); err != nil {
+			return nil, err
+		}
+		items = append(items, user_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listRoll = `-- name: ListRoll :many
+SELECT m.user_id, m.role, m.created_at, u.name, u.email FROM memberships m JOIN users u ON u.id = m.user_id
+WHERE m.network_id = $1 AND (CAST($2 AS TEXT) = '' OR m.user_id = $2)
+ORDER BY m.created_at, u.name, m.user_id
+`
+
+type ListRollParams struct {
+	NetworkID string
+	UserID    string
+}
+
+type ListRollRow struct {
+	UserID    string
+	Role      string
+	CreatedAt int64
+	Name      string
+	Email     sql.NullString
+}
+
+func (q *Queries) ListRoll(ctx context.Context, arg ListRollParams) ([]ListRollRow, error) {
+	rows, err := q.db.QueryContext(ctx, listRoll, arg.NetworkID, arg.UserID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListRollRow
+	for rows.Next() {
+		var i ListRollRow
+		if err := rows.Scan(
+			&i.UserID,
+			&i.Role,
+			&i.CreatedAt,
+			&i.Name,
+			&i.Email,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listRostersOf = `-- name: ListRostersOf :many
+SELECT network_id FROM roster_entries WHERE user_id = $1
+`
+
+func (q *Queries) ListRostersOf(ctx context.Context, userID string) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, listRostersOf, userID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var network_id string
+		if err := rows.Scan(&network_id); err != nil {
+			return nil, err
+		}
+		items = append(items, network_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const networkByCode = `-- name: NetworkByCode :one
+SELECT id FROM networks WHERE link_code = $1
+`
+
+func (q *Queries) NetworkByCode(ctx context.Context, linkCode sql.NullString) (string, error) {
+	row := q.db.QueryRowContext(ctx, networkByCode, linkCode)
+	var id string
+	err := row.Scan(&id)
+	return id, err
+}
+
+const operatorsNetwork = `-- name: OperatorsNetwork :one
+SELECT id FROM networks WHERE by_operator AND title = $1 ORDER BY created_at, id LIMIT 1
+`
+
+func (q *Queries) OperatorsNetwork(ctx context.Context, title string) (string, error) {
+	row := q.db.QueryRowContext(ctx, operatorsNetwork, title)
+	var id string
+	err := row.Scan(&id)
+	return id, err
+}
+
 const setCap = `-- name: SetCap :execrows
 UPDATE networks SET introduction_cap = $1 WHERE id = $2 AND introduction_cap <> $1
 `
@@ -208,4 +747,109 @@ func (q *Queries) SetCap(ctx context.Context, arg SetCapParams) (int64, error) {
 		return 0, err
 	}
 	return result.RowsAffected()
+}
+
+const setInvitedRole = `-- name: SetInvitedRole :execrows
+UPDATE invitations SET role = $1 WHERE user_id = $2 AND network_id = $3
+`
+
+type SetInvitedRoleParams struct {
+	Role      string
+	UserID    string
+	NetworkID string
+}
+
+func (q *Queries) SetInvitedRole(ctx context.Context, arg SetInvitedRoleParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, setInvitedRole, arg.Role, arg.UserID, arg.NetworkID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+const setLinkCode = `-- name: SetLinkCode :exec
+UPDATE networks SET link_code = $1 WHERE id = $2
+`
+
+type SetLinkCodeParams struct {
+	LinkCode sql.NullString
+	ID       string
+}
+
+func (q *Queries) SetLinkCode(ctx context.Context, arg SetLinkCodeParams) error {
+	_, err := q.db.ExecContext(ctx, setLinkCode, arg.LinkCode, arg.ID)
+	return err
+}
+
+const setRole = `-- name: SetRole :execrows
+UPDATE memberships SET role = $1 WHERE user_id = $2 AND network_id = $3
+`
+
+type SetRoleParams struct {
+	Role      string
+	UserID    string
+	NetworkID string
+}
+
+func (q *Queries) SetRole(ctx context.Context, arg SetRoleParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, setRole, arg.Role, arg.UserID, arg.NetworkID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+const setSharing = `-- name: SetSharing :exec
+UPDATE memberships SET prompt = $1, auto_assign = $2 WHERE user_id = $3 AND network_id = $4
+`
+
+type SetSharingParams struct {
+	Prompt     string
+	AutoAssign bool
+	UserID     string
+	NetworkID  string
+}
+
+func (q *Queries) SetSharing(ctx context.Context, arg SetSharingParams) error {
+	_, err := q.db.ExecContext(ctx, setSharing,
+		arg.Prompt,
+		arg.AutoAssign,
+		arg.UserID,
+		arg.NetworkID,
+	)
+	return err
+}
+
+const updateNetwork = `-- name: UpdateNetwork :exec
+UPDATE networks SET title = $1, prompt = $2, image_url = $3, join_policy = $4 WHERE id = $5
+`
+
+type UpdateNetworkParams struct {
+	Title      string
+	Prompt     string
+	ImageUrl   string
+	JoinPolicy string
+	ID         string
+}
+
+func (q *Queries) UpdateNetwork(ctx context.Context, arg UpdateNetworkParams) error {
+	_, err := q.db.ExecContext(ctx, updateNetwork,
+		arg.Title,
+		arg.Prompt,
+		arg.ImageUrl,
+		arg.JoinPolicy,
+		arg.ID,
+	)
+	return err
+}
+
+const userSince = `-- name: UserSince :one
+SELECT created_at FROM users WHERE id = $1
+`
+
+func (q *Queries) UserSince(ctx context.Context, id string) (int64, error) {
+	row := q.db.QueryRowContext(ctx, userSince, id)
+	var created_at int64
+	err := row.Scan(&created_at)
+	return created_at, err
 }

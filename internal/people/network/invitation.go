@@ -1,0 +1,160 @@
+package network
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/mail"
+	"slices"
+	"strings"
+	"time"
+
+	"parley/internal/core/access"
+	"parley/internal/core/fault"
+	"parley/internal/core/store"
+	"parley/internal/people/account"
+	"parley/internal/people/network/internal/query"
+)
+
+// mostInvited bounds the accounts that one person can have made for others.
+const mostInvited = 1000
+
+// Guest is whom to invite: a user's id, or an address.
+type Guest struct {
+	UserID string `json:"userId,omitempty" maxLength:"100"`
+	Email  string `json:"email,omitempty" maxLength:"254"`
+	Name   string `json:"name,omitempty" maxLength:"200"`
+	Role   Role   `json:"role,omitempty" enum:"owner,member"`
+}
+
+// Sent is all that an inviter learns.
+type Sent struct {
+	Member Member `json:"member"`
+	// NewAccount means that the address had none, and NewInvitation that they were not yet in or invited.
+	NewAccount    bool `json:"newAccount"`
+	NewInvitation bool `json:"newInvitation"`
+}
+
+// Invite asks someone to join. It shares nothing of theirs, and does not make them a member.
+func (s *Service) Invite(ctx context.Context, who access.Actor, id string, guest Guest) (sent Sent, err error) {
+	guest.Email, guest.Role = strings.ToLower(strings.TrimSpace(guest.Email)), cmp.Or(guest.Role, RoleMember)
+	err = s.write(ctx, func(tx *store.Tx) error {
+		v, err := changeable(ctx, tx, who, id)
+		if err != nil {
+			return err
+		}
+		if v.Role != RoleOwner && !(v.joined() && v.Policy == Open && guest.Role == RoleMember) {
+			return errNotOwner
+		}
+		if count, err := query.New(tx).CountInvitedBy(ctx, store.Null(who.Person)); err != nil {
+			return err
+		} else if count >= mostInvited {
+			return fault.New(fault.Conflict, "You have %d invitations open, which is the limit. Withdraw some, or share the link code.", mostInvited)
+		}
+		if guest.UserID, sent.NewAccount, err = s.identify(ctx, tx, guest); err != nil {
+			return err
+		}
+		if sent.NewInvitation, err = s.invite(ctx, tx, who, v.ID, guest); err != nil {
+			return err
+		}
+		sent.Member, err = standing(ctx, tx, v, guest.UserID)
+		sent.Member.Email = cmp.Or(guest.Email, sent.Member.Email)
+		return err
+	})
+	return sent, err
+}
+
+// identify returns a guest's user id. For an unknown address it makes an unclaimed account.
+func (s *Service) identify(ctx context.Context, tx *store.Tx, guest Guest) (id string, created bool, err error) {
+	if guest.UserID != "" {
+		found, err := account.List(ctx, tx, []string{guest.UserID})
+		if err == nil && len(found) == 0 {
+			err = fault.New(fault.NotFound, "There is no such person. Invite them by email.")
+		}
+		return guest.UserID, false, err
+	}
+	if parsed, err := mail.ParseAddress(guest.Email); err != nil || parsed.Address != guest.Email {
+		return "", false, fault.New(fault.Invalid, "Give one email address, such as ana@example.org.")
+	}
+	if id, err = account.IDByEmail(ctx, tx, guest.Email); err != nil || id != "" {
+		return id, false, err
+	}
+	local, _, _ := strings.Cut(guest.Email, "@")
+	id, _, err = s.Accounts.Create(ctx, tx, access.System, guest.Email, account.Profile{Name: cmp.Or(strings.TrimSpace(guest.Name), local)})
+	return id, true, err
+}
+
+// InviteListed invites someone whom a roster lists, unless they are a member.
+func (s *Service) InviteListed(ctx context.Context, tx *store.Tx, who access.Actor, networkID, userID, email string) error {
+	if who != access.System {
+		return errOperatorOnly
+	}
+	_, err := s.invite(ctx, tx, who, networkID, Guest{UserID: userID, Email: email, Role: RoleMember})
+	return err
+}
+
+func (s *Service) invite(ctx context.Context, tx *store.Tx, who access.Actor, networkID string, guest Guest) (bool, error) {
+	if in, err := Of(ctx, tx, guest.UserID); err != nil || slices.Contains(in, networkID) {
+		return false, err
+	}
+	added, err := query.New(tx).InsertInvitation(ctx, query.InsertInvitationParams{
+		UserID: guest.UserID, NetworkID: networkID, Role: string(guest.Role), Email: guest.Email, InvitedBy: store.Null(who.Person), CreatedAt: tx.Now,
+	})
+	if err != nil || added == 0 {
+		return false, err
+	}
+	return true, s.tell(ctx, tx, who, Invited, networkID, guest.UserID)
+}
+
+func (s *Service) uninvite(ctx context.Context, tx *store.Tx, who access.Actor, networkID, userID string) (bool, error) {
+	ended, err := query.New(tx).DeleteInvitation(ctx, query.DeleteInvitationParams{UserID: userID, NetworkID: networkID})
+	if err != nil || ended == 0 {
+		return false, err
+	}
+	return true, s.tell(ctx, tx, who, InvitationEnded, networkID, userID)
+}
+
+// Decline turns an invitation down. It never ends a membership.
+func (s *Service) Decline(ctx context.Context, who access.Actor, id string) error {
+	return s.write(ctx, func(tx *store.Tx) error {
+		v, err := changeable(ctx, tx, who, id)
+		if err != nil {
+			return err
+		}
+		ended, err := s.uninvite(ctx, tx, who, v.ID, who.Person)
+		if err == nil && !ended {
+			return fault.New(fault.NotFound, "You have no invitation to that network.")
+		}
+		return err
+	})
+}
+
+// Invitation is a network that asks someone to join.
+type Invitation struct {
+	NetworkID string `json:"networkId"`
+	Title     string `json:"title"`
+	Prompt    string `json:"prompt"`
+	Role      Role   `json:"role"`
+	// InvitedBy is a name, and empty for a roster.
+	InvitedBy string    `json:"invitedBy"`
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+// Invitations returns those that wait for who's person, oldest first.
+func (s *Service) Invitations(ctx context.Context, who access.Actor) ([]Invitation, error) {
+	return invitationsOf(ctx, s.DB.Read(), who)
+}
+
+func invitationsOf(ctx context.Context, from store.Querier, who access.Actor) ([]Invitation, error) {
+	rows, err := query.New(from).ListInvitationsOf(ctx, who.Person)
+	if err != nil {
+		return nil, fmt.Errorf("read invitations: %w", err)
+	}
+	invitations := []Invitation{}
+	for _, row := range rows {
+		if who.Reaches(row.ID) {
+			invitations = append(invitations, Invitation{row.ID, row.Title, row.Prompt, Role(row.Role), row.Inviter.String, store.Time(row.CreatedAt)})
+		}
+	}
+	return invitations, nil
+}

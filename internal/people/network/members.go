@@ -1,0 +1,194 @@
+package network
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"parley/internal/core/access"
+	"parley/internal/core/store"
+	"parley/internal/people/account"
+	"parley/internal/people/network/internal/query"
+)
+
+// Member is someone in a network, or invited to it. Of an invitee it holds only
+// what the inviter gave.
+type Member struct {
+	UserID string `json:"userId"`
+	Name   string `json:"name"`
+	Avatar string `json:"avatar"`
+	// Email is for the network's owners.
+	Email       string    `json:"email,omitempty"`
+	Permissions []Role    `json:"permissions"`
+	IntentCount int       `json:"intentCount"`
+	JoinedAt    time.Time `json:"joinedAt"`
+	Invited     bool      `json:"invited,omitempty"`
+}
+
+// roll returns a network's members, oldest first, or only the one named.
+func roll(ctx context.Context, from store.Querier, networkID, userID string) ([]Member, error) {
+	rows, err := query.New(from).ListRoll(ctx, query.ListRollParams{NetworkID: networkID, UserID: userID})
+	if err != nil {
+		return nil, fmt.Errorf("read members: %w", err)
+	}
+	members := make([]Member, len(rows))
+	for i, row := range rows {
+		members[i] = Member{
+			UserID: row.UserID, Name: row.Name, Email: row.Email.String,
+			Permissions: []Role{Role(row.Role)}, JoinedAt: store.Time(row.CreatedAt),
+		}
+	}
+	return members, nil
+}
+
+func invitees(ctx context.Context, from store.Querier, networkID string) ([]Member, error) {
+	rows, err := query.New(from).ListInvitees(ctx, networkID)
+	if err != nil {
+		return nil, fmt.Errorf("read invitations: %w", err)
+	}
+	invited := make([]Member, len(rows))
+	for i, row := range rows {
+		invited[i] = Member{UserID: row.UserID, Email: row.Email, Permissions: []Role{Role(row.Role)}, JoinedAt: store.Time(row.CreatedAt), Invited: true}
+	}
+	return invited, nil
+}
+
+// standing returns one member or invitee, as the holder of v may see them.
+func standing(ctx context.Context, from store.Querier, v View, userID string) (Member, error) {
+	found, err := roll(ctx, from, v.ID, userID)
+	if err == nil && len(found) == 0 {
+		found, err = invitees(ctx, from, v.ID)
+	}
+	if err != nil {
+		return Member{}, err
+	}
+	at := slices.IndexFunc(found, func(m Member) bool { return m.UserID == userID })
+	if at < 0 {
+		return Member{}, errNoMember
+	}
+	if v.Role != RoleOwner {
+		found[at].Email = ""
+	}
+	return found[at], nil
+}
+
+// Fellows returns a network's members, without their addresses, to one of them.
+func (s *Service) Fellows(ctx context.Context, who access.Actor, id string) ([]Member, error) {
+	v, err := s.Get(ctx, who, id)
+	switch {
+	case err != nil:
+		return nil, err
+	case v.Role == "":
+		return nil, errNotJoined
+	}
+	members, err := s.counted(ctx, v)
+	for i := range members {
+		members[i].Email = ""
+	}
+	return members, err
+}
+
+// Roll returns a network's members and its invitees, to an owner.
+func (s *Service) Roll(ctx context.Context, who access.Actor, id string) (members, invited []Member, err error) {
+	v, err := s.Get(ctx, who, id)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case v.Role != RoleOwner:
+		return nil, nil, errNotOwner
+	}
+	if members, err = s.counted(ctx, v); err != nil {
+		return nil, nil, err
+	}
+	invited, err = invitees(ctx, s.DB.Read(), id)
+	return members, invited, err
+}
+
+func (s *Service) counted(ctx context.Context, v View) ([]Member, error) {
+	if v.Personal {
+		return []Member{{UserID: v.ID, Name: v.Owner.Name, Permissions: []Role{RoleOwner}, JoinedAt: v.CreatedAt}}, nil
+	}
+	members, err := roll(ctx, s.DB.Read(), v.ID, "")
+	if err != nil || s.IntentCounts == nil {
+		return members, err
+	}
+	counts, err := s.IntentCounts(ctx, s.DB.Read(), v.ID)
+	for i := range members {
+		members[i].IntentCount = counts[members[i].UserID]
+	}
+	return members, err
+}
+
+// Shares reports whether who's person and another are in one network, within who's scope.
+func Shares(ctx context.Context, from store.Querier, who access.Actor, otherID string) (bool, error) {
+	count, err := query.New(from).CountShared(ctx, query.CountSharedParams{UserID: who.Person, OtherID: otherID, Scope: who.Network})
+	if err != nil {
+		return false, fmt.Errorf("read memberships: %w", err)
+	}
+	return count > 0, nil
+}
+
+// Named returns those who share a network with who's person, within who's
+// scope, and whose name holds the text. SQLite folds the case of ASCII alone,
+// so the names are compared here.
+func Named(ctx context.Context, from store.Querier, who access.Actor, text string) ([]Person, error) {
+	rows, err := query.New(from).ListFellows(ctx, query.ListFellowsParams{UserID: who.Person, Scope: who.Network})
+	if err != nil {
+		return nil, fmt.Errorf("read members: %w", err)
+	}
+	people, text := []Person{}, strings.ToLower(strings.TrimSpace(text))
+	for _, row := range rows {
+		if strings.Contains(strings.ToLower(row.Name), text) {
+			people = append(people, Person{row.ID, row.Name})
+		}
+	}
+	return people, nil
+}
+
+// Found is someone who could be invited. Email is only ever the one searched for.
+type Found struct {
+	ID     string `json:"id"`
+	Name   string `json:"name"`
+	Email  string `json:"email"`
+	Avatar string `json:"avatar"`
+}
+
+// Search finds people to invite: by name among who's fellow members, or anyone
+// by their whole address. It leaves out the members of the network, if one is given.
+func (s *Service) Search(ctx context.Context, who access.Actor, text, networkID string) ([]Found, error) {
+	const most = 20
+	inside := map[string]bool{}
+	if networkID != "" {
+		members, err := s.Fellows(ctx, who, networkID)
+		if err != nil {
+			return nil, err
+		}
+		for _, member := range members {
+			inside[member.UserID] = true
+		}
+	}
+	found, text := []Found{}, strings.ToLower(strings.TrimSpace(text))
+	if text == "" {
+		return found, nil
+	}
+	people, err := Named(ctx, s.DB.Read(), who, text)
+	if err != nil {
+		return nil, err
+	}
+	for _, person := range people {
+		if !inside[person.ID] && len(found) < most {
+			found = append(found, Found{ID: person.ID, Name: person.Name})
+		}
+	}
+	if !strings.Contains(text, "@") || who.Network != "" {
+		return found, nil
+	}
+	id, err := account.IDByEmail(ctx, s.DB.Read(), text)
+	if id != "" && !inside[id] && id != who.Person {
+		// The address stands in for a name, which the caller may have no right to.
+		found = append(found, Found{ID: id, Name: text, Email: text})
+	}
+	return found, err
+}
