@@ -66,16 +66,10 @@ func (j *Judge) Read(ctx context.Context, answers []intent.Answer) ([][]intent.S
 	return statements, nil
 }
 
-// learn embeds the words of texts, except those of prose, which is matched by topic.
+// learn embeds the words of texts that the grammar may ask about.
 func (j *Judge) learn(ctx context.Context, texts []string) error {
 	words := make([][]string, len(texts))
-	inParallel(len(texts), func(i int) {
-		for _, passage := range wording.Passages(texts[i]) {
-			if !wording.IsProse(passage) {
-				words[i] = append(words[i], wording.Words(passage)...)
-			}
-		}
-	})
+	inParallel(len(texts), func(i int) { words[i] = wording.Vocabulary(texts[i]) })
 	return j.words.learn(ctx, slices.Concat(words...))
 }
 

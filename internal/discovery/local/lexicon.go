@@ -1,7 +1,9 @@
 package local
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"sync"
 
@@ -121,6 +123,19 @@ func (l *lexicon) Is(text string, concept *wording.Concept) bool {
 	is := like >= concept.Least && like >= nearest(concept.Unlike)
 	word.kinds.Store(concept, is)
 	return is
+}
+
+// examples returns, for each word that is of a concept, the example nearest to it.
+func (l *lexicon) examples(words []string, concept *wording.Concept) []string {
+	var found []string
+	for _, text := range words {
+		if word := l.term(text); l.Is(text, concept) {
+			found = append(found, slices.MaxFunc(concept.Like, func(a, b string) int {
+				return cmp.Compare(word.likeness(l.term(a)), word.likeness(l.term(b)))
+			}))
+		}
+	}
+	return found
 }
 
 func plural(noun string) string {

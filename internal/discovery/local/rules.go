@@ -41,7 +41,7 @@ func (p pairing) unfit() (match.Rule, float32) {
 		return match.AboutNotIs, topic
 	case past > max(p.likeness, passing) && p.offer == nil:
 		return match.NoLonger, past
-	case p.by != nil && !p.by.prose && (p.servesThatKind() || p.otherLanguage()):
+	case p.by != nil && !p.by.prose && (p.servesThatKind() || p.otherLanguage() || p.otherDiscipline()):
 		return match.AdjacentRole, p.strength
 	}
 	return "", 0
@@ -58,13 +58,23 @@ func (p pairing) sameSide() (float32, bool) {
 		}
 	}
 	theirs, likeness := closestWish(p.wish, p.provider)
-	if p.wish.side != intent.Seeks || theirs == nil || theirs.prose || !sameWish(p.wish, theirs, likeness) || complements(p.wish, p.provider) {
+	if p.wish.side != intent.Seeks || theirs == nil || theirs.prose || complements(p.wish, p.provider) {
+		return 0, false
+	}
+	if !sameWish(p.wish, theirs, likeness) && !p.needsSameTrade(theirs, likeness) {
 		return 0, false
 	}
 	if tongue := p.wish.language(); tongue != nil && theirs.language() != tongue {
 		return 0, false
 	}
 	return likeness, p.offer == nil || likeness > meets(p.wish, p.offer)+0.15
+}
+
+// needsSameTrade reports whether one trade would answer both requests, as with
+// "investors" and "seed funding", and the candidate shows less of being in it.
+func (p pairing) needsSameTrade(theirs *statement, likeness float32) bool {
+	needs, is := p.wish.trade.agreement(theirs.trade, usualTrades), p.wish.trade.agreement(p.provider.trade, usualTrades)
+	return p.offer == nil && likeness >= max(passing, p.likeness) && needs > max(0, is)
 }
 
 // sameWish reports whether two requests are for one thing: they are alike, or
@@ -96,6 +106,31 @@ func (p pairing) otherLanguage() bool {
 		return false
 	}
 	return p.by.gist != nil && p.by.language() != nil
+}
+
+// otherDiscipline reports whether one sport or instrument is sought, and the
+// candidate names only others.
+func (p pairing) otherDiscipline() bool {
+	if !p.wish.exacting {
+		return false
+	}
+	theirs := p.provider.supply
+	if p.wish.side == intent.Peer {
+		theirs = p.provider.wants
+	}
+	var named []string
+	for _, s := range theirs {
+		named = append(named, s.disciplines...)
+	}
+	sought := func(discipline string) bool { return slices.Contains(p.wish.disciplines, discipline) }
+	if slices.ContainsFunc(named, sought) || slices.ContainsFunc(p.by.disciplines, sought) {
+		return false
+	}
+	if p.wish.side == intent.Peer && !p.by.side.Wants() {
+		return len(named) > 0
+	}
+	// Only the statements that fit count against them: a "music teacher" may play golf.
+	return len(p.by.disciplines) > 0 || len(p.theirs().disciplines) > 0
 }
 
 // servesThatKind reports whether a kind of person is sought, and the candidate

@@ -22,6 +22,10 @@ type statement struct {
 	// nouns name the thing, and kinds are those before the head that say which sort.
 	// served are the kinds of people named only as those whom the work is for.
 	nouns, kinds, served []*term
+	// disciplines are the sports and instruments that it names, and exacting means
+	// that a wish is for one of them and no other: lessons in it, or a player of it.
+	disciplines []string
+	exacting    bool
 	// The gist as each glossary mirrors it. Only a wish has a pastime.
 	trade, pastime mirror
 	// local means that it names its writer's own town, and so is meant for there.
@@ -57,6 +61,13 @@ func (j *Judge) newStatement(id string, side intent.Side, text string, frame wor
 	if !s.prose {
 		s.broker = wording.Mentions(frame.Words, wording.Brokers, j.words)
 		s.commentary = wording.Mentions(frame.Nouns[max(0, len(frame.Nouns)-2):], wording.Commentary, j.words)
+		sports := j.words.examples(frame.Words, wording.Sports)
+		s.disciplines = slices.Concat(sports, j.words.examples(frame.Words, wording.Instruments))
+		if side == intent.Peer {
+			s.exacting = len(sports) > 0 // a guitarist may well jam with a drummer
+		} else if head := s.head(); head != nil && len(s.disciplines) > 0 {
+			s.exacting = wording.Mentions(frame.Words, wording.Tuition, j.words) || j.words.Is(head.text, wording.Instruments)
+		}
 	}
 	if head := s.head(); head != nil {
 		s.kinds = slices.DeleteFunc(slices.Clone(s.nouns[:len(s.nouns)-1]), func(noun *term) bool { return j.words.Is(noun.text, wording.Sizes) })

@@ -49,7 +49,7 @@ var (
 	clauseStarts = compile(
 		"but|although|though|except|excluding",
 		"and|so i|we? do|can|will|am|are? not|never|no",
-		"and|so i|we? am|are|would? also|now? want|need|looking|seeking|love|hoping", "and|so i|we am|are? also? happy|can|offer",
+		"and|so i|we? am|are|would? also|now? want|need|looking|searching|seeking|love|hoping", "and|so i|we am|are? also? happy|can|offer",
 		"and now|i|we", "and|so would like",
 		"rather than", "instead of",
 	)

@@ -49,7 +49,7 @@ var (
 		"learn ask borrow investor advice funding loan teacher lender")
 	// companions do something with you, not for you.
 	companions = concept(0.7, "partner buddy pal companion friend opponent teammate club group peer",
-		"partnership spouse leader company")
+		"partnership spouse leader company team")
 	// folk are people named by their lot in life, and not by a trade.
 	folk = concept(0.6, "parents mums women men expats newcomers students retirees immigrants", "")
 	// firms are what one joins to work there.
@@ -66,6 +66,12 @@ var (
 	Allies = concept(0.72, "co-founder cofounder partner collaborator co-author", "founder author")
 	// Brokers stand between people of a kind and those who want them.
 	Brokers = concept(0.7, "recruiter headhunter recruiting staffing", "staff")
+	// To the encoder all Sports are much alike, and so are all Instruments. In
+	// these two, each example is a thing of its own that no other stands in for.
+	Sports      = concept(0.76, "tennis badminton squash golf football basketball volleyball cricket rugby hockey baseball running cycling swimming climbing skiing surfing sailing rowing boxing chess poker", "sport sports ball")
+	Instruments = concept(0.76, "piano guitar violin viola cello drums flute clarinet saxophone trumpet trombone harp", "music instrument")
+	// Tuition is being taught.
+	Tuition = concept(0.72, "lesson class teacher tutor coach instructor learn teach", "")
 	// doers are nouns for a person who does something.
 	doers = concept(0, "lawyer engineer designer investor teacher founder plumber musician doctor manager expert volunteer artist researcher driver supplier farmer developer accountant",
 		"law engineering design investment lessons startup plumbing music medicine management advice help art research car supplies farm software accounting room money tool machine website printer water computer")
@@ -73,7 +79,10 @@ var (
 
 // Concepts returns every concept that the grammar asks about.
 func Concepts() []*Concept {
-	return []*Concept{patrons, engagements, posts, benefits, qualities, Sizes, serving, companions, folk, firms, commerce, commentary, Commentary, Allies, Brokers, doers}
+	return []*Concept{
+		patrons, engagements, posts, benefits, qualities, Sizes, serving, companions, folk, firms, commerce, commentary, Commentary, Allies, Brokers,
+		Sports, Instruments, Tuition, doers,
+	}
 }
 
 // Mentions reports whether any of the words is of that kind.

@@ -22,8 +22,8 @@ func sections(answer intent.Answer) []intent.Answer {
 			continue
 		}
 		// In an abstract, "we need:" is part of a sentence.
-		startsLine := words.is(clause-1, "", "\n")
-		if label := words[clause:i]; w.text == ":" && (startsLine || !prose) && labelSide(label) != "" {
+		opens := words.is(clause-1, "", "\n", ".")
+		if label := words[clause:i]; w.text == ":" && (opens || !prose) && labelSide(label) != "" {
 			all = append(all, intent.Answer{Text: answer.Text[from:label[0].start], Asked: asked})
 			from, asked = w.end, labelSide(label)
 		}

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"parley/internal/discovery/intent"
 )
 
 const (
@@ -99,4 +101,22 @@ func Passages(text string) []string {
 		}
 	}
 	return all
+}
+
+// Vocabulary returns the words of a text whose meanings the grammar may ask
+// about. It leaves out prose, which is matched by topic.
+func Vocabulary(text string) []string {
+	pieces := Passages(text)
+	if labelled := sections(intent.Answer{Text: text}); len(labelled) > 1 {
+		for _, section := range labelled {
+			pieces = append(pieces, Passages(section.Text)...)
+		}
+	}
+	var words []string
+	for _, piece := range pieces {
+		if !IsProse(piece) {
+			words = append(words, Words(piece)...)
+		}
+	}
+	return words
 }

@@ -11,7 +11,7 @@ const sharedVerbs = "go|play|join|come|do|start|form|practise|practice|train"
 var (
 	// A description of those who would want you: "families who need childcare".
 	inNeed = compile(
-		"who|that may|might|will? need|needs|want|wants|require", "who|that is|are? looking for", "needing|wanting",
+		"who|that may|might|will? need|needs|want|wants|require", "who|that is|are? looking for", "needing|wanting", "whose * *? *? *? need|needs",
 		"could use my|our|some|a", "in need of", "pick my brain",
 	)
 	together = compile(
@@ -20,7 +20,7 @@ var (
 		"with other *", "other|others people? who|to", "to go|play|come *? *? *? with me",
 		"people|others to play", "people who also? enjoy|love|like|play", "language exchange|swap",
 	)
-	inviting = compile("anyone|who else? is? up|down|game for", "anyone else? fancy", "anyone else? keen on|to", "does anyone else? play", "who else? wants to "+sharedVerbs, "let us go|play|start|form")
+	inviting = compile("anyone|who else? is? up|down|game for", "anyone else? fancy", "anyone else", "anyone else? keen on|to", "does anyone else? play", "who else? wants to "+sharedVerbs, "let us go|play|start|form")
 	// "Companies hiring designers", "founders who are raising"
 	inMarket = compile("who|that? is|are? currently? hiring|recruiting|raising|fundraising")
 	// chances name nothing alone: what stands before them tells the side.
@@ -54,8 +54,11 @@ func isAudience(p phrase, meanings Meanings) bool {
 	if start, _, found := inNeed.find(p); found && start > 0 && !wantsCompany(p, meanings) && (rest.at(2) != "to" || rest.is(3, "learn", "improve", "grow")) {
 		return true
 	}
-	if at, _, found := inMarket.find(p); found && at <= 3 && (people[p.at(at-1)] || isPlural(p.at(at-1))) && !p[:at].has(prepositions) {
+	if at, _, found := inMarket.find(p); found && at <= 3 && !p[:at].has(prepositions) && areParties(p.at(at-1), meanings) {
 		return true
+	}
+	if rest.is(0, "i", "we") && rest.is(1, "can", "could") && len(rest) > 2 { // "startups I could advise"
+		return isObjectOf(head(nouns), rest[2:], meanings)
 	}
 	if to := rest.find("to"); to >= 0 && to+1 < len(rest) {
 		if isObjectOf(p.at(len(p)-len(rest)-1), rest[to+1:], meanings) {
@@ -76,10 +79,15 @@ func isAudience(p phrase, meanings Meanings) bool {
 		return nouns[0] == "new" || nouns[0] == "next"
 	case chances[noun]:
 		return !Mentions(slices.Concat(nouns[:len(nouns)-1], rest.content()), benefits, meanings)
-	case meanings.Is(noun, engagements):
+	case meanings.Is(noun, engagements) || meanings.Is(noun, posts):
 		return !rest.contains("done", "doing") && !(rest.at(0) == "on" && rest.has(ownThings))
 	}
 	return false
+}
+
+// areParties reports whether a noun names people or firms in general.
+func areParties(noun string, meanings Meanings) bool {
+	return people[noun] || isPlural(noun) && (IsPerson(noun, meanings) || meanings.Is(noun, firms))
 }
 
 // isObjectOf reports whether the writer would do a deed to or for the noun. In
@@ -111,6 +119,9 @@ func wantsCompany(p phrase, meanings Meanings) bool {
 	if len(nouns) == 0 || !meanings.Is(head(nouns), companions) {
 		return false
 	}
+	if p.at(0) == "partner" && p.at(1) == "with" {
+		return false // the verb
+	}
 	business := Mentions(slices.Concat(nouns[:len(nouns)-1], rest.content()), commerce, meanings)
 	return !business && !(rest.at(0) == "to" && rest.has(ownThings))
 }
@@ -124,7 +135,7 @@ func toDoWith(p phrase, meanings Meanings) bool {
 	for i := to + 2; i < len(p); i++ {
 		if p[i].text == "with" && (p.is(i+1, "", "and", "or") || prepositions[p.at(i+1)] || p[i+1].isMark()) {
 			who, verb := p.at(to-1), p.at(to+1)
-			return !dealings[verb] && !meanings.Is(verb, serving) && (people[who] || isPlural(who) || meanings.Is(who, companions))
+			return !dealings[verb] && !meanings.Is(verb, serving) && (people[who] || isPlural(who) || IsPerson(who, meanings) || meanings.Is(who, companions))
 		}
 	}
 	return false

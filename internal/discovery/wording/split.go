@@ -125,7 +125,7 @@ var (
 	leadIns       = setOf("a an some someone anyone people help advice")
 )
 
-var preference = compile("preferred|preferable|required|essential|desirable|optional|welcome|ok|okay|fine|helpful", "a plus|bonus|must")
+var preference = compile("preferred|preferable|required|essential|desirable|optional|welcome|ok|okay|fine|helpful|only", "a plus|bonus|must")
 
 // isDetail reports whether a clause only qualifies a request: "Intermediate
 // level", "Degree preferred", "about 20 pages".
@@ -158,6 +158,9 @@ func standsAlone(clauses []phrase, asked intent.Side, meanings Meanings) bool {
 	}
 	if asked == "" && subjects[first.at(0)] {
 		return isServing(first[1:], meanings) // "I teach maths" offers, where "I run a bakery" is background
+	}
+	if !first[0].isContent() && !IsPerson(head(nouns), meanings) {
+		return false // "80,000 words"
 	}
 	// A short noun phrase, which ends at a preposition or not at all. "Bring a racket" is none.
 	return len(nouns) > 0 && len(nouns) <= 4 && !first.has(narration) && !functionWords[first.at(0)] &&
