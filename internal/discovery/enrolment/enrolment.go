@@ -26,6 +26,9 @@ type Service struct {
 // Enrol makes the network of that title hold exactly the roster's people and
 // answers, all at once or not at all. Someone who is there already is known by
 // their address, or else by their name, and keeps what has not changed.
+//
+// A roster speaks only for those who have not claimed their account. Anyone who
+// has is at most invited, and is never changed or removed.
 func (s *Service) Enrol(ctx context.Context, who access.Actor, title string, limit int, people []roster.Person) (network.Network, error) {
 	rows, err := s.read(ctx, people)
 	if err != nil {
@@ -63,9 +66,13 @@ func (s *Service) Enrol(ctx context.Context, who access.Actor, title string, lim
 type row struct {
 	account.Person
 	statements []intent.Statement
+	claimed    bool
 }
 
 func (s *Service) enrol(ctx context.Context, tx *store.Tx, who access.Actor, networkID string, r row) (err error) {
+	if r.claimed {
+		return s.Networks.InviteListed(ctx, tx, who, networkID, r.ID, r.Email)
+	}
 	if r.ID == "" {
 		var created bus.Cause
 		r.ID, created, err = s.Accounts.Create(ctx, tx, who, r.Email, r.Profile)

@@ -13,7 +13,7 @@ import (
 )
 
 // identify gives each row the id of the user that it stands for, if any, and
-// returns the network's members for whom no row stands.
+// returns the unclaimed members from an earlier roster for whom no row stands.
 func identify(ctx context.Context, tx *store.Tx, networkID string, rows []row) (gone []string, err error) {
 	ids, err := network.Members(ctx, tx, networkID)
 	if err != nil {
@@ -48,9 +48,28 @@ func identify(ctx context.Context, tx *store.Tx, networkID string, rows []row) (
 				return nil, err
 			}
 		}
+		if rows[i].ID != "" {
+			if rows[i].claimed, err = account.Claimed(ctx, tx, rows[i].ID); err != nil {
+				return nil, err
+			}
+		}
 		delete(members, rows[i].ID)
 	}
-	return slices.Collect(maps.Keys(members)), nil
+	listed, err := network.FromRoster(ctx, tx, networkID)
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range listed {
+		if members[id] == nil {
+			continue
+		}
+		if claimed, err := account.Claimed(ctx, tx, id); err != nil {
+			return nil, err
+		} else if !claimed {
+			gone = append(gone, id)
+		}
+	}
+	return gone, nil
 }
 
 func unchanged(r row, member *intent.Party) bool {

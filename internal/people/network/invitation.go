@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/mail"
 	"slices"
 	"strings"
 	"time"
@@ -73,8 +72,8 @@ func (s *Service) identify(ctx context.Context, tx *store.Tx, guest Guest) (id s
 		}
 		return guest.UserID, false, err
 	}
-	if parsed, err := mail.ParseAddress(guest.Email); err != nil || parsed.Address != guest.Email {
-		return "", false, fault.New(fault.Invalid, "Give one email address, such as ana@example.org.")
+	if guest.Email, err = account.ParseEmail(guest.Email); err != nil {
+		return "", false, err
 	}
 	if id, err = account.IDByEmail(ctx, tx, guest.Email); err != nil || id != "" {
 		return id, false, err
@@ -142,11 +141,7 @@ type Invitation struct {
 
 // Invitations returns those that wait for who's person, oldest first.
 func (s *Service) Invitations(ctx context.Context, who access.Actor) ([]Invitation, error) {
-	return invitationsOf(ctx, s.DB.Read(), who)
-}
-
-func invitationsOf(ctx context.Context, from store.Querier, who access.Actor) ([]Invitation, error) {
-	rows, err := query.New(from).ListInvitationsOf(ctx, who.Person)
+	rows, err := query.New(s.DB.Read()).ListInvitationsOf(ctx, who.Person)
 	if err != nil {
 		return nil, fmt.Errorf("read invitations: %w", err)
 	}

@@ -94,7 +94,7 @@ func enterable(ctx context.Context, from store.Querier, who access.Actor, entry 
 }
 
 // EnterNewcomer makes a member of someone who signs up with a network's link code.
-func (s *Service) EnterNewcomer(ctx context.Context, tx *store.Tx, userID, code string) error {
+func (s *Service) EnterNewcomer(ctx context.Context, tx *store.Tx, code, userID string) error {
 	if err := lock(ctx, tx); err != nil {
 		return err
 	}

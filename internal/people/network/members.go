@@ -36,7 +36,7 @@ func roll(ctx context.Context, from store.Querier, networkID, userID string) ([]
 	members := make([]Member, len(rows))
 	for i, row := range rows {
 		members[i] = Member{
-			UserID: row.UserID, Name: row.Name, Email: row.Email.String,
+			UserID: row.UserID, Name: row.Name, Avatar: row.Avatar, Email: row.Email.String,
 			Permissions: []Role{Role(row.Role)}, JoinedAt: store.Time(row.CreatedAt),
 		}
 	}
@@ -133,15 +133,15 @@ func Shares(ctx context.Context, from store.Querier, who access.Actor, otherID s
 // Named returns those who share a network with who's person, within who's
 // scope, and whose name holds the text. SQLite folds the case of ASCII alone,
 // so the names are compared here.
-func Named(ctx context.Context, from store.Querier, who access.Actor, text string) ([]Person, error) {
+func Named(ctx context.Context, from store.Querier, who access.Actor, text string) ([]Found, error) {
 	rows, err := query.New(from).ListFellows(ctx, query.ListFellowsParams{UserID: who.Person, Scope: who.Network})
 	if err != nil {
 		return nil, fmt.Errorf("read members: %w", err)
 	}
-	people, text := []Person{}, strings.ToLower(strings.TrimSpace(text))
+	people, text := []Found{}, strings.ToLower(strings.TrimSpace(text))
 	for _, row := range rows {
 		if strings.Contains(strings.ToLower(row.Name), text) {
-			people = append(people, Person{row.ID, row.Name})
+			people = append(people, Found{ID: row.ID, Name: row.Name, Avatar: row.Avatar})
 		}
 	}
 	return people, nil
@@ -179,7 +179,7 @@ func (s *Service) Search(ctx context.Context, who access.Actor, text, networkID 
 	}
 	for _, person := range people {
 		if !inside[person.ID] && len(found) < most {
-			found = append(found, Found{ID: person.ID, Name: person.Name})
+			found = append(found, person)
 		}
 	}
 	if !strings.Contains(text, "@") || who.Network != "" {

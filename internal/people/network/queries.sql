@@ -63,7 +63,7 @@ SELECT user_id FROM memberships WHERE network_id = $1;
 SELECT user_id FROM memberships WHERE network_id = $1 AND role = 'owner';
 
 -- name: ListRoll :many
-SELECT m.user_id, m.role, m.created_at, u.name, u.email FROM memberships m JOIN users u ON u.id = m.user_id
+SELECT m.user_id, m.role, m.created_at, u.name, u.email, u.avatar FROM memberships m JOIN users u ON u.id = m.user_id
 WHERE m.network_id = @network_id AND (CAST(@user_id AS TEXT) = '' OR m.user_id = @user_id)
 ORDER BY m.created_at, u.name, m.user_id;
 
@@ -79,7 +79,7 @@ FROM memberships m JOIN networks n ON n.id = m.network_id
 WHERE m.user_id = $1 ORDER BY m.created_at, n.id;
 
 -- name: ListFellows :many
-SELECT DISTINCT u.id, u.name FROM memberships own
+SELECT DISTINCT u.id, u.name, u.avatar FROM memberships own
 JOIN memberships m ON m.network_id = own.network_id JOIN users u ON u.id = m.user_id
 WHERE own.user_id = @user_id AND m.user_id <> @user_id AND (CAST(@scope AS TEXT) = '' OR own.network_id = @scope)
 ORDER BY u.name, u.id;
@@ -119,5 +119,8 @@ WHERE m.network_id = $1;
 -- name: ListRostersOf :many
 SELECT network_id FROM roster_entries WHERE user_id = $1;
 
--- name: UserSince :one
-SELECT created_at FROM users WHERE id = $1;
+-- name: ListUnclaimed :many
+SELECT u.id, u.name, u.email FROM users u
+WHERE u.claimed_at = 0
+  AND (EXISTS (SELECT 1 FROM memberships m WHERE m.user_id = u.id) OR EXISTS (SELECT 1 FROM invitations i WHERE i.user_id = u.id))
+ORDER BY u.name, u.id;

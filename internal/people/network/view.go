@@ -102,17 +102,10 @@ func describe(ctx context.Context, from store.Querier, who access.Actor, ids ...
 
 // personal returns the network that each person has to themselves. It has no row.
 func personal(ctx context.Context, from store.Querier, who access.Actor) (View, error) {
-	people, err := account.List(ctx, from, []string{who.Person})
-	if err != nil {
-		return View{}, err
-	}
-	if len(people) == 0 {
-		return View{}, errNoNetwork
-	}
-	since, err := query.New(from).UserSince(ctx, who.Person)
+	user, err := account.Details(ctx, from, who.Person)
 	return View{
 		ID: who.Person, Title: "Personal network", Prompt: "What you share with no community.", Policy: InviteOnly, MemberCount: 1,
-		Personal: true, CreatedAt: store.Time(since), Owner: Person{who.Person, people[0].Name}, Role: RoleOwner, JoinedAt: new(store.Time(since)),
+		Personal: true, CreatedAt: user.CreatedAt, Owner: Person{who.Person, user.Name}, Role: RoleOwner, JoinedAt: &user.CreatedAt,
 	}, err
 }
 
@@ -162,10 +155,7 @@ func owned(ctx context.Context, from store.Querier, who access.Actor, id string)
 
 // Mine returns the networks that who belongs to or administers, the personal one last.
 func (s *Service) Mine(ctx context.Context, who access.Actor) ([]View, error) {
-	return mine(ctx, s.DB.Read(), who)
-}
-
-func mine(ctx context.Context, from store.Querier, who access.Actor) ([]View, error) {
+	from := s.DB.Read()
 	ids, err := Of(ctx, from, who.Person)
 	if err != nil {
 		return nil, fmt.Errorf("read memberships: %w", err)

@@ -5,10 +5,43 @@ package profile
 import (
 	"context"
 	"fmt"
+	"time"
 
+	"parley/internal/core/access"
+	"parley/internal/core/bus"
+	"parley/internal/core/fault"
 	"parley/internal/core/store"
+	"parley/internal/people/account"
+	"parley/internal/people/network"
 	"parley/internal/people/profile/internal/query"
 )
+
+// Kind is what a sentence does.
+type Kind int
+
+const (
+	Fact Kind = iota
+	Wish
+	Denial
+)
+
+// Encoder turns texts into vectors of unit length.
+type Encoder interface {
+	Embed(ctx context.Context, texts []string) ([][]float32, error)
+}
+
+// Service reads and changes profiles and premises.
+type Service struct {
+	DB       *store.DB
+	Bus      *bus.Bus
+	Accounts *account.Service
+	// Encoder may be nil. Then only the same words repeat a premise.
+	Encoder Encoder
+	// Classify returns the kind of each sentence.
+	Classify func(ctx context.Context, sentences []string) ([]Kind, error)
+	// Acquainted reports whether a may see b's profile though they share no network. It may be nil.
+	Acquainted func(ctx context.Context, from store.Querier, a, b string) (bool, error)
+}
 
 // Assertions returns the text of each person's active premises, in the order
 // stated. It checks no permission: it is for services, which do.
@@ -22,4 +55,83 @@ func Assertions(ctx context.Context, from store.Querier, userIDs []string) (map[
 		assertions[row.UserID] = append(assertions[row.UserID], row.Text)
 	}
 	return assertions, nil
+}
+
+// Card is a person as others see them: no address, and no premises.
+type Card struct {
+	ID        string           `json:"id"`
+	Name      string           `json:"name"`
+	Bio       string           `json:"intro"`
+	Avatar    string           `json:"avatar"`
+	Location  string           `json:"location"`
+	Socials   []account.Social `json:"socials"`
+	Unclaimed bool             `json:"isGhost"`
+	CreatedAt time.Time        `json:"createdAt"`
+	UpdatedAt time.Time        `json:"updatedAt"`
+}
+
+var errNoPerson = fault.New(fault.NotFound, "There is no such person among those who share a network with you.")
+
+// Card returns the profile of who's person, or of someone whom they know.
+func (s *Service) Card(ctx context.Context, who access.Actor, userID string) (Card, error) {
+	if known, err := s.knows(ctx, who, userID); err != nil {
+		return Card{}, err
+	} else if !known {
+		return Card{}, errNoPerson
+	}
+	u, err := account.Details(ctx, s.DB.Read(), userID)
+	return Card{u.ID, u.Name, u.Bio, u.Avatar, u.Location, u.Socials, u.Unclaimed, u.CreatedAt, u.UpdatedAt}, err
+}
+
+func (s *Service) knows(ctx context.Context, who access.Actor, userID string) (bool, error) {
+	if who.ActsFor(userID) {
+		return true, nil
+	}
+	shares, err := network.Shares(ctx, s.DB.Read(), who, userID)
+	// An acquaintance may come from any network, so a scoped agent has none.
+	if err != nil || shares || who.Network != "" || s.Acquainted == nil {
+		return shares, err
+	}
+	return s.Acquainted(ctx, s.DB.Read(), who.Person, userID)
+}
+
+// Edit is a change to one's own profile. What is left out stays as it is.
+type Edit struct {
+	Name          *string          `json:"name,omitempty" minLength:"1" maxLength:"200"`
+	Bio           *string          `json:"intro,omitempty" maxLength:"10000"`
+	Location      *string          `json:"location,omitempty" maxLength:"200"`
+	Organisation  *string          `json:"organisation,omitempty" maxLength:"200"`
+	Timezone      *string          `json:"timezone,omitempty" maxLength:"100"`
+	Avatar        *string          `json:"avatar,omitempty" maxLength:"2000"`
+	Socials       []account.Social `json:"socials,omitzero" maxItems:"20" required:"false"`
+	Notifications struct {
+		ConnectionUpdates *bool `json:"connectionUpdates,omitempty"`
+		WeeklyNewsletter  *bool `json:"weeklyNewsletter,omitempty"`
+	} `json:"notificationPreferences,omitempty"`
+}
+
+// set stores a value, if one was given.
+func set[T any](field, given *T) {
+	if given != nil {
+		*field = *given
+	}
+}
+
+// Edit changes who's profile, to exactly what is given.
+func (s *Service) Edit(ctx context.Context, who access.Actor, edit Edit) (account.User, error) {
+	after, err := s.change(ctx, who, func(own *record) error {
+		set(&own.Name, edit.Name)
+		set(&own.Bio, edit.Bio)
+		set(&own.Location, edit.Location)
+		set(&own.Organisation, edit.Organisation)
+		set(&own.Timezone, edit.Timezone)
+		set(&own.Avatar, edit.Avatar)
+		set(&own.NotificationPreferences.ConnectionUpdates, edit.Notifications.ConnectionUpdates)
+		set(&own.NotificationPreferences.WeeklyNewsletter, edit.Notifications.WeeklyNewsletter)
+		if edit.Socials != nil {
+			own.Socials = edit.Socials
+		}
+		return nil
+	})
+	return after.User, err
 }

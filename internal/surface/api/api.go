@@ -65,6 +65,7 @@ func New(parley *app.App, version string) *API {
 	a.toolRoutes()
 	a.approvalRoutes()
 	a.networkRoutes()
+	a.userRoutes()
 
 	return a
 }

@@ -32,6 +32,9 @@ type (
 		Member  wireMember `json:"member"`
 		Message string     `json:"message"`
 	}
+	signInToken struct {
+		Token string `json:"token" doc:"For POST /api/auth/claim"`
+	}
 	byMember struct {
 		ID     string `path:"id"`
 		UserID string `path:"userId"`
@@ -109,6 +112,12 @@ func (a *API) memberRoutes() {
 	route(a, "DELETE /api/networks/{id}/members/{userId}", "Remove a member, or withdraw an invitation", a.as("delete_network_membership"),
 		func(ctx context.Context, who access.Actor, in *byMember) (*reply[success], error) {
 			return a.removeMember(ctx, who, in.ID, in.UserID)
+		})
+	route(a, "POST /api/networks/{id}/members/{userId}/sign-in-link", "Get the token with which a member claims their account",
+		only(access.Human, "issue_sign_in_link"),
+		func(ctx context.Context, who access.Actor, in *byMember) (*reply[signInToken], error) {
+			token, err := a.Networks.SignInLink(ctx, who, in.ID, in.UserID)
+			return ok(signInToken{token}, err)
 		})
 	route(a, "POST /api/networks/{id}/members/invite", "Invite someone by email", a.as("invite_to_network"), a.inviteByEmail,
 		func(operation *huma.Operation) {

@@ -18,7 +18,7 @@ func adminCommand() *cobra.Command {
 		Use: "admin", Short: "Manage a server's data, even while it runs", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
-	command.AddCommand(createUserCommand())
+	command.AddCommand(createUserCommand(), signInLinksCommand())
 	return command
 }
 

@@ -65,3 +65,14 @@ func (sw *ScoreWriter) Flush() error {
 	sw.out.Flush()
 	return sw.out.Error()
 }
+
+// WriteRows writes any table as CSV that is safe to open in a spreadsheet.
+func WriteRows(w io.Writer, rows [][]string) error {
+	safe := make([][]string, len(rows))
+	for i, row := range rows {
+		for _, cell := range row {
+			safe[i] = append(safe[i], inert(cell))
+		}
+	}
+	return csv.NewWriter(w).WriteAll(safe)
+}

@@ -271,7 +271,7 @@ func (q *Queries) InsertRosterEntry(ctx context.Context, arg InsertRosterEntryPa
 }
 
 const listFellows = `-- name: ListFellows :many
-SELECT DISTINCT u.id, u.name FROM memberships own
+SELECT DISTINCT u.id, u.name, u.avatar FROM memberships own
 JOIN memberships m ON m.network_id = own.network_id JOIN users u ON u.id = m.user_id
 WHERE own.user_id = $1 AND m.user_id <> $1 AND (CAST($2 AS TEXT) = '' OR own.network_id = $2)
 ORDER BY u.name, u.id
@@ -283,8 +283,9 @@ type ListFellowsParams struct {
 }
 
 type ListFellowsRow struct {
-	ID   string
-	Name string
+	ID     string
+	Name   string
+	Avatar string
 }
 
 func (q *Queries) ListFellows(ctx context.Context, arg ListFellowsParams) ([]ListFellowsRow, error) {
@@ -296,7 +297,7 @@ func (q *Queries) ListFellows(ctx context.Context, arg ListFellowsParams) ([]Lis
 	var items []ListFellowsRow
 	for rows.Next() {
 		var i ListFellowsRow
-		if err := rows.Scan(&i.ID, &i.Name); err != nil {
+		if err := rows.Scan(&i.ID, &i.Name, &i.Avatar); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -636,7 +637,7 @@ func (q *Queries) ListOwners(ctx context.Context, networkID string) ([]string, e
 }
 
 const listRoll = `-- name: ListRoll :many
-SELECT m.user_id, m.role, m.created_at, u.name, u.email FROM memberships m JOIN users u ON u.id = m.user_id
+SELECT m.user_id, m.role, m.created_at, u.name, u.email, u.avatar FROM memberships m JOIN users u ON u.id = m.user_id
 WHERE m.network_id = $1 AND (CAST($2 AS TEXT) = '' OR m.user_id = $2)
 ORDER BY m.created_at, u.name, m.user_id
 `
@@ -652,6 +653,7 @@ type ListRollRow struct {
 	CreatedAt int64
 	Name      string
 	Email     sql.NullString
+	Avatar    string
 }
 
 func (q *Queries) ListRoll(ctx context.Context, arg ListRollParams) ([]ListRollRow, error) {
@@ -669,6 +671,7 @@ func (q *Queries) ListRoll(ctx context.Context, arg ListRollParams) ([]ListRollR
 			&i.CreatedAt,
 			&i.Name,
 			&i.Email,
+			&i.Avatar,
 		); err != nil {
 			return nil, err
 		}
@@ -700,6 +703,42 @@ func (q *Queries) ListRostersOf(ctx context.Context, userID string) ([]string, e
 			return nil, err
 		}
 		items = append(items, network_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listUnclaimed = `-- name: ListUnclaimed :many
+SELECT u.id, u.name, u.email FROM users u
+WHERE u.claimed_at = 0
+  AND (EXISTS (SELECT 1 FROM memberships m WHERE m.user_id = u.id) OR EXISTS (SELECT 1 FROM invitations i WHERE i.user_id = u.id))
+ORDER BY u.name, u.id
+`
+
+type ListUnclaimedRow struct {
+	ID    string
+	Name  string
+	Email sql.NullString
+}
+
+func (q *Queries) ListUnclaimed(ctx context.Context) ([]ListUnclaimedRow, error) {
+	rows, err := q.db.QueryContext(ctx, listUnclaimed)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListUnclaimedRow
+	for rows.Next() {
+		var i ListUnclaimedRow
+		if err := rows.Scan(&i.ID, &i.Name, &i.Email); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Close(); err != nil {
 		return nil, err
@@ -841,15 +880,4 @@ func (q *Queries) UpdateNetwork(ctx context.Context, arg UpdateNetworkParams) er
 		arg.ID,
 	)
 	return err
-}
-
-const userSince = `-- name: UserSince :one
-SELECT created_at FROM users WHERE id = $1
-`
-
-func (q *Queries) UserSince(ctx context.Context, id string) (int64, error) {
-	row := q.db.QueryRowContext(ctx, userSince, id)
-	var created_at int64
-	err := row.Scan(&created_at)
-	return created_at, err
 }

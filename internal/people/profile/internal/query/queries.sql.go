@@ -7,6 +7,44 @@ import (
 	"context"
 )
 
+const cancelRun = `-- name: CancelRun :execrows
+UPDATE enrichment_runs SET status = 'cancelled', draft = '' WHERE id = $1 AND user_id = $2
+`
+
+type CancelRunParams struct {
+	ID     string
+	UserID string
+}
+
+func (q *Queries) CancelRun(ctx context.Context, arg CancelRunParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, cancelRun, arg.ID, arg.UserID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+const insertRun = `-- name: InsertRun :exec
+INSERT INTO enrichment_runs (id, user_id, status, draft, created_at) VALUES ($1, $2, 'succeeded', $3, $4)
+`
+
+type InsertRunParams struct {
+	ID        string
+	UserID    string
+	Draft     string
+	CreatedAt int64
+}
+
+func (q *Queries) InsertRun(ctx context.Context, arg InsertRunParams) error {
+	_, err := q.db.ExecContext(ctx, insertRun,
+		arg.ID,
+		arg.UserID,
+		arg.Draft,
+		arg.CreatedAt,
+	)
+	return err
+}
+
 const listAssertions = `-- name: ListAssertions :many
 SELECT user_id, text FROM premises
 WHERE status = 'active' AND user_id IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
@@ -39,4 +77,153 @@ func (q *Queries) ListAssertions(ctx context.Context, ids string) ([]ListAsserti
 		return nil, err
 	}
 	return items, nil
+}
+
+const listDue = `-- name: ListDue :many
+SELECT DISTINCT user_id FROM premises
+WHERE status IN ('active', 'scheduled') AND valid_until > 0 AND valid_until <= $1 OR status = 'scheduled' AND valid_from <= $1
+`
+
+func (q *Queries) ListDue(ctx context.Context, now int64) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, listDue, now)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var user_id string
+		if err := rows.Scan(&user_id); err != nil {
+			return nil, err
+		}
+		items = append(items, user_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listPremises = `-- name: ListPremises :many
+SELECT id, user_id, ordinal, text, tier, status, source, volatile, valid_from, valid_until, created_at, updated_at FROM premises WHERE user_id = $1 ORDER BY ordinal
+`
+
+func (q *Queries) ListPremises(ctx context.Context, userID string) ([]Premise, error) {
+	rows, err := q.db.QueryContext(ctx, listPremises, userID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Premise
+	for rows.Next() {
+		var i Premise
+		if err := rows.Scan(
+			&i.ID,
+			&i.UserID,
+			&i.Ordinal,
+			&i.Text,
+			&i.Tier,
+			&i.Status,
+			&i.Source,
+			&i.Volatile,
+			&i.ValidFrom,
+			&i.ValidUntil,
+			&i.CreatedAt,
+			&i.UpdatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listRuns = `-- name: ListRuns :many
+SELECT id, status, draft FROM enrichment_runs WHERE user_id = $1 ORDER BY created_at, id
+`
+
+type ListRunsRow struct {
+	ID     string
+	Status string
+	Draft  string
+}
+
+func (q *Queries) ListRuns(ctx context.Context, userID string) ([]ListRunsRow, error) {
+	rows, err := q.db.QueryContext(ctx, listRuns, userID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListRunsRow
+	for rows.Next() {
+		var i ListRunsRow
+		if err := rows.Scan(&i.ID, &i.Status, &i.Draft); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const savePremise = `-- name: SavePremise :exec
+INSERT INTO premises (id, user_id, ordinal, text, tier, status, source, volatile, valid_from, valid_until, created_at, updated_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $11)
+ON CONFLICT (id) DO UPDATE SET text = excluded.text, status = excluded.status, volatile = excluded.volatile,
+    valid_from = excluded.valid_from, valid_until = excluded.valid_until, updated_at = excluded.updated_at
+`
+
+type SavePremiseParams struct {
+	ID         string
+	UserID     string
+	Ordinal    int64
+	Text       string
+	Tier       string
+	Status     string
+	Source     string
+	Volatile   bool
+	ValidFrom  int64
+	ValidUntil int64
+	Now        int64
+}
+
+func (q *Queries) SavePremise(ctx context.Context, arg SavePremiseParams) error {
+	_, err := q.db.ExecContext(ctx, savePremise,
+		arg.ID,
+		arg.UserID,
+		arg.Ordinal,
+		arg.Text,
+		arg.Tier,
+		arg.Status,
+		arg.Source,
+		arg.Volatile,
+		arg.ValidFrom,
+		arg.ValidUntil,
+		arg.Now,
+	)
+	return err
+}
+
+const trimRuns = `-- name: TrimRuns :exec
+DELETE FROM enrichment_runs WHERE enrichment_runs.user_id = $1 AND enrichment_runs.id NOT IN (
+    SELECT r.id FROM enrichment_runs r WHERE r.user_id = $1 ORDER BY r.created_at DESC, r.id LIMIT 20)
+`
+
+func (q *Queries) TrimRuns(ctx context.Context, userID string) error {
+	_, err := q.db.ExecContext(ctx, trimRuns, userID)
+	return err
 }

@@ -1,0 +1,245 @@
+package profile
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"parley/internal/core/access"
+	"parley/internal/core/fault"
+	"parley/internal/core/store"
+	"parley/internal/people/account"
+)
+
+// Words are what a person says of themselves.
+type Words struct {
+	Name     string `json:"name,omitempty" maxLength:"200"`
+	Location string `json:"location,omitempty" maxLength:"200"`
+	Text     string `json:"bioOrDescription,omitempty" maxLength:"8000" doc:"Who they are and what they do, in their own words"`
+}
+
+// Material is what a draft is made from.
+type Material struct {
+	Words
+	LinkedIn string   `json:"linkedinUrl,omitempty" maxLength:"500" doc:"Kept as a link, like the others, and not fetched"`
+	GitHub   string   `json:"githubUrl,omitempty" maxLength:"500"`
+	Twitter  string   `json:"twitterUrl,omitempty" maxLength:"500"`
+	Websites []string `json:"websites,omitempty" maxItems:"10" maxLength:"500"`
+}
+
+func (m Material) socials() []account.Social {
+	socials := []account.Social{{Label: "linkedin", Value: m.LinkedIn}, {Label: "github", Value: m.GitHub}, {Label: "twitter", Value: m.Twitter}}
+	for _, site := range m.Websites {
+		socials = append(socials, account.Social{Label: "website", Value: site})
+	}
+	return slices.DeleteFunc(socials, func(s account.Social) bool { return s.Value == "" })
+}
+
+// Draft is a profile that waits for its person's yes.
+type Draft struct {
+	Identity struct {
+		Name     string `json:"name,omitempty" maxLength:"200"`
+		Bio      string `json:"bio,omitempty" maxLength:"10000"`
+		Location string `json:"location,omitempty" maxLength:"200"`
+	} `json:"identity,omitempty"`
+	Narrative struct {
+		Context string `json:"context,omitempty" maxLength:"10000"`
+	} `json:"narrative,omitempty"`
+	Attributes struct {
+		Interests []string `json:"interests,omitzero" required:"false" maxItems:"400"`
+		Skills    []string `json:"skills,omitzero" required:"false" maxItems:"400"`
+	} `json:"attributes,omitempty"`
+	Socials []account.Social `json:"socials,omitempty" maxItems:"20"`
+	Denials []string         `json:"denials,omitempty" maxItems:"400" doc:"What is no longer true. Each retracts the premises that it covers."`
+}
+
+func (s *Service) draft(ctx context.Context, material Material) (Draft, reading, error) {
+	r, err := s.decompose(ctx, material.Text)
+	d := Draft{Socials: material.socials(), Denials: r.denials}
+	d.Identity.Name, d.Identity.Location, d.Identity.Bio = oneLine(material.Name), oneLine(material.Location), paragraph(r.facts)
+	d.Narrative.Context = d.Identity.Bio
+	d.Attributes.Skills, d.Attributes.Interests = append([]string{}, r.skills...), append([]string{}, r.interests...)
+	return d, r, err
+}
+
+// Summary is a person's own view of their profile.
+type Summary struct {
+	Name      string   `json:"name"`
+	Bio       string   `json:"bio"`
+	Location  string   `json:"location"`
+	Skills    []string `json:"skills"`
+	Interests []string `json:"interests"`
+	// Context is their active premises, as a paragraph.
+	Context string `json:"context"`
+}
+
+func (r *record) summary() Summary {
+	summary := Summary{Name: r.Name, Bio: r.Bio, Location: r.Location, Skills: []string{}, Interests: []string{}}
+	var facts []string
+	for _, p := range r.premises {
+		if p.Status != Active {
+			continue
+		}
+		facts = append(facts, strings.TrimSuffix(p.Text, "."))
+		if skill, found := strings.CutPrefix(p.Text, skilledIn); found {
+			summary.Skills = append(summary.Skills, skill)
+		} else if interest, found := strings.CutPrefix(p.Text, interestedIn); found {
+			summary.Interests = append(summary.Interests, interest)
+		}
+	}
+	summary.Context = withoutContacts(paragraph(facts))
+	return summary
+}
+
+func (s Summary) exists() bool { return s.Bio != "" || s.Context != "" }
+
+// Saved is what came of saving a draft.
+type Saved struct {
+	Profile   Summary  `json:"profile"`
+	Added     []string `json:"premisesAdded"`
+	Retracted []string `json:"premisesRetracted"`
+	// Wishes are left out, since they are intents.
+	Wishes []string `json:"wishesSkipped"`
+}
+
+// Confirm saves a draft. What it leaves out stays as it is.
+func (s *Service) Confirm(ctx context.Context, who access.Actor, d Draft) (Saved, error) {
+	text := d.Identity.Bio
+	if d.Narrative.Context != text {
+		text += "\n" + d.Narrative.Context
+	}
+	r, err := s.decompose(ctx, text)
+	if err != nil {
+		return Saved{}, err
+	}
+	const longestItem = 500
+	items := func(list []string) (clean []string) {
+		for _, item := range list {
+			if item = strings.TrimSuffix(oneLine(withoutContacts(item)), "."); item != "" {
+				clean = append(clean, item)
+			}
+		}
+		return clean
+	}
+	if slices.ContainsFunc(slices.Concat(d.Attributes.Skills, d.Attributes.Interests, d.Denials), func(item string) bool { return len(item) > longestItem }) {
+		return Saved{}, fault.New(fault.Invalid, "A skill, an interest or a denial is at most %d bytes long.", longestItem)
+	}
+	r.skills, r.interests = append(r.skills, items(d.Attributes.Skills)...), append(r.interests, items(d.Attributes.Interests)...)
+	r.denials = append(r.denials, d.Denials...)
+
+	texts := r.premises()
+	for _, denial := range r.denials {
+		texts = append(texts, affirm(denial))
+	}
+	like, err := s.compare(ctx, who, texts...)
+	if err != nil {
+		return Saved{}, err
+	}
+	saved := Saved{Added: []string{}, Retracted: []string{}, Wishes: append([]string{}, r.wishes...)}
+	after, err := s.change(ctx, who, func(own *record) error {
+		for _, denial := range r.denials {
+			saved.Retracted = append(saved.Retracted, own.deny(denial, like)...)
+		}
+		for _, text := range r.premises() {
+			if _, added := own.add(Premise{Text: text, Tier: Assertive, Status: Active, Source: "profile"}, like); added {
+				saved.Added = append(saved.Added, text)
+			}
+		}
+		own.Name, own.Location = cmp.Or(oneLine(d.Identity.Name), own.Name), cmp.Or(oneLine(d.Identity.Location), own.Location)
+		own.Bio = cmp.Or(strings.TrimSpace(withoutContacts(d.Identity.Bio)), own.Bio)
+		return own.link(d.Socials)
+	})
+	saved.Profile = after.summary()
+	return saved, err
+}
+
+// deny retracts and returns the premises that a denial covers, and corrects the profile.
+func (r *record) deny(denial string, like likeness) (retracted []string) {
+	denied := func(text string) bool { return covers(denial, text) || like.same(affirm(denial), text) }
+	for i, p := range r.premises {
+		if p.live() && denied(p.Text) {
+			r.premises[i].Status, retracted = Retracted, append(retracted, p.Text)
+		}
+	}
+	r.Bio = without(r.Bio, denied)
+	if covers(denial, "live based "+r.Location) && !covers(denial, "live based") {
+		r.Location = ""
+	}
+	return retracted
+}
+
+// link puts socials in place of those with the same labels. An empty one only removes.
+func (r *record) link(socials []account.Social) error {
+	r.Socials = slices.DeleteFunc(r.Socials, func(held account.Social) bool {
+		return slices.ContainsFunc(socials, func(s account.Social) bool { return strings.EqualFold(s.Label, held.Label) })
+	})
+	for _, social := range socials {
+		if social.Label == "" || len(social.Label) > 50 || len(social.Value) > 500 || store.CheckText("", social.Label+social.Value) != nil {
+			return fault.New(fault.Invalid, "A social has a label of 1 to 50 characters, and a value of at most 500.")
+		}
+		if social.Value != "" {
+			r.Socials = append(r.Socials, social)
+		}
+	}
+	return nil
+}
+
+// Revision is a change to a profile, in words.
+type Revision struct {
+	Action  string            `json:"action,omitempty" maxLength:"4000" doc:"Such as: I teach cello. I no longer work at Acme. Or: set location to Porto"`
+	Details string            `json:"details,omitempty" maxLength:"4000"`
+	Socials map[string]string `json:"socials,omitempty" maxProperties:"20" doc:"Label to link. An empty link removes it."`
+}
+
+var (
+	setting  = regexp.MustCompile(`(?is)^(?:please )?(?:set|change|update|replace) (?:my |the )?(name|location|bio)\b(?: to\b| with\b|:)?(.*)`)
+	ordering = regexp.MustCompile(`(?is)^(?:please )?(add|update|set|change|note|remove|delete)\b(?: that\b| my\b)?(.*)`)
+	// What an order may name without saying anything of its own.
+	parts    = regexp.MustCompile(`(?i)^(an? |the |new )*(profile|context|premises?|facts?|socials?|links?|(skill|interest)s?)?:?$`)
+	toList   = regexp.MustCompile(`(?i)^(.*) (?:to|as) (?:my |an? )?(skill|interest)s?\.?$`)
+	errVague = fault.New(fault.Invalid, "Say what is true now, such as \"I teach cello\", \"I no longer work at Acme\" or \"set location to Porto\".")
+)
+
+// text returns a revision as plain statements.
+func (r Revision) text() string {
+	order := ordering.FindStringSubmatch(strings.TrimSpace(r.Action))
+	if order == nil {
+		return r.Action + "\n" + r.Details
+	}
+	verb, rest := strings.ToLower(order[1]), strings.TrimSpace(order[2])
+	part, item := parts.FindStringSubmatch(rest), toList.FindStringSubmatch(rest)
+	switch removes := verb == "remove" || verb == "delete"; {
+	case removes && part != nil:
+		return "remove " + r.Details
+	case removes:
+		return r.Action + "\n" + r.Details
+	case part != nil && part[3] != "":
+		return part[3] + "s: " + r.Details
+	case part != nil || verb != "add" && verb != "note":
+		return r.Details
+	case item != nil:
+		return item[2] + "s: " + item[1]
+	}
+	return rest + "\n" + r.Details
+}
+
+// Revise adds and retracts premises, or sets one field. It adds nothing to the bio unasked.
+func (s *Service) Revise(ctx context.Context, who access.Actor, revision Revision) (Saved, error) {
+	var d Draft
+	for _, label := range slices.Sorted(maps.Keys(revision.Socials)) {
+		d.Socials = append(d.Socials, account.Social{Label: label, Value: revision.Socials[label]})
+	}
+	if field := setting.FindStringSubmatch(strings.TrimSpace(revision.Action)); field != nil {
+		name, value := strings.ToLower(field[1]), strings.TrimSpace(cmp.Or(strings.TrimSpace(field[2]), revision.Details))
+		if value == "" || name != "bio" && len([]rune(value)) > 200 {
+			return Saved{}, fault.New(fault.Invalid, "Give the new %s. A name or a location has at most 200 characters.", name)
+		}
+		*map[string]*string{"name": &d.Identity.Name, "location": &d.Identity.Location, "bio": &d.Identity.Bio}[name] = value
+	} else if d.Narrative.Context = revision.text(); len(words(d.Narrative.Context)) == 0 && len(d.Socials) == 0 {
+		return Saved{}, errVague
+	}
+	return s.Confirm(ctx, who, d)
+}

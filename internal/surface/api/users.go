@@ -1,0 +1,31 @@
+package api
+
+import (
+	"context"
+
+	"parley/internal/core/access"
+	"parley/internal/core/skill"
+	"parley/internal/people/account"
+	"parley/internal/people/profile"
+)
+
+func (a *API) userRoutes() {
+	type (
+		userCard struct {
+			User profile.Card `json:"user"`
+		}
+		editedAccount struct {
+			User account.User `json:"user"`
+		}
+	)
+	route(a, "GET /api/users/{id}", "Read the profile of someone whom you know", a.as("read_user_contexts"),
+		func(ctx context.Context, who access.Actor, in *byID) (*reply[userCard], error) {
+			card, err := a.Profiles.Card(ctx, who, in.ID)
+			return ok(userCard{card}, err)
+		})
+	route(a, "PATCH /api/auth/profile/update", "Change your profile", a.as("update_profile"),
+		func(ctx context.Context, who access.Actor, in *struct{ Body profile.Edit }) (*reply[editedAccount], error) {
+			user, err := skill.Invoke[account.User](ctx, a.Gate, who, "update_profile", in.Body)
+			return ok(editedAccount{user}, err)
+		})
+}
