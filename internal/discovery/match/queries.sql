@@ -1,5 +1,7 @@
 -- name: MarkIndexed :exec
-INSERT INTO indexed_members (user_id, network_id, model) VALUES ($1, $2, $3)
+-- The person or the network may have been deleted since the job was queued.
+INSERT INTO indexed_members (user_id, network_id, model)
+SELECT u.id, n.id, CAST(@model AS TEXT) FROM users u, networks n WHERE u.id = @user_id AND n.id = @network_id
 ON CONFLICT (user_id, network_id) DO UPDATE SET model = excluded.model, searched = FALSE;
 
 -- name: MarkSearched :exec

@@ -154,18 +154,20 @@ func (q *Queries) ListSearchedAmong(ctx context.Context, arg ListSearchedAmongPa
 }
 
 const markIndexed = `-- name: MarkIndexed :exec
-INSERT INTO indexed_members (user_id, network_id, model) VALUES ($1, $2, $3)
+INSERT INTO indexed_members (user_id, network_id, model)
+SELECT u.id, n.id, CAST($1 AS TEXT) FROM users u, networks n WHERE u.id = $2 AND n.id = $3
 ON CONFLICT (user_id, network_id) DO UPDATE SET model = excluded.model, searched = FALSE
 `
 
 type MarkIndexedParams struct {
+	Model     string
 	UserID    string
 	NetworkID string
-	Model     string
 }
 
+// The person or the network may have been deleted since the job was queued.
 func (q *Queries) MarkIndexed(ctx context.Context, arg MarkIndexedParams) error {
-	_, err := q.db.ExecContext(ctx, markIndexed, arg.UserID, arg.NetworkID, arg.Model)
+	_, err := q.db.ExecContext(ctx, markIndexed, arg.Model, arg.UserID, arg.NetworkID)
 	return err
 }
 
