@@ -36,6 +36,9 @@ sql:
     queries: internal/discovery/opportunity/queries.sql
     gen: {go: {out: internal/discovery/opportunity/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
   - <<: *shared
+    queries: internal/discovery/question/queries.sql
+    gen: {go: {out: internal/discovery/question/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
     queries: internal/people/account/queries.sql
     gen: {go: {out: internal/people/account/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
   - <<: *shared

@@ -52,6 +52,7 @@ type App struct {
 	accounts
 	networks
 	discovery
+	wishes
 
 	db    *store.DB
 	tasks *task.Service

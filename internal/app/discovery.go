@@ -22,6 +22,7 @@ type discovery struct {
 }
 
 func (a *App) wireDiscovery() {
+	a.wireQuestions()
 	var (
 		events        = a.Bus
 		intents       = intent.New(events)

@@ -21,6 +21,9 @@ const (
 	Withdrawn bus.Type = "intent.withdrawn"
 )
 
+// Paused has the intent as its subject; its detail names the user.
+const Paused bus.Type = "intent.paused"
+
 // Side is which way an intent points.
 type Side string
 
@@ -47,6 +50,10 @@ type Statement struct {
 type Intent struct {
 	ID string
 	Statement
+	// Incognito means that it is matched, and its text reaches no other person.
+	Incognito bool
+	// Paused means that it starts nothing new.
+	Paused bool
 }
 
 // Answer is free text, and the side that its question asked for, if any.

@@ -29,6 +29,15 @@ func (p *Party) Intent(id string) (Intent, bool) {
 // Parties returns, by id, those of the people who are members of the network.
 // It is the scope of all matching: what it leaves out cannot be found or judged.
 func Parties(ctx context.Context, from store.Querier, networkID string, userIDs []string) (map[string]*Party, error) {
+	return readParties(ctx, from, networkID, userIDs, false)
+}
+
+// PartiesWithPaused is Parties for work that was admitted before a pause, and may finish.
+func PartiesWithPaused(ctx context.Context, from store.Querier, networkID string, userIDs []string) (map[string]*Party, error) {
+	return readParties(ctx, from, networkID, userIDs, true)
+}
+
+func readParties(ctx context.Context, from store.Querier, networkID string, userIDs []string, withPaused bool) (map[string]*Party, error) {
 	queries := query.New(from)
 	members, err := queries.ListMembersAmong(ctx, query.ListMembersAmongParams{NetworkID: networkID, UserIds: store.List(userIDs)})
 	if err != nil {
@@ -47,8 +56,9 @@ func Parties(ctx context.Context, from store.Querier, networkID string, userIDs 
 		return nil, fmt.Errorf("read intents: %w", err)
 	}
 	for _, row := range rows {
-		if party := parties[row.UserID]; party != nil {
-			party.Intents = append(party.Intents, Intent{row.ID, Statement{row.Text, Side(row.Side)}})
+		held := Intent{row.ID, Statement{row.Text, Side(row.Side)}, row.Incognito, row.State == "paused"}
+		if party := parties[row.UserID]; party != nil && (withPaused || !held.Paused) {
+			party.Intents = append(party.Intents, held)
 		}
 	}
 	return parties, nil

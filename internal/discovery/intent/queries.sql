@@ -16,8 +16,8 @@ WHERE id = @id AND NOT EXISTS (SELECT 1 FROM intent_networks WHERE intent_id = @
 SELECT id, ordinal, fingerprint FROM intents WHERE user_id = $1 AND state = 'active';
 
 -- name: ListShared :many
-SELECT i.id, i.user_id, i.text, i.side FROM intents i
-WHERE i.user_id IN (SELECT value FROM json_each(CAST(@user_ids AS TEXT))) AND i.state = 'active'
+SELECT i.id, i.user_id, i.text, i.side, i.incognito, i.state FROM intents i
+WHERE i.user_id IN (SELECT value FROM json_each(CAST(@user_ids AS TEXT))) AND i.state IN ('active', 'paused')
   AND EXISTS (SELECT 1 FROM intent_networks n WHERE n.intent_id = i.id AND n.network_id = @network_id)
 ORDER BY i.user_id, i.ordinal;
 

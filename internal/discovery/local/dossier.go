@@ -35,6 +35,9 @@ type dossier struct {
 	offers           bool
 	// general are the terms stated apart from any one intent.
 	general terms.Terms
+	// private means that some intent is incognito. Terms and denials are pooled
+	// across intents, so none of them may be quoted.
+	private bool
 
 	places    []place.Place
 	home      string // the first of places
@@ -113,6 +116,7 @@ func (j *Judge) draft(party *intent.Party) *dossier {
 	}
 	for _, held := range party.Intents {
 		s := read(held.ID, held.Side, held.Text, wording.Parse(held.Statement, j.words))
+		s.private, d.private = held.Incognito, d.private || held.Incognito
 		switch {
 		case held.Side.Wants() && s.gist != nil:
 			d.wants = append(d.wants, s)

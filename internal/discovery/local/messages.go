@@ -10,8 +10,27 @@ import (
 
 // Messages name nobody: each person may read them before they may know who the other is.
 
+// quote is the only way in which a statement enters a message or a card.
+func (s *statement) quote() string {
+	switch {
+	case !s.private:
+		return wording.Quote(s.text)
+	case s.side.Wants():
+		return "a private request"
+	}
+	return "a private offer"
+}
+
+// quote is the only way in which a person's time, price or denial does.
+func (d *dossier) quote(term string) string {
+	if d.private {
+		return "a private condition"
+	}
+	return wording.Quote(term)
+}
+
 func (t table) outreach() string {
-	wish, theirs := wording.Quote(t.wish.text), wording.Quote(t.theirs().text)
+	wish, theirs := t.wish.quote(), t.theirs().quote()
 	switch {
 	case t.by.side.Wants():
 		return fmt.Sprintf("My person wants company: %s. Yours wrote %s. Would they like to meet?", wish, theirs)
@@ -25,10 +44,10 @@ func (t table) acceptance() string {
 	checked := []string{"My person has ruled out nothing here."}
 	own, asked := t.theirs().terms, t.wish.terms
 	if own.Time.Quote != "" && asked.Time.Quote != "" {
-		checked = append(checked, fmt.Sprintf("Their times, %s, leave room for yours.", wording.Quote(own.Time.Quote)))
+		checked = append(checked, fmt.Sprintf("Their times, %s, leave room for yours.", t.provider.quote(own.Time.Quote)))
 	}
 	if own.Money.Quote != "" && asked.Money.Quote != "" {
-		checked = append(checked, fmt.Sprintf("Their terms are %s.", wording.Quote(own.Money.Quote)))
+		checked = append(checked, fmt.Sprintf("Their terms are %s.", t.provider.quote(own.Money.Quote)))
 	}
 	return strings.Join(append(checked, "Let us introduce them."), " ")
 }
@@ -37,7 +56,7 @@ func (t table) acceptance() string {
 func (t table) card() string {
 	seeker, provider := t.Seeker.Name, t.Provider.Name
 	if t.by.side.Wants() {
-		return fmt.Sprintf("Both want company. %s: %s. %s: %s.", seeker, wording.Quote(t.wish.text), provider, wording.Quote(t.by.text))
+		return fmt.Sprintf("Both want company. %s: %s. %s: %s.", seeker, t.wish.quote(), provider, t.by.quote())
 	}
 	card := t.tell(seeker, provider)
 	if t.Opportunity.Relation == opportunity.Mutual {
@@ -49,13 +68,13 @@ func (t table) card() string {
 }
 
 func (p pairing) tell(seeker, provider string) string {
-	told := fmt.Sprintf("%s asks: %s. ", seeker, wording.Quote(p.wish.text))
+	told := fmt.Sprintf("%s asks: %s. ", seeker, p.wish.quote())
 	// "New clients" is an offer that says little, so the bio speaks too when it fits better.
 	switch {
 	case p.offer == nil:
-		return told + fmt.Sprintf("%s's bio says: %s.", provider, wording.Quote(p.by.text))
+		return told + fmt.Sprintf("%s's bio says: %s.", provider, p.by.quote())
 	case p.by.side == "":
-		return told + fmt.Sprintf("%s (%s) offers: %s.", provider, wording.Quote(p.by.text), wording.Quote(p.offer.text))
+		return told + fmt.Sprintf("%s (%s) offers: %s.", provider, p.by.quote(), p.offer.quote())
 	}
-	return told + fmt.Sprintf("%s offers: %s.", provider, wording.Quote(p.offer.text))
+	return told + fmt.Sprintf("%s offers: %s.", provider, p.offer.quote())
 }

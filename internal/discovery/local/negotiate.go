@@ -3,16 +3,31 @@ package local
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"parley/internal/discovery/intent"
 	"parley/internal/discovery/negotiation"
 	"parley/internal/discovery/terms"
-	"parley/internal/discovery/wording"
 )
 
 // Play takes a turn in each negotiation, for the person whose seat it is.
 func (j *Judge) Play(ctx context.Context, positions []negotiation.Position) ([]negotiation.Move, error) {
+	return atTables(ctx, j, positions, table.move)
+}
+
+// Cards writes the card of each position, for when an outside agent accepts.
+func (j *Judge) Cards(ctx context.Context, positions []negotiation.Position) ([]string, error) {
+	return atTables(ctx, j, positions, func(t table) string {
+		if t.by == nil {
+			return fmt.Sprintf("The agents of %s and %s agree that they should meet.", t.Seeker.Name, t.Provider.Name)
+		}
+		return t.card()
+	})
+}
+
+// atTables sets each position's table, and returns what decide makes of it.
+func atTables[T any](ctx context.Context, j *Judge, positions []negotiation.Position, decide func(table) T) ([]T, error) {
 	var parties []*intent.Party
 	for _, position := range positions {
 		parties = append(parties, position.Seeker, position.Provider)
@@ -21,7 +36,7 @@ func (j *Judge) Play(ctx context.Context, positions []negotiation.Position) ([]n
 	if err != nil {
 		return nil, err
 	}
-	moves := make([]negotiation.Move, len(positions))
+	results := make([]T, len(positions))
 	inParallel(len(positions), func(i int) {
 		at := positions[i]
 		seeker := dossiers[at.Seeker]
@@ -29,9 +44,9 @@ func (j *Judge) Play(ctx context.Context, positions []negotiation.Position) ([]n
 		if wish := seeker.wish(at.Opportunity.SeekerIntent); wish != nil {
 			t.pairing = pair(wish, seeker, dossiers[at.Provider])
 		}
-		moves[i] = t.move()
+		results[i] = decide(t)
 	})
-	return moves, nil
+	return results, nil
 }
 
 // table is a negotiation, with the pairing that it is about.
@@ -60,7 +75,7 @@ func (t table) move() negotiation.Move {
 	}
 	if found != nil {
 		return negotiation.Move{Action: refuse, Message: found.message, Reason: fmt.Sprintf(
-			"%s asked for %s and %s came close, but %s %s", t.Seeker.Name, wording.Quote(t.wish.text), t.Provider.Name, name, found.reason)}
+			"%s asked for %s and %s came close, but %s %s", t.Seeker.Name, t.wish.quote(), t.Provider.Name, name, found.reason)}
 	}
 	switch {
 	case len(t.Turns) == 0:
@@ -76,7 +91,7 @@ func (t table) move() negotiation.Move {
 // providerObjects checks the request against what the provider has ruled out.
 func (p pairing) providerObjects() *objection {
 	if p.provider.busy != "" && !p.by.side.Wants() {
-		quote := wording.Quote(p.provider.busy)
+		quote := p.provider.quote(p.provider.busy)
 		return &objection{"My person can take on nobody now: " + quote + ".", "can take on nobody now: " + quote + "."}
 	}
 	for _, denied := range p.provider.denials {
@@ -84,18 +99,18 @@ func (p pairing) providerObjects() *objection {
 			continue
 		}
 		if likeness := p.wish.likeness(denied.piece); denied.coveredBy(p.wish.gist) >= 0.75 || likeness >= 0.55 && likeness > meets(p.wish, p.theirs()) {
-			quote := wording.Quote(denied.quote)
+			quote := p.provider.quote(denied.quote)
 			return &objection{"My person has ruled that out: " + quote + ".", "has ruled that out: " + quote + "."}
 		}
 	}
-	return clash(p.theirs().terms.Time, p.wish.terms.Time)
+	return clash(p.provider, p.seeker, p.theirs().terms.Time, p.wish.terms.Time)
 }
 
 // seekerObjects checks the candidate against what the seeker has ruled out.
 func (p pairing) seekerObjects() *objection {
 	for _, denied := range p.seeker.denials {
 		if denied.wanting && denied.coveredBy(p.evidence...) >= 0.85 && denied.coveredBy(p.wish.gist) < 0.85 {
-			quote := wording.Quote(denied.quote)
+			quote := p.seeker.quote(denied.quote)
 			return &objection{"This is not what my person wants.", "does not want that: " + quote + "."}
 		}
 	}
@@ -108,16 +123,16 @@ func (p pairing) termsObjection() *objection {
 	own, theirs := p.wish.terms.Or(p.seeker.general), p.theirs().terms
 	if terms.Unaffordable(own.Money, theirs.Money) {
 		return &objection{"That is beyond my person's budget.",
-			fmt.Sprintf("can spend %s, and the price is %s.", wording.Quote(own.Money.Quote), wording.Quote(theirs.Money.Quote))}
+			fmt.Sprintf("can spend %s, and the price is %s.", p.seeker.quote(own.Money.Quote), p.provider.quote(theirs.Money.Quote))}
 	}
-	return clash(own.Time, theirs.Time)
+	return clash(p.seeker, p.provider, own.Time, theirs.Time)
 }
 
-func clash(own, theirs terms.Schedule) *objection {
+func clash(self, other *dossier, own, theirs terms.Schedule) *objection {
 	if !terms.Clash(own, theirs) {
 		return nil
 	}
-	times := fmt.Sprintf("can do %s, which does not meet %s.", wording.Quote(own.Quote), wording.Quote(theirs.Quote))
+	times := fmt.Sprintf("can do %s, which does not meet %s.", self.quote(own.Quote), other.quote(theirs.Quote))
 	return &objection{"My person " + times, times}
 }
 
@@ -126,10 +141,10 @@ func (p pairing) unanswered() string {
 	var stated []string
 	theirs := p.theirs().terms
 	if theirs.Money.Quote != "" && !theirs.Money.Free && p.wish.terms.Money.Quote == "" {
-		stated = append(stated, wording.Quote(theirs.Money.Quote))
+		stated = append(stated, p.provider.quote(theirs.Money.Quote))
 	}
 	if theirs.Time.Quote != "" && p.wish.terms.Time.Quote == "" {
-		stated = append(stated, wording.Quote(theirs.Time.Quote))
+		stated = append(stated, p.provider.quote(theirs.Time.Quote))
 	}
-	return strings.Join(stated, " and ")
+	return strings.Join(slices.Compact(stated), " and ")
 }

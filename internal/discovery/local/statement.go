@@ -15,6 +15,8 @@ type statement struct {
 	text  string
 	terms terms.Terms
 	prose bool
+	// private marks an incognito intent, which no message or card may quote.
+	private bool
 	// audience marks an offer that only says whom it is for.
 	audience bool
 

@@ -63,6 +63,7 @@ func New(parley *app.App, version string) *API {
 	a.agentRoutes()
 	a.runtimeRoutes()
 	a.toolRoutes()
+	a.questionRoutes()
 	a.approvalRoutes()
 	a.networkRoutes()
 	a.userRoutes()

@@ -7,6 +7,10 @@ CREATE TABLE intents (
     side        TEXT NOT NULL,
     fingerprint TEXT NOT NULL,
     state       TEXT NOT NULL,
+    incognito   BOOLEAN NOT NULL DEFAULT FALSE,
+    pinned      BOOLEAN NOT NULL DEFAULT FALSE, -- its person chose its networks
+    by_roster   BOOLEAN NOT NULL DEFAULT FALSE,
+    archived_at BIGINT NOT NULL DEFAULT 0,
     created_at  BIGINT NOT NULL,
     updated_at  BIGINT NOT NULL
 );
@@ -17,6 +21,40 @@ CREATE TABLE intent_networks (
     network_id TEXT NOT NULL REFERENCES networks (id) ON DELETE CASCADE,
     PRIMARY KEY (intent_id, network_id)
 );
+CREATE INDEX intent_networks_network ON intent_networks (network_id);
+
+-- What waits for its person to confirm it or, if it has no side, to clarify it.
+CREATE TABLE intent_proposals (
+    id         TEXT PRIMARY KEY,
+    user_id    TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    text       TEXT NOT NULL,
+    side       TEXT NOT NULL,
+    network_id TEXT NOT NULL, -- empty to share it wherever it fits
+    incognito  BOOLEAN NOT NULL,
+    intent_id  TEXT NOT NULL DEFAULT '', -- once confirmed
+    expires_at BIGINT NOT NULL
+);
+CREATE INDEX intent_proposals_user ON intent_proposals (user_id);
+CREATE INDEX intent_proposals_expiry ON intent_proposals (expires_at);
+
+CREATE TABLE questions (
+    id         TEXT PRIMARY KEY,
+    user_id    TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    mode       TEXT NOT NULL,
+    source_id  TEXT NOT NULL,
+    network_id TEXT NOT NULL, -- empty if it belongs to none
+    title      TEXT NOT NULL,
+    prompt     TEXT NOT NULL,
+    options    TEXT NOT NULL, -- JSON, like selected
+    state      TEXT NOT NULL,
+    selected   TEXT NOT NULL DEFAULT '[]',
+    free_text  TEXT NOT NULL DEFAULT '',
+    created_at BIGINT NOT NULL,
+    expires_at BIGINT NOT NULL,
+    settled_at BIGINT NOT NULL DEFAULT 0
+);
+CREATE INDEX questions_user ON questions (user_id, state);
+CREATE INDEX questions_due ON questions (state, expires_at);
 
 -- The seeker is the one whose intent started the search, even of two peers.
 CREATE TABLE opportunities (

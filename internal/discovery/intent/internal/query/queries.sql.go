@@ -134,8 +134,8 @@ func (q *Queries) ListMembersAmong(ctx context.Context, arg ListMembersAmongPara
 }
 
 const listShared = `-- name: ListShared :many
-SELECT i.id, i.user_id, i.text, i.side FROM intents i
-WHERE i.user_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))) AND i.state = 'active'
+SELECT i.id, i.user_id, i.text, i.side, i.incognito, i.state FROM intents i
+WHERE i.user_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))) AND i.state IN ('active', 'paused')
   AND EXISTS (SELECT 1 FROM intent_networks n WHERE n.intent_id = i.id AND n.network_id = $2)
 ORDER BY i.user_id, i.ordinal
 `
@@ -146,10 +146,12 @@ type ListSharedParams struct {
 }
 
 type ListSharedRow struct {
-	ID     string
-	UserID string
-	Text   string
-	Side   string
+	ID        string
+	UserID    string
+	Text      string
+	Side      string
+	Incognito bool
+	State     string
 }
 
 func (q *Queries) ListShared(ctx context.Context, arg ListSharedParams) ([]ListSharedRow, error) {
@@ -166,6 +168,8 @@ func (q *Queries) ListShared(ctx context.Context, arg ListSharedParams) ([]ListS
 			&i.UserID,
 			&i.Text,
 			&i.Side,
+			&i.Incognito,
+			&i.State,
 		); err != nil {
 			return nil, err
 		}
