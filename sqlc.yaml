@@ -48,6 +48,9 @@ sql:
     queries: internal/people/credential/queries.sql
     gen: {go: {out: internal/people/credential/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
   - <<: *shared
+    queries: internal/people/direct/queries.sql
+    gen: {go: {out: internal/people/direct/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
     queries: internal/people/network/queries.sql
     gen: {go: {out: internal/people/network/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
   - <<: *shared

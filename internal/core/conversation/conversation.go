@@ -60,29 +60,44 @@ func (s *Service) Open(ctx context.Context, tx *store.Tx, who access.Actor, kind
 
 // Post adds a message. Anyone but a member gets NotFound.
 func (s *Service) Post(ctx context.Context, tx *store.Tx, who access.Actor, id string, parts ...Part) error {
+	_, err := s.post(ctx, tx, who, who.ID, who.ID, id, parts)
+	return err
+}
+
+// PostForPerson adds a message where who's person is a member. Any agent of
+// theirs signs as access.AgentOf does.
+func (s *Service) PostForPerson(ctx context.Context, tx *store.Tx, who access.Actor, id string, parts ...Part) (Message, error) {
+	sender := who.Person
+	if who.Kind == access.KindAgent {
+		sender = access.AgentOf(who.Person).ID
+	}
+	return s.post(ctx, tx, who, who.Person, sender, id, parts)
+}
+
+func (s *Service) post(ctx context.Context, tx *store.Tx, who access.Actor, member, sender, id string, parts []Part) (none Message, err error) {
 	if len(parts) == 0 {
-		return fault.New(fault.Invalid, "A message needs at least one part.")
+		return none, fault.New(fault.Invalid, "A message needs at least one part.")
 	}
 	encoded, err := json.Marshal(parts)
 	if err != nil {
-		return err
+		return none, err
 	}
 	queries := query.New(tx)
-	ordinal, err := queries.NextOrdinal(ctx, query.NextOrdinalParams{ID: id, ActorID: who.ID})
+	ordinal, err := queries.NextOrdinal(ctx, query.NextOrdinalParams{ID: id, ActorID: member})
 	if errors.Is(err, sql.ErrNoRows) {
-		return fault.New(fault.NotFound, "There is no such conversation.")
+		return none, fault.New(fault.NotFound, "There is no such conversation.")
 	} else if err != nil {
-		return fmt.Errorf("number message: %w", err)
+		return none, fmt.Errorf("number message: %w", err)
 	}
 	messageID := store.NewID()
 	err = queries.InsertMessage(ctx, query.InsertMessageParams{
-		ConversationID: id, Ordinal: ordinal, ID: messageID, SenderID: who.ID, Parts: string(encoded), CreatedAt: tx.Now,
+		ConversationID: id, Ordinal: ordinal, ID: messageID, SenderID: sender, Parts: string(encoded), CreatedAt: tx.Now,
 	})
 	if err != nil {
-		return fmt.Errorf("post message: %w", err)
+		return none, fmt.Errorf("post message: %w", err)
 	}
 	_, err = s.bus.Emit(ctx, tx, who, MessagePosted, id, bus.Detail{"message": messageID})
-	return err
+	return Message{messageID, sender, parts, tx.Now}, err
 }
 
 // Messages returns each conversation's messages, oldest first. It leaves out
@@ -96,9 +111,9 @@ func (s *Service) Messages(ctx context.Context, who access.Actor, ids ...string)
 	}
 	messages := make(map[string][]Message, len(ids))
 	for _, row := range rows {
-		message := Message{ID: row.ID, SenderID: row.SenderID, At: row.CreatedAt}
-		if err := json.Unmarshal([]byte(row.Parts), &message.Parts); err != nil {
-			return nil, fmt.Errorf("read message %s: %w", row.ID, err)
+		message, err := messageOf(row)
+		if err != nil {
+			return nil, err
 		}
 		messages[row.ConversationID] = append(messages[row.ConversationID], message)
 	}

@@ -19,3 +19,12 @@ WHERE m.conversation_id IN (SELECT value FROM json_each(CAST(@ids AS TEXT)))
   AND (CAST(@everything AS BOOLEAN) OR EXISTS (
     SELECT 1 FROM conversation_members c WHERE c.conversation_id = m.conversation_id AND c.actor_id = @actor_id))
 ORDER BY m.conversation_id, m.ordinal;
+
+-- name: GetMessage :one
+SELECT * FROM messages WHERE conversation_id = $1 AND id = $2;
+
+-- name: ListBefore :many
+SELECT * FROM messages WHERE conversation_id = $1 AND ordinal < $2 ORDER BY ordinal DESC LIMIT $3;
+
+-- name: EraseConversation :exec
+DELETE FROM conversations WHERE id = $1;

@@ -39,6 +39,23 @@ type Opportunity struct {
 	Reason string
 	// Cause is the search that found it.
 	Cause bus.Cause
+	// AgreedAt is when the agents agreed, and the consents are when each person
+	// said yes. They are zero until then, and outlast a rejection or an expiry.
+	AgreedAt, SeekerConsent, ProviderConsent int64
+	CreatedAt, UpdatedAt                     int64
+}
+
+// VisibleTo reports whether a person may know of the opportunity, and so of the
+// other person. Nobody does until the agents agree, and a provider only once
+// the seeker has said yes. Whoever has seen it still does after it ends.
+func (o Opportunity) VisibleTo(userID string) bool {
+	switch {
+	case o.AgreedAt == 0:
+		return false
+	case userID == o.Provider:
+		return o.Relation != Helps || o.SeekerConsent != 0
+	}
+	return userID == o.Seeker
 }
 
 // Status is where an opportunity stands.
@@ -49,6 +66,7 @@ const (
 	Negotiating Status = "negotiating"
 	// Pending means that both agents agreed, and the people have yet to.
 	Pending  Status = "pending"
+	Accepted Status = "accepted"
 	Rejected Status = "rejected"
 	Stalled  Status = "stalled"
 	Expired  Status = "expired"
@@ -63,16 +81,20 @@ const (
 	Decline Move = "declined"
 	Stall   Move = "stalled"
 	Expire  Move = "expired"
+	// These are a person's: the first yes, the second, and a no.
+	Consent Move = "consented"
+	Accept  Move = "accepted"
+	Reject  Move = "rejected"
 )
 
 // Event is the type of the event that the move emits, with the opportunity as its subject.
 func (m Move) Event() bus.Type { return bus.Type("opportunity." + m) }
 
-// A search that finds an expired pair again makes it latent.
+// Only Propose leads back to latent.
 var moves = map[Status]map[Move]Status{
 	Latent:      {Begin: Negotiating, Expire: Expired},
 	Negotiating: {Agree: Pending, Decline: Rejected, Stall: Stalled, Expire: Expired},
-	Pending:     {Expire: Expired},
+	Pending:     {Consent: Pending, Accept: Accepted, Reject: Rejected, Expire: Expired},
 	Stalled:     {Expire: Expired},
 }
 
@@ -133,7 +155,9 @@ func decode(rows []query.Opportunity, err error) ([]Opportunity, error) {
 			Provider: row.ProviderID, ProviderIntent: row.ProviderIntentID,
 			Relation: Relation(row.Relation), Score: row.Score, Draw: row.Draw,
 			Status: Status(row.Status), Reason: row.Reason,
-			Cause: bus.Cause{ChainID: row.ChainID, EventID: row.EventID},
+			Cause:    bus.Cause{ChainID: row.ChainID, EventID: row.EventID},
+			AgreedAt: row.AgreedAt, SeekerConsent: row.SeekerConsentAt, ProviderConsent: row.ProviderConsentAt,
+			CreatedAt: row.CreatedAt, UpdatedAt: row.UpdatedAt,
 		}
 	}
 	return found, nil

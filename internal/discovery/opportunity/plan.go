@@ -30,9 +30,15 @@ func Plan(latent, begun []Opportunity, caps map[string]int) []Opportunity {
 		best: map[string]float64{}, suits: map[string]float64{}, refused: map[pair]bool{},
 	}
 	for _, o := range begun {
-		if o.Status.live() {
+		switch {
+		case o.Status.live():
 			p.take(o)
-		} else {
+		case o.Status == Accepted: // it takes no place
+			p.paired[pairOf(o.Seeker, o.Provider)], p.served[o.SeekerIntent] = true, true
+			if o.Relation == Peers {
+				p.served[o.ProviderIntent] = true
+			}
+		default:
 			p.refused[pairOf(o.SeekerIntent, o.ProviderIntent)] = true
 		}
 	}
@@ -68,7 +74,7 @@ func pairOf(a, b string) pair { return pair{min(a, b), max(a, b)} }
 
 type planner struct {
 	load    map[seat]int
-	paired  map[pair]bool      // people with a live opportunity between them
+	paired  map[pair]bool      // people who are being introduced, or have been
 	refused map[pair]bool      // intents whose agents failed to agree
 	served  map[string]bool    // intents that have somebody
 	best    map[string]float64 // each intent's top score

@@ -9,11 +9,26 @@ WHERE EXISTS (SELECT 1 FROM intent_networks n WHERE n.intent_id = @seeker_intent
     OR EXISTS (SELECT 1 FROM intent_networks n WHERE n.intent_id = @provider_intent_id AND n.network_id = @network_id))
 ON CONFLICT (seeker_id, seeker_intent_id, provider_id, provider_intent_id) DO UPDATE
 SET relation = excluded.relation, score = excluded.score, status = 'latent', updated_at = excluded.updated_at,
-    network_id = excluded.network_id, chain_id = excluded.chain_id, event_id = excluded.event_id
-WHERE opportunities.status IN ('latent', 'expired');
+    network_id = excluded.network_id, chain_id = excluded.chain_id, event_id = excluded.event_id,
+    reason = '', agreed_at = 0, seeker_consent_at = 0, provider_consent_at = 0
+WHERE opportunities.status IN ('latent', 'expired')
+   OR (opportunities.status = 'stalled' AND opportunities.updated_at <= @stalled_before)
+   OR (opportunities.status = 'rejected' AND opportunities.updated_at <= @rejected_before);
 
 -- name: Move :execrows
-UPDATE opportunities SET status = @next, reason = @reason, updated_at = @now WHERE id = @id AND status = @status;
+UPDATE opportunities SET status = @next, reason = @reason, updated_at = @now,
+    agreed_at = CASE WHEN CAST(@agreed AS BOOLEAN) THEN @now ELSE agreed_at END
+WHERE id = @id AND status = @status;
+
+-- name: SetConsents :exec
+UPDATE opportunities SET seeker_consent_at = @seeker_consent_at, provider_consent_at = @provider_consent_at WHERE id = @id;
+
+-- name: ListAgreed :many
+SELECT * FROM opportunities WHERE agreed_at > 0 AND (seeker_id = @user_id OR provider_id = @user_id);
+
+-- name: ListIdle :many
+SELECT * FROM opportunities
+WHERE status IN ('latent', 'negotiating', 'pending', 'stalled') AND updated_at <= $1 LIMIT 2000;
 
 -- name: ListByID :many
 SELECT * FROM opportunities WHERE id IN (SELECT value FROM json_each(CAST(@ids AS TEXT)));
@@ -50,7 +65,7 @@ WHERE status = 'latent'
 ON CONFLICT DO NOTHING;
 
 -- name: Wake :exec
-INSERT INTO waiting_seekers (user_id) VALUES ($1) ON CONFLICT DO NOTHING;
+INSERT INTO waiting_seekers (user_id) SELECT id FROM users WHERE id = $1 ON CONFLICT DO NOTHING;
 
 -- name: TakeWaiting :many
 DELETE FROM waiting_seekers RETURNING user_id;

@@ -12,11 +12,17 @@ import (
 	"parley/internal/core/jobs"
 	"parley/internal/core/store"
 	"parley/internal/discovery/opportunity/internal/query"
+	"parley/internal/people/direct"
 	"parley/internal/people/network"
 )
 
 // Service records opportunities and moves them on.
 type Service struct {
+	// Direct opens the conversation of two people who have both said yes.
+	Direct *direct.Service
+	// Origin starts the links on a card.
+	Origin func() string
+
 	db        *store.DB
 	bus       *bus.Bus
 	introduce *jobs.Kind[struct{}]
@@ -35,7 +41,8 @@ func New(db *store.DB, events *bus.Bus, queue *jobs.Queue) *Service {
 func Lock(ctx context.Context, tx *store.Tx) error { return tx.Lock(ctx, "opportunities") }
 
 // Propose records a find as latent, unless a person or an intent has left the
-// network since the search. A pair that is past latent stays as it is.
+// network since the search. A pair that is past latent stays as it is, unless
+// it has expired, or stalled or was rejected long enough ago.
 func (s *Service) Propose(ctx context.Context, tx *store.Tx, find Opportunity) error {
 	cause := bus.CauseOf(ctx)
 	err := query.New(tx).Propose(ctx, query.ProposeParams{
@@ -44,6 +51,7 @@ func (s *Service) Propose(ctx context.Context, tx *store.Tx, find Opportunity) e
 		ProviderID: find.Provider, ProviderIntentID: find.ProviderIntent,
 		Relation: string(find.Relation), Score: find.Score, Draw: find.Draw,
 		ChainID: cause.ChainID, EventID: cause.EventID, Now: tx.Now,
+		StalledBefore: tx.Now - stallRest.Milliseconds(), RejectedBefore: tx.Now - rejectionRest.Milliseconds(),
 	})
 	if err != nil {
 		return fmt.Errorf("record opportunity: %w", err)
@@ -58,8 +66,11 @@ func (s *Service) Apply(ctx context.Context, tx *store.Tx, who access.Actor, see
 	if err != nil {
 		return err
 	}
+	if seen.Status == Pending {
+		reason = seen.Reason // the card stays, for those who saw it
+	}
 	changed, err := query.New(tx).Move(ctx, query.MoveParams{
-		ID: seen.ID, Status: string(seen.Status), Next: string(next), Reason: reason, Now: tx.Now,
+		ID: seen.ID, Status: string(seen.Status), Next: string(next), Reason: reason, Agreed: move == Agree, Now: tx.Now,
 	})
 	if err != nil {
 		return fmt.Errorf("move opportunity: %w", err)
@@ -113,40 +124,6 @@ func (s *Service) OnCapChanged(ctx context.Context, tx *store.Tx, event bus.Even
 	return s.wakeAround(ctx, tx, members)
 }
 
-// OnIntentWithdrawn expires what rested on the intent in that network.
-func (s *Service) OnIntentWithdrawn(ctx context.Context, tx *store.Tx, event bus.Event) error {
-	return s.expire(ctx, tx, event.Detail["user"], event.Detail["network"], func(o Opportunity) bool {
-		return o.SeekerIntent == event.Subject || o.ProviderIntent == event.Subject
-	})
-}
-
-// OnLeft expires a person's open opportunities in the network that they left.
-func (s *Service) OnLeft(ctx context.Context, tx *store.Tx, event bus.Event) error {
-	return s.expire(ctx, tx, event.Subject, event.Detail["network"], func(Opportunity) bool { return true })
-}
-
-func (s *Service) expire(ctx context.Context, tx *store.Tx, userID, networkID string, affected func(Opportunity) bool) error {
-	if err := Lock(ctx, tx); err != nil {
-		return err
-	}
-	seeking, err := Seeking(ctx, tx, []string{userID})
-	if err != nil {
-		return err
-	}
-	providing, err := Providing(ctx, tx, []string{userID})
-	if err != nil {
-		return err
-	}
-	for _, found := range append(seeking, providing...) {
-		if found.Network == networkID && found.Status.Open() && affected(found) {
-			if err := s.Apply(ctx, tx, access.System, found, Expire, ""); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
 // introduceWaiting begins the negotiations that there is room for.
 func (s *Service) introduceWaiting(ctx context.Context) error {
 	return s.db.Write(ctx, func(tx *store.Tx) error {
@@ -168,9 +145,14 @@ func (s *Service) introduceWaiting(ctx context.Context) error {
 		}
 		begun, begunErr := decode(query.New(tx).ListBegun(ctx, store.List(slices.Collect(maps.Keys(people)))))
 		networks, networksErr := network.List(ctx, tx)
-		if err := errors.Join(begunErr, networksErr); err != nil {
+		met, metErr := direct.Of(ctx, tx, seekers...)
+		if err := errors.Join(begunErr, networksErr, metErr); err != nil {
 			return err
 		}
+		begun = slices.DeleteFunc(begun, func(o Opportunity) bool {
+			return o.Status == Rejected && o.UpdatedAt <= tx.Now-rejectionRest.Milliseconds()
+		})
+		latent = undecided(latent, begun, met)
 		for _, community := range networks {
 			for _, chosen := range planWithin(community, latent, begun) {
 				if err := s.Apply(bus.Because(ctx, chosen.Cause), tx, access.System, chosen, Begin, ""); err != nil {
@@ -182,6 +164,21 @@ func (s *Service) introduceWaiting(ctx context.Context) error {
 		}
 		return nil
 	})
+}
+
+// undecided drops the finds between two people who have met, or of whom one has
+// lately said no to the other, in any network and over any intent.
+func undecided(latent, begun []Opportunity, met []direct.Pair) []Opportunity {
+	decided := map[pair]bool{}
+	for _, two := range met {
+		decided[two.People] = true
+	}
+	for _, o := range begun {
+		if o.Status == Rejected && o.AgreedAt != 0 {
+			decided[pairOf(o.Seeker, o.Provider)] = true
+		}
+	}
+	return slices.DeleteFunc(latent, func(o Opportunity) bool { return decided[pairOf(o.Seeker, o.Provider)] })
 }
 
 // planWithin plans one network by itself, so that an intent which has somebody

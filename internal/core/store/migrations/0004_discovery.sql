@@ -71,11 +71,25 @@ CREATE TABLE opportunities (
     status             TEXT NOT NULL,
     chain_id           TEXT NOT NULL,
     event_id           TEXT NOT NULL, -- the search that found it
+    agreed_at          BIGINT NOT NULL DEFAULT 0, -- when it became pending; zero if nobody has seen it
+    seeker_consent_at  BIGINT NOT NULL DEFAULT 0,
+    provider_consent_at BIGINT NOT NULL DEFAULT 0,
     created_at         BIGINT NOT NULL,
     updated_at         BIGINT NOT NULL
 );
 CREATE UNIQUE INDEX opportunities_seeker ON opportunities (seeker_id, seeker_intent_id, provider_id, provider_intent_id);
 CREATE INDEX opportunities_provider ON opportunities (provider_id);
+
+-- The permanent conversation of two people who both said yes. first_id < second_id.
+CREATE TABLE direct_conversations (
+    id         TEXT PRIMARY KEY REFERENCES conversations (id) ON DELETE CASCADE,
+    first_id   TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    second_id  TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    network_id TEXT NOT NULL, -- where they met; the conversation outlives it
+    created_at BIGINT NOT NULL,
+    UNIQUE (first_id, second_id)
+);
+CREATE INDEX direct_conversations_second ON direct_conversations (second_id);
 
 -- Seekers whose latent opportunities are due another look.
 CREATE TABLE waiting_seekers (

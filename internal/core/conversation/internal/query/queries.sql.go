@@ -7,6 +7,38 @@ import (
 	"context"
 )
 
+const eraseConversation = `-- name: EraseConversation :exec
+DELETE FROM conversations WHERE id = $1
+`
+
+func (q *Queries) EraseConversation(ctx context.Context, id string) error {
+	_, err := q.db.ExecContext(ctx, eraseConversation, id)
+	return err
+}
+
+const getMessage = `-- name: GetMessage :one
+SELECT conversation_id, ordinal, id, sender_id, parts, created_at FROM messages WHERE conversation_id = $1 AND id = $2
+`
+
+type GetMessageParams struct {
+	ConversationID string
+	ID             string
+}
+
+func (q *Queries) GetMessage(ctx context.Context, arg GetMessageParams) (Message, error) {
+	row := q.db.QueryRowContext(ctx, getMessage, arg.ConversationID, arg.ID)
+	var i Message
+	err := row.Scan(
+		&i.ConversationID,
+		&i.Ordinal,
+		&i.ID,
+		&i.SenderID,
+		&i.Parts,
+		&i.CreatedAt,
+	)
+	return i, err
+}
+
 const insertConversation = `-- name: InsertConversation :exec
 INSERT INTO conversations (id, kind, created_at) VALUES ($1, $2, $3)
 `
@@ -59,6 +91,46 @@ func (q *Queries) InsertMessage(ctx context.Context, arg InsertMessageParams) er
 		arg.CreatedAt,
 	)
 	return err
+}
+
+const listBefore = `-- name: ListBefore :many
+SELECT conversation_id, ordinal, id, sender_id, parts, created_at FROM messages WHERE conversation_id = $1 AND ordinal < $2 ORDER BY ordinal DESC LIMIT $3
+`
+
+type ListBeforeParams struct {
+	ConversationID string
+	Ordinal        int64
+	Limit          int32
+}
+
+func (q *Queries) ListBefore(ctx context.Context, arg ListBeforeParams) ([]Message, error) {
+	rows, err := q.db.QueryContext(ctx, listBefore, arg.ConversationID, arg.Ordinal, arg.Limit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Message
+	for rows.Next() {
+		var i Message
+		if err := rows.Scan(
+			&i.ConversationID,
+			&i.Ordinal,
+			&i.ID,
+			&i.SenderID,
+			&i.Parts,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const listMessages = `-- name: ListMessages :many

@@ -3,19 +3,22 @@
 package query
 
 type Opportunity struct {
-	ID               string
-	NetworkID        string
-	SeekerID         string
-	SeekerIntentID   string
-	ProviderID       string
-	ProviderIntentID string
-	Relation         string
-	Score            float64
-	Draw             int64
-	Reason           string
-	Status           string
-	ChainID          string
-	EventID          string
-	CreatedAt        int64
-	UpdatedAt        int64
+	ID                string
+	NetworkID         string
+	SeekerID          string
+	SeekerIntentID    string
+	ProviderID        string
+	ProviderIntentID  string
+	Relation          string
+	Score             float64
+	Draw              int64
+	Reason            string
+	Status            string
+	ChainID           string
+	EventID           string
+	AgreedAt          int64
+	SeekerConsentAt   int64
+	ProviderConsentAt int64
+	CreatedAt         int64
+	UpdatedAt         int64
 }

@@ -7,8 +7,54 @@ import (
 	"context"
 )
 
+const listAgreed = `-- name: ListAgreed :many
+SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at FROM opportunities WHERE agreed_at > 0 AND (seeker_id = $1 OR provider_id = $1)
+`
+
+func (q *Queries) ListAgreed(ctx context.Context, userID string) ([]Opportunity, error) {
+	rows, err := q.db.QueryContext(ctx, listAgreed, userID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Opportunity
+	for rows.Next() {
+		var i Opportunity
+		if err := rows.Scan(
+			&i.ID,
+			&i.NetworkID,
+			&i.SeekerID,
+			&i.SeekerIntentID,
+			&i.ProviderID,
+			&i.ProviderIntentID,
+			&i.Relation,
+			&i.Score,
+			&i.Draw,
+			&i.Reason,
+			&i.Status,
+			&i.ChainID,
+			&i.EventID,
+			&i.AgreedAt,
+			&i.SeekerConsentAt,
+			&i.ProviderConsentAt,
+			&i.CreatedAt,
+			&i.UpdatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listBegun = `-- name: ListBegun :many
-SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, created_at, updated_at FROM opportunities
+SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at FROM opportunities
 WHERE status NOT IN ('latent', 'expired')
   AND (seeker_id IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
     OR provider_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))))
@@ -37,6 +83,9 @@ func (q *Queries) ListBegun(ctx context.Context, userIds string) ([]Opportunity,
 			&i.Status,
 			&i.ChainID,
 			&i.EventID,
+			&i.AgreedAt,
+			&i.SeekerConsentAt,
+			&i.ProviderConsentAt,
 			&i.CreatedAt,
 			&i.UpdatedAt,
 		); err != nil {
@@ -54,7 +103,7 @@ func (q *Queries) ListBegun(ctx context.Context, userIds string) ([]Opportunity,
 }
 
 const listByID = `-- name: ListByID :many
-SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, created_at, updated_at FROM opportunities WHERE id IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
+SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at FROM opportunities WHERE id IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
 `
 
 func (q *Queries) ListByID(ctx context.Context, ids string) ([]Opportunity, error) {
@@ -80,6 +129,56 @@ func (q *Queries) ListByID(ctx context.Context, ids string) ([]Opportunity, erro
 			&i.Status,
 			&i.ChainID,
 			&i.EventID,
+			&i.AgreedAt,
+			&i.SeekerConsentAt,
+			&i.ProviderConsentAt,
+			&i.CreatedAt,
+			&i.UpdatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listIdle = `-- name: ListIdle :many
+SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at FROM opportunities
+WHERE status IN ('latent', 'negotiating', 'pending', 'stalled') AND updated_at <= $1 LIMIT 2000
+`
+
+func (q *Queries) ListIdle(ctx context.Context, updatedAt int64) ([]Opportunity, error) {
+	rows, err := q.db.QueryContext(ctx, listIdle, updatedAt)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Opportunity
+	for rows.Next() {
+		var i Opportunity
+		if err := rows.Scan(
+			&i.ID,
+			&i.NetworkID,
+			&i.SeekerID,
+			&i.SeekerIntentID,
+			&i.ProviderID,
+			&i.ProviderIntentID,
+			&i.Relation,
+			&i.Score,
+			&i.Draw,
+			&i.Reason,
+			&i.Status,
+			&i.ChainID,
+			&i.EventID,
+			&i.AgreedAt,
+			&i.SeekerConsentAt,
+			&i.ProviderConsentAt,
 			&i.CreatedAt,
 			&i.UpdatedAt,
 		); err != nil {
@@ -97,7 +196,7 @@ func (q *Queries) ListByID(ctx context.Context, ids string) ([]Opportunity, erro
 }
 
 const listInNetwork = `-- name: ListInNetwork :many
-SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, created_at, updated_at FROM opportunities WHERE network_id = $1 AND status NOT IN ('latent', 'expired')
+SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at FROM opportunities WHERE network_id = $1 AND status NOT IN ('latent', 'expired')
 `
 
 func (q *Queries) ListInNetwork(ctx context.Context, networkID string) ([]Opportunity, error) {
@@ -123,6 +222,9 @@ func (q *Queries) ListInNetwork(ctx context.Context, networkID string) ([]Opport
 			&i.Status,
 			&i.ChainID,
 			&i.EventID,
+			&i.AgreedAt,
+			&i.SeekerConsentAt,
+			&i.ProviderConsentAt,
 			&i.CreatedAt,
 			&i.UpdatedAt,
 		); err != nil {
@@ -140,7 +242,7 @@ func (q *Queries) ListInNetwork(ctx context.Context, networkID string) ([]Opport
 }
 
 const listLatentFor = `-- name: ListLatentFor :many
-SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, created_at, updated_at FROM opportunities
+SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at FROM opportunities
 WHERE network_id = $1 AND status = 'latent'
   AND (seeker_id IN (SELECT value FROM json_each(CAST($2 AS TEXT)))
     OR provider_id IN (SELECT value FROM json_each(CAST($2 AS TEXT))))
@@ -174,6 +276,9 @@ func (q *Queries) ListLatentFor(ctx context.Context, arg ListLatentForParams) ([
 			&i.Status,
 			&i.ChainID,
 			&i.EventID,
+			&i.AgreedAt,
+			&i.SeekerConsentAt,
+			&i.ProviderConsentAt,
 			&i.CreatedAt,
 			&i.UpdatedAt,
 		); err != nil {
@@ -191,7 +296,7 @@ func (q *Queries) ListLatentFor(ctx context.Context, arg ListLatentForParams) ([
 }
 
 const listProviding = `-- name: ListProviding :many
-SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, created_at, updated_at FROM opportunities
+SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at FROM opportunities
 WHERE provider_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))) AND status <> 'expired'
 `
 
@@ -218,6 +323,9 @@ func (q *Queries) ListProviding(ctx context.Context, userIds string) ([]Opportun
 			&i.Status,
 			&i.ChainID,
 			&i.EventID,
+			&i.AgreedAt,
+			&i.SeekerConsentAt,
+			&i.ProviderConsentAt,
 			&i.CreatedAt,
 			&i.UpdatedAt,
 		); err != nil {
@@ -235,7 +343,7 @@ func (q *Queries) ListProviding(ctx context.Context, userIds string) ([]Opportun
 }
 
 const listSeeking = `-- name: ListSeeking :many
-SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, created_at, updated_at FROM opportunities
+SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at FROM opportunities
 WHERE seeker_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))) AND status <> 'expired'
 `
 
@@ -262,6 +370,9 @@ func (q *Queries) ListSeeking(ctx context.Context, userIds string) ([]Opportunit
 			&i.Status,
 			&i.ChainID,
 			&i.EventID,
+			&i.AgreedAt,
+			&i.SeekerConsentAt,
+			&i.ProviderConsentAt,
 			&i.CreatedAt,
 			&i.UpdatedAt,
 		); err != nil {
@@ -279,13 +390,16 @@ func (q *Queries) ListSeeking(ctx context.Context, userIds string) ([]Opportunit
 }
 
 const move = `-- name: Move :execrows
-UPDATE opportunities SET status = $1, reason = $2, updated_at = $3 WHERE id = $4 AND status = $5
+UPDATE opportunities SET status = $1, reason = $2, updated_at = $3,
+    agreed_at = CASE WHEN CAST($4 AS BOOLEAN) THEN $3 ELSE agreed_at END
+WHERE id = $5 AND status = $6
 `
 
 type MoveParams struct {
 	Next   string
 	Reason string
 	Now    int64
+	Agreed bool
 	ID     string
 	Status string
 }
@@ -295,6 +409,7 @@ func (q *Queries) Move(ctx context.Context, arg MoveParams) (int64, error) {
 		arg.Next,
 		arg.Reason,
 		arg.Now,
+		arg.Agreed,
 		arg.ID,
 		arg.Status,
 	)
@@ -315,8 +430,11 @@ WHERE EXISTS (SELECT 1 FROM intent_networks n WHERE n.intent_id = $4 AND n.netwo
     OR EXISTS (SELECT 1 FROM intent_networks n WHERE n.intent_id = $6 AND n.network_id = $2))
 ON CONFLICT (seeker_id, seeker_intent_id, provider_id, provider_intent_id) DO UPDATE
 SET relation = excluded.relation, score = excluded.score, status = 'latent', updated_at = excluded.updated_at,
-    network_id = excluded.network_id, chain_id = excluded.chain_id, event_id = excluded.event_id
+    network_id = excluded.network_id, chain_id = excluded.chain_id, event_id = excluded.event_id,
+    reason = '', agreed_at = 0, seeker_consent_at = 0, provider_consent_at = 0
 WHERE opportunities.status IN ('latent', 'expired')
+   OR (opportunities.status = 'stalled' AND opportunities.updated_at <= $13)
+   OR (opportunities.status = 'rejected' AND opportunities.updated_at <= $14)
 `
 
 type ProposeParams struct {
@@ -332,6 +450,8 @@ type ProposeParams struct {
 	ChainID          string
 	EventID          string
 	Now              int64
+	StalledBefore    int64
+	RejectedBefore   int64
 }
 
 func (q *Queries) Propose(ctx context.Context, arg ProposeParams) error {
@@ -348,7 +468,24 @@ func (q *Queries) Propose(ctx context.Context, arg ProposeParams) error {
 		arg.ChainID,
 		arg.EventID,
 		arg.Now,
+		arg.StalledBefore,
+		arg.RejectedBefore,
 	)
+	return err
+}
+
+const setConsents = `-- name: SetConsents :exec
+UPDATE opportunities SET seeker_consent_at = $1, provider_consent_at = $2 WHERE id = $3
+`
+
+type SetConsentsParams struct {
+	SeekerConsentAt   int64
+	ProviderConsentAt int64
+	ID                string
+}
+
+func (q *Queries) SetConsents(ctx context.Context, arg SetConsentsParams) error {
+	_, err := q.db.ExecContext(ctx, setConsents, arg.SeekerConsentAt, arg.ProviderConsentAt, arg.ID)
 	return err
 }
 
@@ -380,11 +517,11 @@ func (q *Queries) TakeWaiting(ctx context.Context) ([]string, error) {
 }
 
 const wake = `-- name: Wake :exec
-INSERT INTO waiting_seekers (user_id) VALUES ($1) ON CONFLICT DO NOTHING
+INSERT INTO waiting_seekers (user_id) SELECT id FROM users WHERE id = $1 ON CONFLICT DO NOTHING
 `
 
-func (q *Queries) Wake(ctx context.Context, userID string) error {
-	_, err := q.db.ExecContext(ctx, wake, userID)
+func (q *Queries) Wake(ctx context.Context, id string) error {
+	_, err := q.db.ExecContext(ctx, wake, id)
 	return err
 }
 

@@ -1,0 +1,70 @@
+package conversation
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+
+	"parley/internal/core/conversation/internal/query"
+	"parley/internal/core/fault"
+	"parley/internal/core/store"
+)
+
+// The functions below check no permission: they are for services, which do.
+
+// Page returns, oldest first, the last messages before the one with the id
+// before, or the last of all if that is empty.
+func Page(ctx context.Context, from store.Querier, id, before string, limit int32) ([]Message, error) {
+	end := int64(math.MaxInt64)
+	if before != "" {
+		row, err := find(ctx, from, id, before)
+		if err != nil {
+			return nil, err
+		}
+		end = row.Ordinal
+	}
+	rows, err := query.New(from).ListBefore(ctx, query.ListBeforeParams{ConversationID: id, Ordinal: end, Limit: limit})
+	if err != nil {
+		return nil, fmt.Errorf("read messages: %w", err)
+	}
+	messages := make([]Message, len(rows))
+	for i, row := range rows {
+		if messages[len(rows)-1-i], err = messageOf(row); err != nil {
+			return nil, err
+		}
+	}
+	return messages, nil
+}
+
+// One returns one message of a conversation.
+func One(ctx context.Context, from store.Querier, id, messageID string) (Message, error) {
+	row, err := find(ctx, from, id, messageID)
+	if err != nil {
+		return Message{}, err
+	}
+	return messageOf(row)
+}
+
+// Erase deletes a conversation, with all that was said in it.
+func Erase(ctx context.Context, tx *store.Tx, id string) error {
+	return query.New(tx).EraseConversation(ctx, id)
+}
+
+func find(ctx context.Context, from store.Querier, id, messageID string) (query.Message, error) {
+	row, err := query.New(from).GetMessage(ctx, query.GetMessageParams{ConversationID: id, ID: messageID})
+	if errors.Is(err, sql.ErrNoRows) {
+		return row, fault.New(fault.NotFound, "There is no such message in this conversation.")
+	}
+	return row, err
+}
+
+func messageOf(row query.Message) (Message, error) {
+	message := Message{ID: row.ID, SenderID: row.SenderID, At: row.CreatedAt}
+	if err := json.Unmarshal([]byte(row.Parts), &message.Parts); err != nil {
+		return message, fmt.Errorf("read message %s: %w", row.ID, err)
+	}
+	return message, nil
+}

@@ -1,0 +1,96 @@
+package opportunity
+
+import (
+	"context"
+	"time"
+
+	"parley/internal/core/access"
+	"parley/internal/core/bus"
+	"parley/internal/core/store"
+	"parley/internal/discovery/opportunity/internal/query"
+)
+
+const (
+	day = 24 * time.Hour
+	// idleLife is how long an open opportunity lasts with nothing happening to it.
+	idleLife = 30 * day
+	// After these, a search that finds the pair again reopens it.
+	stallRest     = 7 * day
+	rejectionRest = 30 * day
+)
+
+func (o Opportunity) restsOn(intentID string) bool {
+	return o.SeekerIntent == intentID || o.ProviderIntent == intentID
+}
+
+// OnIntentWithdrawn expires what rested on the intent in that network.
+func (s *Service) OnIntentWithdrawn(ctx context.Context, tx *store.Tx, event bus.Event) error {
+	return s.expire(ctx, tx, event.Detail["user"], func(o Opportunity) bool {
+		return o.Network == event.Detail["network"] && o.restsOn(event.Subject)
+	})
+}
+
+// OnIntentPaused expires the intent's finds. What has begun goes on.
+func (s *Service) OnIntentPaused(ctx context.Context, tx *store.Tx, event bus.Event) error {
+	return s.expire(ctx, tx, event.Detail["user"], func(o Opportunity) bool { return o.Status == Latent && o.restsOn(event.Subject) })
+}
+
+// OnLeft expires a person's open opportunities in the network that they left.
+func (s *Service) OnLeft(ctx context.Context, tx *store.Tx, event bus.Event) error {
+	return s.expire(ctx, tx, event.Subject, func(o Opportunity) bool { return o.Network == event.Detail["network"] })
+}
+
+// OnDeleting frees the places that a person held. Their rows go with their account.
+func (s *Service) OnDeleting(ctx context.Context, tx *store.Tx, event bus.Event) error {
+	return s.expire(ctx, tx, event.Subject, func(Opportunity) bool { return true })
+}
+
+func (s *Service) expire(ctx context.Context, tx *store.Tx, userID string, affected func(Opportunity) bool) error {
+	if err := Lock(ctx, tx); err != nil {
+		return err
+	}
+	seeking, err := Seeking(ctx, tx, []string{userID})
+	if err != nil {
+		return err
+	}
+	providing, err := Providing(ctx, tx, []string{userID})
+	if err != nil {
+		return err
+	}
+	for _, found := range append(seeking, providing...) {
+		if found.Status.Open() && affected(found) {
+			if err := s.Apply(ctx, tx, access.System, found, Expire, ""); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// ExpireIdle expires what has been idle too long, a batch to a transaction.
+func (s *Service) ExpireIdle(ctx context.Context) error {
+	before := s.db.Now() - idleLife.Milliseconds()
+	for {
+		if due, err := query.New(s.db.Read()).ListIdle(ctx, before); err != nil || len(due) == 0 {
+			return err
+		}
+		err := s.db.Write(ctx, func(tx *store.Tx) error {
+			if err := Lock(ctx, tx); err != nil {
+				return err
+			}
+			due, err := decode(query.New(tx).ListIdle(ctx, before))
+			if err != nil {
+				return err
+			}
+			for _, o := range due {
+				if err := s.Apply(bus.Because(ctx, o.Cause), tx, access.System, o, Expire, ""); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+}

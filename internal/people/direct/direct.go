@@ -1,0 +1,102 @@
+// Package direct holds the permanent conversation of two people who have both
+// said yes to an introduction. There is no other way to open one.
+package direct
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"parley/internal/core/access"
+	"parley/internal/core/bus"
+	"parley/internal/core/conversation"
+	"parley/internal/core/fault"
+	"parley/internal/core/store"
+	"parley/internal/people/direct/internal/query"
+)
+
+// Service opens two-person conversations and carries their messages.
+type Service struct {
+	DB            *store.DB
+	Conversations *conversation.Service
+	Live          *bus.Live
+}
+
+// Pair is two people, in the order of their ids, and their conversation.
+type Pair struct {
+	ID     string
+	People [2]string
+	// Network is where they met. A key that is limited to another does not see them.
+	Network   string
+	CreatedAt int64
+}
+
+func sorted(a, b string) [2]string { return [2]string{min(a, b), max(a, b)} }
+
+// Of returns the pairs that hold any of the people. It checks no permission.
+func Of(ctx context.Context, from store.Querier, userIDs ...string) ([]Pair, error) {
+	rows, err := query.New(from).ListOf(ctx, store.List(userIDs))
+	if err != nil {
+		return nil, fmt.Errorf("read conversations: %w", err)
+	}
+	pairs := make([]Pair, len(rows))
+	for i, row := range rows {
+		pairs[i] = Pair{row.ID, [2]string{row.FirstID, row.SecondID}, row.NetworkID, row.CreatedAt}
+	}
+	return pairs, nil
+}
+
+// reached returns the pairs that who may see.
+func reached(ctx context.Context, from store.Querier, who access.Actor) ([]Pair, error) {
+	pairs, err := Of(ctx, from, who.Person)
+	return slices.DeleteFunc(pairs, func(p Pair) bool { return !who.Reaches(p.Network) }), err
+}
+
+// With returns the pair of who's person and another, or NotFound.
+func With(ctx context.Context, from store.Querier, who access.Actor, otherID string) (Pair, error) {
+	pairs, err := reached(ctx, from, who)
+	if err != nil {
+		return Pair{}, err
+	}
+	if i := slices.IndexFunc(pairs, func(p Pair) bool { return p.People == sorted(who.Person, otherID) }); i >= 0 {
+		return pairs[i], nil
+	}
+	return Pair{}, fault.New(fault.NotFound, "You have no conversation with that person. One opens when you both accept an introduction.")
+}
+
+// Find returns who's pair whose conversation's id starts with prefix.
+func Find(ctx context.Context, from store.Querier, who access.Actor, prefix string) (Pair, error) {
+	pairs, err := reached(ctx, from, who)
+	if err != nil {
+		return Pair{}, err
+	}
+	return store.ByPrefix(pairs, func(p Pair) string { return p.ID }, prefix, "conversation")
+}
+
+// Open gives who's person and another a conversation, unless they have one. The
+// caller has both consents, and holds a lock that covers the two.
+func (s *Service) Open(ctx context.Context, tx *store.Tx, who access.Actor, otherID, networkID string) error {
+	if _, err := With(ctx, tx, access.Person(who.Person), otherID); !fault.Is(err, fault.NotFound) {
+		return err
+	}
+	people := sorted(who.Person, otherID)
+	id, err := s.Conversations.Open(ctx, tx, who, "direct", access.Person(people[0]), access.Person(people[1]))
+	if err != nil {
+		return err
+	}
+	return query.New(tx).Insert(ctx, query.InsertParams{ID: id, FirstID: people[0], SecondID: people[1], NetworkID: networkID, CreatedAt: tx.Now})
+}
+
+// OnDeleting erases the conversations of a person who deletes their account.
+func (s *Service) OnDeleting(ctx context.Context, tx *store.Tx, event bus.Event) error {
+	pairs, err := Of(ctx, tx, event.Subject)
+	if err != nil {
+		return err
+	}
+	for _, pair := range pairs {
+		if err := conversation.Erase(ctx, tx, pair.ID); err != nil {
+			return fmt.Errorf("erase conversation: %w", err)
+		}
+	}
+	return nil
+}
