@@ -52,6 +52,7 @@ type App struct {
 	accounts
 	networks
 	discovery
+	introductions
 	wishes
 
 	db    *store.DB

@@ -35,6 +35,7 @@ func (a *App) wireDiscovery() {
 	events.Subscribe(matching.OnMemberChanged, network.Joined, network.Left, intent.Shared, intent.Withdrawn)
 	events.Subscribe(intents.OnLeft, network.Left)
 	events.Subscribe(opportunities.OnLeft, network.Left)
+	a.wireOpportunities(opportunities)
 	events.Subscribe(opportunities.OnCapChanged, network.CapChanged)
 	events.Subscribe(opportunities.OnIntentWithdrawn, intent.Withdrawn)
 	events.Subscribe(negotiations.OnBegun, opportunity.Begin.Event())

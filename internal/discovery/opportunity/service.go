@@ -21,7 +21,7 @@ type Service struct {
 	// Direct opens the conversation of two people who have both said yes.
 	Direct *direct.Service
 	// Origin starts the links on a card.
-	Origin func() string
+	Origin string
 
 	db        *store.DB
 	bus       *bus.Bus

@@ -88,7 +88,7 @@ func (s *Service) addPairs(ctx context.Context, who access.Actor, summary *Summa
 			pair.Turns = append(pair.Turns, Turn{speaker, string(turn.Action), turn.Message})
 		}
 		switch found.Status {
-		case opportunity.Pending:
+		case opportunity.Pending, opportunity.Accepted:
 			summary.Introductions = append(summary.Introductions, pair)
 		case opportunity.Rejected, opportunity.Stalled:
 			summary.Declined = append(summary.Declined, pair)

@@ -29,7 +29,7 @@ var brokenRules = map[match.Rule]string{
 func (s *Service) addUnmatched(ctx context.Context, summary *Summary, networkID string, parties map[string]*intent.Party, negotiated []opportunity.Opportunity) error {
 	e := explainer{parties: parties, limit: summary.Cap, loads: summary.loads(), servedBy: map[string]string{}, reasons: map[string]string{}}
 	for _, found := range slices.Backward(negotiated) { // so that the best is kept
-		if found.Status == opportunity.Pending {
+		if found.Status == opportunity.Pending || found.Status == opportunity.Accepted {
 			e.servedBy[found.SeekerIntent] = found.Provider
 		}
 	}

@@ -66,6 +66,8 @@ func New(parley *app.App, version string) *API {
 	a.questionRoutes()
 	a.approvalRoutes()
 	a.networkRoutes()
+	a.opportunityRoutes()
+	a.conversationRoutes()
 	a.userRoutes()
 
 	return a

@@ -1,0 +1,169 @@
+package opportunity
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"parley/internal/core/access"
+	"parley/internal/core/fault"
+	"parley/internal/core/store"
+	"parley/internal/discovery/opportunity/internal/query"
+	"parley/internal/people/account"
+	"parley/internal/people/direct"
+)
+
+// Role is what a person is in an introduction.
+type Role string
+
+const (
+	RoleSeeker   Role = "seeker"
+	RoleProvider Role = "provider"
+	RolePeer     Role = "peer"
+)
+
+// Party is one of the two people.
+type Party struct {
+	ID          string     `json:"id"`
+	Name        string     `json:"name"`
+	Avatar      string     `json:"avatar"`
+	Role        Role       `json:"role"`
+	ConsentedAt *time.Time `json:"consentedAt"`
+}
+
+// View is an opportunity as one of its two people sees it.
+type View struct {
+	ID       string   `json:"opportunityId"`
+	Network  string   `json:"networkId"`
+	Status   Status   `json:"status"`
+	Relation Relation `json:"relation"`
+	Score    float64  `json:"score"`
+	Reason   string   `json:"reason"`
+	// Intent is the viewer's own, and is empty if their bio was the evidence.
+	Intent string `json:"intentId,omitempty"`
+	Me     Party  `json:"me"`
+	Other  Party  `json:"counterpart"`
+	// Awaited means that it waits for the viewer's answer.
+	Awaited        bool      `json:"awaitsYou"`
+	ConversationID string    `json:"conversationId,omitempty"`
+	CreatedAt      time.Time `json:"createdAt"`
+	UpdatedAt      time.Time `json:"updatedAt"`
+}
+
+// Headline says in a line where the introduction stands.
+func (v View) Headline() string {
+	switch {
+	case v.Status == Accepted:
+		return "You and " + v.Other.Name + " both said yes"
+	case v.Status != Pending:
+		return "The introduction to " + v.Other.Name + " has ended"
+	case !v.Awaited:
+		return "Waiting for " + v.Other.Name
+	case v.Other.ConsentedAt != nil:
+		return v.Other.Name + " would like to meet you"
+	}
+	return "Meet " + v.Other.Name
+}
+
+// Filter narrows a list. Its zero value lets everything through.
+type Filter struct {
+	Statuses []Status
+	// Intent matches only the viewer's own.
+	Network, Intent string
+	Awaited         bool
+	// BestFirst orders by score. Otherwise the newest comes first.
+	BestFirst     bool
+	Offset, Limit int
+}
+
+// Visible returns all the opportunities that who may see, in no order.
+func Visible(ctx context.Context, from store.Querier, who access.Actor) ([]Opportunity, error) {
+	all, err := decode(query.New(from).ListAgreed(ctx, who.Person))
+	return slices.DeleteFunc(all, func(o Opportunity) bool { return !o.shownTo(who) }), err
+}
+
+// Acquainted reports whether who knows of another person through an
+// introduction, or has a conversation with them.
+func Acquainted(ctx context.Context, from store.Querier, who access.Actor, otherID string) (bool, error) {
+	if _, err := direct.With(ctx, from, who, otherID); !fault.Is(err, fault.NotFound) {
+		return err == nil, err
+	}
+	visible, err := Visible(ctx, from, who)
+	return slices.ContainsFunc(visible, func(o Opportunity) bool { return o.other(who.Person) == otherID }), err
+}
+
+// List returns a page of what who may see, and how many there are in all.
+func (s *Service) List(ctx context.Context, who access.Actor, filter Filter) (views []View, total int, err error) {
+	found, err := Visible(ctx, s.db.Read(), who)
+	if err != nil {
+		return nil, 0, err
+	}
+	found = slices.DeleteFunc(found, func(o Opportunity) bool {
+		return len(filter.Statuses) > 0 && !slices.Contains(filter.Statuses, o.Status) ||
+			filter.Network != "" && filter.Network != o.Network ||
+			filter.Intent != "" && filter.Intent != o.intentOf(who.Person) ||
+			filter.Awaited && !o.awaits(who.Person)
+	})
+	slices.SortFunc(found, func(a, b Opportunity) int {
+		if filter.BestFirst && a.Score != b.Score {
+			return cmp.Compare(b.Score, a.Score)
+		}
+		return cmp.Or(cmp.Compare(b.AgreedAt, a.AgreedAt), cmp.Compare(a.ID, b.ID))
+	})
+	page := found[min(filter.Offset, len(found)):]
+	if filter.Limit > 0 {
+		page = page[:min(filter.Limit, len(page))]
+	}
+	views = make([]View, len(page))
+	for i, o := range page {
+		if views[i], err = view(ctx, s.db.Read(), who, o); err != nil {
+			return nil, 0, err
+		}
+	}
+	return views, len(found), nil
+}
+
+// Get returns the opportunity, of those that who may see, whose id starts with prefix.
+func (s *Service) Get(ctx context.Context, who access.Actor, prefix string) (View, error) {
+	return get(ctx, s.db.Read(), who, prefix)
+}
+
+func get(ctx context.Context, from store.Querier, who access.Actor, prefix string) (View, error) {
+	visible, err := Visible(ctx, from, who)
+	if err != nil {
+		return View{}, err
+	}
+	o, err := store.ByPrefix(visible, func(o Opportunity) string { return o.ID }, prefix, "introduction")
+	if err != nil {
+		return View{}, err
+	}
+	return view(ctx, from, who, o)
+}
+
+func view(ctx context.Context, from store.Querier, who access.Actor, o Opportunity) (v View, err error) {
+	v = View{
+		ID: o.ID, Network: o.Network, Status: o.Status, Relation: o.Relation, Score: o.Score, Reason: o.Reason,
+		Intent: o.intentOf(who.Person), Awaited: o.awaits(who.Person), CreatedAt: store.Time(o.CreatedAt), UpdatedAt: store.Time(o.UpdatedAt),
+	}
+	if v.Me, err = o.party(ctx, from, who.Person); err != nil {
+		return v, err
+	}
+	if v.Other, err = o.party(ctx, from, o.other(who.Person)); err != nil || o.Status != Accepted {
+		return v, err
+	}
+	two, err := direct.With(ctx, from, who, v.Other.ID)
+	v.ConversationID = two.ID
+	return v, err
+}
+
+func (o Opportunity) party(ctx context.Context, from store.Querier, userID string) (Party, error) {
+	role := RoleProvider
+	if o.Relation != Helps {
+		role = RolePeer
+	} else if userID == o.Seeker {
+		role = RoleSeeker
+	}
+	person, err := account.Details(ctx, from, userID)
+	return Party{userID, person.Name, person.Avatar, role, store.OptionalTime(o.consentOf(userID))}, err
+}

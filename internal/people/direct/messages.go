@@ -1,0 +1,196 @@
+package direct
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"parley/internal/core/access"
+	"parley/internal/core/bus"
+	"parley/internal/core/conversation"
+	"parley/internal/core/fault"
+	"parley/internal/core/skill"
+	"parley/internal/core/store"
+	"parley/internal/people/account"
+)
+
+// Needs is who may read and write a person's conversations.
+var Needs = access.Holding(access.Opportunities)
+
+type (
+	// Part is a piece of a message.
+	Part struct {
+		Type string `json:"type,omitempty" enum:"text"`
+		Text string `json:"text" minLength:"1" maxLength:"10000"`
+	}
+	// Message is what one of the two said.
+	Message struct {
+		ID             string    `json:"id"`
+		ConversationID string    `json:"conversationId"`
+		SenderID       string    `json:"senderId" doc:"The person, even if their agent sent it"`
+		Role           string    `json:"role" enum:"user,agent"`
+		Parts          []Part    `json:"parts"`
+		CreatedAt      time.Time `json:"createdAt"`
+	}
+	// Participant is one of the two.
+	Participant struct {
+		ID     string `json:"participantId"`
+		Type   string `json:"participantType" enum:"user"`
+		Name   string `json:"name"`
+		Avatar string `json:"avatar"`
+	}
+	// View is a conversation as one of its two people sees it.
+	View struct {
+		ID           string        `json:"id"`
+		Participants []Participant `json:"participants"`
+		Metadata     struct {
+			Title string `json:"title" doc:"The other person's name"`
+		} `json:"metadata"`
+		LastMessage   *Message   `json:"lastMessage,omitempty"`
+		LastMessageAt *time.Time `json:"lastMessageAt"`
+		CreatedAt     time.Time  `json:"createdAt"`
+	}
+	// Draft is a message to send.
+	Draft struct {
+		ConversationID string `json:"conversationId" maxLength:"100"`
+		Parts          []Part `json:"parts" minItems:"1" maxItems:"20"`
+	}
+)
+
+// Skills returns what an agent can do in its owner's conversations.
+func (s *Service) Skills() []*skill.Skill {
+	return []*skill.Skill{skill.Define(skill.Definition{
+		Name: "send_direct_message", Description: "Write to someone whom you have been introduced to.",
+		Needs: Needs, Autonomy: access.AutoWithinPolicy, Unlisted: true,
+	}, s.send)}
+}
+
+func (p Pair) show(said conversation.Message) Message {
+	message := Message{ID: said.ID, ConversationID: p.ID, SenderID: said.SenderID, Role: "user", CreatedAt: store.Time(said.At)}
+	for _, person := range p.People {
+		if said.SenderID == access.AgentOf(person).ID {
+			message.SenderID, message.Role = person, "agent"
+		}
+	}
+	for _, part := range said.Parts {
+		message.Parts = append(message.Parts, Part{"text", part.Text})
+	}
+	return message
+}
+
+func (s *Service) send(ctx context.Context, who access.Actor, draft Draft) (sent Message, err error) {
+	parts := make([]conversation.Part, len(draft.Parts))
+	for i, part := range draft.Parts {
+		if parts[i].Text = part.Text; strings.TrimSpace(part.Text) == "" {
+			return sent, fault.New(fault.Invalid, "Each part of a message needs some text.")
+		}
+	}
+	err = s.DB.Write(ctx, func(tx *store.Tx) error {
+		pair, err := Find(ctx, tx, who, draft.ConversationID)
+		if err != nil {
+			return err
+		}
+		said, err := s.Conversations.PostForPerson(ctx, tx, who, pair.ID, parts...)
+		sent = pair.show(said)
+		// Not from a subscriber, which would have to look up every turn of every negotiation.
+		s.Live.Tell(tx, bus.Event{Type: conversation.MessagePosted, Subject: pair.ID, Detail: bus.Detail{"message": said.ID}}, pair.People[:]...)
+		return err
+	})
+	return sent, err
+}
+
+// Posted returns the message that a conversation.MessagePosted event is about, or NotFound.
+func (s *Service) Posted(ctx context.Context, who access.Actor, event bus.Event) (Message, error) {
+	pair, err := Find(ctx, s.DB.Read(), who, event.Subject)
+	if err != nil {
+		return Message{}, err
+	}
+	said, err := conversation.One(ctx, s.DB.Read(), pair.ID, event.Detail["message"])
+	return pair.show(said), err
+}
+
+// Messages returns a page of a conversation, as conversation.Page does.
+func (s *Service) Messages(ctx context.Context, who access.Actor, prefix, before string, limit int32) ([]Message, error) {
+	pair, err := Find(ctx, s.DB.Read(), who, prefix)
+	if err != nil {
+		return nil, err
+	}
+	return s.page(ctx, pair, before, limit)
+}
+
+func (s *Service) page(ctx context.Context, pair Pair, before string, limit int32) ([]Message, error) {
+	page, err := conversation.Page(ctx, s.DB.Read(), pair.ID, before, limit)
+	messages := make([]Message, len(page))
+	for i, said := range page {
+		messages[i] = pair.show(said)
+	}
+	return messages, err
+}
+
+// List returns who's conversations, the last used first.
+func (s *Service) List(ctx context.Context, who access.Actor) ([]View, error) {
+	pairs, err := reached(ctx, s.DB.Read(), who)
+	if err != nil {
+		return nil, err
+	}
+	views := make([]View, len(pairs))
+	for i, pair := range pairs {
+		if views[i], err = s.view(ctx, who, pair); err != nil {
+			return nil, err
+		}
+	}
+	used := func(v View) time.Time { return *cmp.Or(v.LastMessageAt, &v.CreatedAt) }
+	slices.SortFunc(views, func(a, b View) int { return cmp.Or(used(b).Compare(used(a)), cmp.Compare(a.ID, b.ID)) })
+	return views, nil
+}
+
+// ViewWith returns who's conversation with another person.
+func (s *Service) ViewWith(ctx context.Context, who access.Actor, otherID string) (View, error) {
+	pair, err := With(ctx, s.DB.Read(), who, otherID)
+	if err != nil {
+		return View{}, err
+	}
+	return s.view(ctx, who, pair)
+}
+
+func (s *Service) view(ctx context.Context, who access.Actor, pair Pair) (View, error) {
+	view := View{ID: pair.ID, CreatedAt: store.Time(pair.CreatedAt)}
+	for _, id := range pair.People {
+		person, err := account.Details(ctx, s.DB.Read(), id)
+		if err != nil {
+			return view, err
+		}
+		view.Participants = append(view.Participants, Participant{id, "user", person.Name, person.Avatar})
+		if id != who.Person {
+			view.Metadata.Title = person.Name
+		}
+	}
+	last, err := s.page(ctx, pair, "", 1)
+	if len(last) > 0 {
+		view.LastMessage, view.LastMessageAt = &last[0], &last[0].CreatedAt
+	}
+	return view, err
+}
+
+// Export returns who's conversations, each with all its messages.
+func (s *Service) Export(ctx context.Context, who access.Actor) (any, error) {
+	type whole struct {
+		View
+		Messages []Message `json:"messages"`
+	}
+	views, err := s.List(ctx, who)
+	if err != nil {
+		return nil, err
+	}
+	all := make([]whole, len(views))
+	for i, view := range views {
+		all[i].View = view
+		if all[i].Messages, err = s.Messages(ctx, who, view.ID, "", math.MaxInt32); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
