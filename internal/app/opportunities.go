@@ -8,6 +8,7 @@ import (
 	"parley/internal/core/store"
 	"parley/internal/discovery/intent"
 	"parley/internal/discovery/opportunity"
+	"parley/internal/discovery/question"
 	"parley/internal/people/account"
 	"parley/internal/people/direct"
 )
@@ -36,6 +37,10 @@ func (a *App) wireOpportunities(opportunities *opportunity.Service) {
 		a.Live.Tell(tx, event, event.Detail["seeker"], event.Detail["provider"])
 		return nil
 	}, opportunity.Agree.Event(), opportunity.Consent.Event(), opportunity.Accept.Event())
+	a.Bus.Subscribe(func(_ context.Context, tx *store.Tx, event bus.Event) error {
+		a.Live.Tell(tx, event, event.Detail["user"])
+		return nil
+	}, question.Asked)
 
 	a.Accounts.AddExport("conversations", a.Direct.Export)
 	a.Accounts.AddExport("opportunities", func(ctx context.Context, who access.Actor) (any, error) {

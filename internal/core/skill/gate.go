@@ -76,6 +76,11 @@ func (g *Gate) Admit(ctx context.Context, who access.Actor, definition Definitio
 	return g.permits(ctx, who, definition)
 }
 
+// Permits is Admit without the count, for a stream that checks its listener again.
+func (g *Gate) Permits(ctx context.Context, who access.Actor, definition Definition) error {
+	return g.permits(ctx, who, definition)
+}
+
 func (g *Gate) permits(ctx context.Context, who access.Actor, definition Definition) error {
 	if err := definition.Needs.Check(who); err != nil || definition.Needs.Public {
 		return err

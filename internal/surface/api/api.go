@@ -68,6 +68,7 @@ func New(parley *app.App, version string) *API {
 	a.networkRoutes()
 	a.opportunityRoutes()
 	a.conversationRoutes()
+	a.streamRoutes()
 	a.userRoutes()
 
 	return a

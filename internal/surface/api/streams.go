@@ -1,0 +1,167 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"parley/internal/core/access"
+	"parley/internal/core/bus"
+	"parley/internal/core/conversation"
+	"parley/internal/core/fault"
+	"parley/internal/core/skill"
+	"parley/internal/discovery/opportunity"
+	"parley/internal/discovery/question"
+	"parley/internal/people/direct"
+	"parley/internal/surface/wire"
+)
+
+// heartbeat is how often a quiet stream sends a comment, and how long a client has to take one.
+const heartbeat = 15 * time.Second
+
+type (
+	notification struct {
+		Type  string `json:"type" enum:"opportunity.new,opportunity.accepted,question.new"`
+		ID    string `json:"id"`
+		Title string `json:"title"`
+		Body  string `json:"body"`
+	}
+	notificationList struct {
+		Events []notification `json:"events"`
+	}
+	messageEvent struct {
+		Type           string         `json:"type"`
+		ConversationID string         `json:"conversationId"`
+		Message        direct.Message `json:"message"`
+	}
+	// teller returns what a stream tells who of an event: nil or NotFound for nothing.
+	teller func(ctx context.Context, who access.Actor, event bus.Event) (any, error)
+)
+
+func (a *API) streamRoutes() {
+	notifications := only(access.Anyone, "read_notifications")
+	a.stream("GET /api/conversations/stream", "Follow the messages in your conversations", readConversations, a.tellMessage)
+	a.stream("GET /api/notifications/stream", "Follow your introductions and questions", notifications, a.tellNotification)
+	route(a, "GET /api/notifications/snapshot", "List the introductions and questions that wait for you", notifications,
+		func(ctx context.Context, who access.Actor, _ *struct{}) (*reply[notificationList], error) {
+			views, _, err := a.Opportunities.List(ctx, who, opportunity.Filter{Awaited: true})
+			if err != nil {
+				return nil, err
+			}
+			questions, err := a.Questions.List(ctx, who, question.Pending)
+			events := []notification{}
+			for _, v := range views {
+				events = append(events, opportunityNotice(v))
+			}
+			for _, q := range questions {
+				events = append(events, questionNotice(q))
+			}
+			return ok(notificationList{events}, err)
+		})
+}
+
+func opportunityNotice(v opportunity.View) notification {
+	if v.Status == opportunity.Accepted {
+		return notification{"opportunity.accepted", v.ID, v.Headline(), v.Reason}
+	}
+	return notification{"opportunity.new", v.ID, v.Headline(), v.Reason}
+}
+
+func questionNotice(q question.Question) notification {
+	return notification{"question.new", q.ID, q.Title, q.Prompt}
+}
+
+func (a *API) tellMessage(ctx context.Context, who access.Actor, event bus.Event) (any, error) {
+	if event.Type != conversation.MessagePosted {
+		return nil, nil
+	}
+	message, err := a.Direct.Posted(ctx, who, event)
+	return messageEvent{"message", message.ConversationID, message}, err
+}
+
+func (a *API) tellNotification(ctx context.Context, who access.Actor, event bus.Event) (any, error) {
+	switch event.Type {
+	case opportunity.Agree.Event(), opportunity.Consent.Event(), opportunity.Accept.Event():
+		v, err := a.Opportunities.Get(ctx, who, event.Subject)
+		if err != nil || !v.Awaited && event.Type != opportunity.Accept.Event() {
+			return nil, err
+		}
+		return opportunityNotice(v), nil
+	case question.Asked:
+		waiting, err := a.Questions.List(ctx, who, question.Pending)
+		if i := slices.IndexFunc(waiting, func(q question.Question) bool { return q.ID == event.Subject }); i >= 0 {
+			return questionNotice(waiting[i]), nil
+		}
+		return nil, err
+	}
+	return nil, nil
+}
+
+// stream adds a route of server-sent events.
+func (a *API) stream(pattern, summary string, guard skill.Definition, tell teller) {
+	route(a, pattern, summary, guard, func(_ context.Context, who access.Actor, _ *struct{}) (*huma.StreamResponse, error) {
+		return &huma.StreamResponse{Body: func(c huma.Context) {
+			r, w := humago.Unwrap(c)
+			if err := a.follow(w, r, who.Person, guard, tell); err != nil {
+				wire.Refuse(r.Context(), a.Log, err) // for the log: the status has gone out
+			}
+		}}, nil
+	}, func(operation *huma.Operation) {
+		operation.Responses = map[string]*huma.Response{"200": {
+			Description: "Server-sent events", Content: map[string]*huma.MediaType{"text/event-stream": {}},
+		}}
+	})
+}
+
+// follow sends a person's events until the client leaves, or may no longer listen.
+func (a *API) follow(w http.ResponseWriter, r *http.Request, personID string, guard skill.Definition, tell teller) error {
+	ctx, control := r.Context(), http.NewResponseController(w)
+	events, stop := a.Live.Listen(personID)
+	defer stop()
+	w.Header().Set("Content-Type", "text/event-stream")
+	w.Header().Set("X-Accel-Buffering", "no") // or nginx holds events back
+	send := func(line string) bool {
+		_ = control.SetWriteDeadline(time.Now().Add(heartbeat)) // not every writer has one
+		defer control.SetWriteDeadline(time.Time{})             //nolint:errcheck // likewise
+		_, err := io.WriteString(w, line+"\n\n")
+		return err == nil && control.Flush() == nil
+	}
+	beats := time.Tick(heartbeat)
+	for line := `data: {"type":"connected"}`; line == "" || send(line); {
+		var event bus.Event
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-beats:
+			line = ": keep-alive"
+		case next, open := <-events:
+			if !open {
+				return nil
+			}
+			event, line = next, ""
+		}
+		// The key may have been revoked, or its rights narrowed, since the last event.
+		who, err := wire.Caller(a.App, r)
+		if err == nil {
+			err = a.Gate.Permits(ctx, who, guard)
+		}
+		if err != nil {
+			return err
+		}
+		told, err := tell(ctx, who, event)
+		if err != nil && !fault.Is(err, fault.NotFound) {
+			return err
+		}
+		if err == nil && told != nil {
+			data, _ := json.Marshal(told) // plain structs
+			line = "data: " + string(data)
+		}
+	}
+	return nil
+}
