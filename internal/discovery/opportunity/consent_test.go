@@ -1,14 +1,17 @@
 package opportunity_test
 
 import (
+	"errors"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"parley/internal/core/access"
+	"parley/internal/core/bus"
 	"parley/internal/core/fault"
 	"parley/internal/core/store"
+	"parley/internal/discovery/intent"
 	"parley/internal/discovery/opportunity"
 	"parley/internal/discovery/roster"
 	"parley/internal/surface/api/apitest"
@@ -18,7 +21,7 @@ const day = 24 * time.Hour
 
 func TestTheSeekerAnswersFirstAndTheSecondYesOpensAConversation(t *testing.T) {
 	inTown(t, func(t *testing.T, w town) {
-		for _, c := range []*apitest.Client{w.bo.CLI, w.bo.Agent, w.cy.CLI, elsewhere(w.ana)} {
+		for _, c := range []*apitest.Client{w.bo.Browser, w.bo.Agent, w.cy.Browser, elsewhere(w.ana)} {
 			listed(c, "", 0)
 			c.MustTool("list_opportunities", nil).Is("found", false).Is("opportunities", "[]")
 			c.Do("GET", "/api/opportunities/radar", nil).Is("items", "[]")
@@ -26,7 +29,7 @@ func TestTheSeekerAnswersFirstAndTheSecondYesOpensAConversation(t *testing.T) {
 			c.Do("GET", w.path, nil).Want(404)
 			w.answer(c, "accepted").Want(404)
 		}
-		w.bo.CLI.Tool("update_opportunity", M{"opportunityId": w.id, "status": "accepted"}).Refused("no such")
+		w.bo.Browser.Tool("update_opportunity", M{"opportunityId": w.id, "status": "accepted"}).Refused("no such")
 		card := w.ana.Agent.MustTool("list_opportunities", nil).Is("count", 1).Is("opportunities.0.counterpart.name", "Bo").Str("message")
 		if !strings.Contains(card, "\n   appUrl: "+w.URL+"/o/"+w.id+"\n") || !strings.HasSuffix(card, "\n   opportunityId: "+w.id) {
 			t.Errorf("the card is %q", card)
@@ -39,7 +42,7 @@ func TestTheSeekerAnswersFirstAndTheSecondYesOpensAConversation(t *testing.T) {
 			w.answer(w.ana.CLI, "accepted").Want(200).Is("opportunity.status", "pending").Is("conversationId", nil)
 		}
 		wantRows(w.Server, "events WHERE type = 'opportunity.consented'", 1)
-		w.ana.CLI.MustTool("list_opportunities", nil).Is("count", 0)
+		w.ana.Browser.MustTool("list_opportunities", nil).Is("count", 0)
 		w.ana.CLI.Do("POST", "/api/conversations/dm", M{"peerUserId": w.bo.ID}).Want(404)
 		w.ana.CLI.Do("GET", "/api/conversations", nil).Is("conversations", "[]")
 		listed(w.bo.CLI, "pending", 1).Is("opportunities.0.actors.0.role", "agent").Is("opportunities.0.actors.1.intent", nil)
@@ -54,6 +57,7 @@ func TestTheSeekerAnswersFirstAndTheSecondYesOpensAConversation(t *testing.T) {
 
 func TestAnAgentsAcceptIsNotItsOwners(t *testing.T) {
 	inTown(t, func(t *testing.T, w town) {
+		w.answer(w.ana.NewAgent(apitest.AgentSpec{Relays: true, Actions: access.Intents}), "accepted").Want(403)
 		relay, yes := w.ana.NewAgent(apitest.AgentSpec{Relays: true}), M{"opportunityId": w.id, "status": "accepted"}
 		for _, refused := range []*apitest.Reply{
 			w.answer(w.ana.Agent, "accepted").Want(403),
@@ -66,7 +70,6 @@ func TestAnAgentsAcceptIsNotItsOwners(t *testing.T) {
 		}
 		no := w.answer(w.ana.Agent, "rejected").Want(403).Is("approval.action", "reject").Str("approval.interactionId")
 		relay.Do("POST", "/api/approvals/"+no+"/approve", nil).Want(403)
-		w.answer(w.ana.NewAgent(apitest.AgentSpec{Relays: true, Actions: access.Intents}), "accepted").Want(403)
 		if _, err := w.Opportunities.Decide(t.Context(), access.AgentOf(w.ana.ID), w.id, opportunity.Accepted); !fault.Is(err, fault.Forbidden) {
 			t.Errorf("the built-in agent's accept gave %v", err)
 		}
@@ -122,20 +125,18 @@ func TestAMutualPairMeetsOnce(t *testing.T) {
 }
 
 func TestAnAcceptedPairFreesItsPlaceAndServesItsIntent(t *testing.T) {
+	ana := person("Ana", "I need a plumber", "")
+	ana.LookingFor = append(ana.LookingFor, roster.Answer{Text: "Looking for piano lessons"})
 	inTown(t, func(t *testing.T, w town) {
 		first := listed(w.ana.CLI, "", 1).Str("opportunities.0.counterpartName")
-		other := w.User(first)
+		other := map[string]*apitest.User{"Bo": w.bo, "Cy": w.cy, "Di": w.User("Di"), "Ed": w.User("Ed")}[first]
 		w.answer(w.ana.CLI, "accepted").Want(200)
 		w.answer(other.CLI, "accepted").Want(200)
 		w.Drain()
 		// With a cap of one, her second wish had to wait. Her first needs nobody more.
 		listed(w.ana.CLI, "pending", 1)
 		wantRows(w.Server, "(SELECT DISTINCT seeker_intent_id FROM opportunities WHERE agreed_at > 0) AS served", 2)
-	}, func() (ana roster.Person) {
-		ana = person("Ana", "I need a plumber", "")
-		ana.LookingFor = append(ana.LookingFor, roster.Answer{Text: "Looking for piano lessons"})
-		return ana
-	}(), provider, pianist, person("Di", "", "I am a plumber"), person("Ed", "", "I give piano lessons"))
+	}, ana, provider, pianist, person("Di", "", "I am a plumber"), person("Ed", "", "I give piano lessons"))
 }
 
 func TestARejectionIsUnseenAndBlocksFor30Days(t *testing.T) {
@@ -195,4 +196,45 @@ func TestAStalledPairReopensAfterSevenDays(t *testing.T) {
 		w.searchAgain(w.ana, "Lives on the hill.")
 		listed(w.ana.CLI, "pending", 1)
 	})
+}
+
+func TestDiscoveriesRacingFromBothSidesMakeOneNegotiation(t *testing.T) {
+	inTown(t, func(t *testing.T, w town) {
+		finds, err := opportunity.Seeking(t.Context(), w.DB().Read(), []string{w.ana.ID, w.bo.ID})
+		if err != nil || len(finds) != 2 {
+			t.Fatalf("got %d finds, want one from each side: %v", len(finds), err)
+		}
+		const rounds = 3
+		for range rounds {
+			w.Advance(31 * day)
+			w.Sweep()
+			var searches sync.WaitGroup
+			for _, find := range finds {
+				searches.Go(func() {
+					w.Write(func(tx *store.Tx) error {
+						return errors.Join(opportunity.Lock(t.Context(), tx), w.Opportunities.Propose(t.Context(), tx, find))
+					})
+				})
+			}
+			searches.Wait()
+			w.Drain()
+			wantRows(w.Server, "opportunities WHERE status = 'pending'", 1)
+		}
+		wantRows(w.Server, "negotiations", 1+rounds)
+	}, mutual...)
+}
+
+func TestAPauseExpiresOnlyLatentFinds(t *testing.T) {
+	inTown(t, func(t *testing.T, w town) {
+		finds, err := opportunity.Seeking(t.Context(), w.DB().Read(), []string{w.ana.ID, w.bo.ID})
+		w.Write(func(tx *store.Tx) error {
+			for _, find := range finds {
+				_, paused := w.Bus.Emit(t.Context(), tx, access.Person(find.Seeker), intent.Paused, find.SeekerIntent, bus.Detail{"user": find.Seeker})
+				err = errors.Join(err, paused)
+			}
+			return err
+		})
+		wantRows(w.Server, "opportunities WHERE status = 'expired'", 1)
+		listed(w.ana.CLI, "pending", 1)
+	}, mutual...)
 }

@@ -44,7 +44,7 @@ func TestOnlyItsTwoPeopleReachAConversation(t *testing.T) {
 func TestAConversationOutlastsItsNetworkButNotAnAccount(t *testing.T) {
 	inTown(t, func(t *testing.T, w town) {
 		path := w.meet()
-		w.bo.CLI.MustTool("delete_network_membership", M{"networkId": w.network, "userId": w.bo.ID})
+		w.bo.Browser.MustTool("delete_network_membership", M{"networkId": w.network, "userId": w.bo.ID})
 		say(w.bo.CLI, path, "hello").Want(201)
 		w.bo.CLI.Do("GET", w.path, nil).Want(200)
 		w.ana.CLI.Do("GET", "/api/users/"+w.bo.ID, nil).Want(200)

@@ -92,6 +92,6 @@ func wantRows(s *apitest.Server, rows string, want int) {
 
 // elsewhere returns an agent of u's that is limited to another network.
 func elsewhere(u *apitest.User) *apitest.Client {
-	other := u.CLI.MustTool("create_network", M{"title": "Elsewhere"}).Str("networkId")
+	other := u.Browser.MustTool("create_network", M{"title": "Elsewhere"}).Str("networkId")
 	return u.NewAgent(apitest.AgentSpec{Network: other, Relays: true})
 }
