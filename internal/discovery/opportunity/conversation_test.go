@@ -69,7 +69,7 @@ func TestDeletingAnAccountWithOpenFinds(t *testing.T) {
 // the text, or for "" unless the stream ends.
 func listen(t *testing.T, c *apitest.Client, path string) func(text string) {
 	t.Helper()
-	response := c.Open("GET", path, nil) //nolint:bodyclose // the cleanup does
+	response := c.Open("GET", path, nil)
 	t.Cleanup(func() { _ = response.Body.Close() })
 	events := make(chan string, 16)
 	go func() {

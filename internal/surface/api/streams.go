@@ -109,7 +109,7 @@ func (a *API) stream(pattern, summary string, guard skill.Definition, tell telle
 		return &huma.StreamResponse{Body: func(c huma.Context) {
 			r, w := humago.Unwrap(c)
 			if err := a.follow(w, r, who.Person, guard, tell); err != nil {
-				wire.Refuse(r.Context(), a.Log, err) // for the log: the status has gone out
+				_ = wire.Refuse(r.Context(), a.Log, err) // for the log: the status has gone out
 			}
 		}}, nil
 	}, func(operation *huma.Operation) {
