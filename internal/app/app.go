@@ -50,6 +50,7 @@ type App struct {
 	Gate          *skill.Gate
 	Conversations *conversation.Service
 	accounts
+	negotiating
 	networks
 	discovery
 	introductions

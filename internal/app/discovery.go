@@ -40,6 +40,7 @@ func (a *App) wireDiscovery() {
 	events.Subscribe(opportunities.OnIntentWithdrawn, intent.Withdrawn)
 	events.Subscribe(negotiations.OnBegun, opportunity.Begin.Event())
 	events.Subscribe(negotiations.OnExpired, opportunity.Expire.Event())
+	a.wireNegotiations(negotiations)
 
 	a.discovery = discovery{
 		Matching:  matching,

@@ -11,3 +11,8 @@ import (
 func Forget(ctx context.Context, tx *store.Tx, personID string) error {
 	return query.New(tx).DeleteTasksOf(ctx, personID)
 }
+
+// ForgetAbout removes everyone's tasks about subjects that are being deleted.
+func ForgetAbout(ctx context.Context, tx *store.Tx, subjects []string) error {
+	return query.New(tx).DeleteTasksAbout(ctx, store.List(subjects))
+}

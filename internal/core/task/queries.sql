@@ -18,3 +18,12 @@ RETURNING subject_id, generation, chain_id, event_id;
 -- name: CompleteTask :execrows
 UPDATE tasks SET state = 'completed', artifact = @artifact, receipt_id = @receipt_id, updated_at = @now
 WHERE id = @id AND state = 'working' AND claimant_id = @claimant_id AND generation = @generation;
+
+-- name: EndLease :exec
+UPDATE tasks SET lease_until = 0 WHERE id = @id AND person_id = @person_id AND state = 'working';
+
+-- name: CancelTask :execrows
+UPDATE tasks SET state = 'canceled', updated_at = @now WHERE id = @id AND state IN ('submitted', 'working');
+
+-- name: DeleteTasksAbout :exec
+DELETE FROM tasks WHERE subject_id IN (SELECT value FROM json_each(CAST(@subjects AS TEXT)));

@@ -20,6 +20,7 @@ const (
 	Opened    bus.Type = "task.opened"
 	Claimed   bus.Type = "task.claimed"
 	Completed bus.Type = "task.completed"
+	Canceled  bus.Type = "task.canceled"
 )
 
 // The states are A2A's.
@@ -81,6 +82,24 @@ func (s *Service) Claim(ctx context.Context, tx *store.Tx, who access.Actor, id 
 		return Claim{}, errTaken
 	}
 	return Claim{id, held.SubjectID, held.Generation, bus.Cause{ChainID: held.ChainID, EventID: held.EventID}}, nil
+}
+
+// TakeOver is Claim for a task that someone else may still hold. Their claim is
+// then of an old generation, and can answer nothing.
+func (s *Service) TakeOver(ctx context.Context, tx *store.Tx, who access.Actor, id string, lease time.Duration) (Claim, error) {
+	if err := query.New(tx).EndLease(ctx, query.EndLeaseParams{ID: id, PersonID: who.Person}); err != nil {
+		return Claim{}, fmt.Errorf("take over task %s: %w", id, err)
+	}
+	return s.Claim(ctx, tx, who, id, lease)
+}
+
+// Cancel ends a task that needs no answer any more.
+func (s *Service) Cancel(ctx context.Context, tx *store.Tx, id string) error {
+	changed, err := query.New(tx).CancelTask(ctx, query.CancelTaskParams{ID: id, Now: tx.Now})
+	if err == nil && changed > 0 {
+		_, err = s.bus.Emit(ctx, tx, access.System, Canceled, id, nil)
+	}
+	return err
 }
 
 // Receipt proves that an answer was taken.

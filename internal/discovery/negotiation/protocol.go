@@ -47,6 +47,8 @@ type Turn struct {
 	Seat    Seat
 	Action  Action
 	Message string
+	// Outside means that the built-in agent did not play it.
+	Outside bool
 }
 
 // Move is an agent's answer to a Position.
@@ -77,6 +79,23 @@ func (p Position) Legal() []Action {
 	return []Action{Counter, Question, Accept, Decline}
 }
 
+func (p Position) last() bool { return len(p.Turns)+1 >= MaxTurns }
+
+// refusal is how this seat says no.
+func (p Position) refusal() Action {
+	if p.Seat == Initiator {
+		return Withdraw
+	}
+	return Decline
+}
+
+// discreet reports whether either person has an incognito intent here. The
+// built-in agent reads and quotes both people, so then it sends no prose.
+func (p Position) discreet() bool {
+	incognito := func(held intent.Intent) bool { return held.Incognito }
+	return slices.ContainsFunc(p.Seeker.Intents, incognito) || slices.ContainsFunc(p.Provider.Intents, incognito)
+}
+
 func (p Position) allows(move Move) bool {
 	return slices.Contains(p.Legal(), move.Action) && store.CheckText("The reason", move.Reason) == nil
 }
@@ -89,14 +108,18 @@ type Negotiator interface {
 }
 
 func (t Turn) parts() []conversation.Part {
-	return []conversation.Part{{Text: t.Message}, {Data: map[string]string{"seat": string(t.Seat), "action": string(t.Action)}}}
+	data := map[string]string{"seat": string(t.Seat), "action": string(t.Action)}
+	if t.Outside {
+		data["by"] = "outside"
+	}
+	return []conversation.Part{{Text: t.Message}, {Data: data}}
 }
 
 func turnsOf(messages []conversation.Message) []Turn {
 	turns := make([]Turn, len(messages))
 	for i, message := range messages {
 		data := message.Parts[1].Data
-		turns[i] = Turn{Seat(data["seat"]), Action(data["action"]), message.Parts[0].Text}
+		turns[i] = Turn{Seat(data["seat"]), Action(data["action"]), message.Parts[0].Text, data["by"] != ""}
 	}
 	return turns
 }

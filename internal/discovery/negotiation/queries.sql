@@ -2,10 +2,11 @@
 INSERT INTO negotiations (id, opportunity_id, created_at) VALUES ($1, $2, $3);
 
 -- name: Finish :exec
-UPDATE negotiations SET outcome = @outcome WHERE id = @id;
+UPDATE negotiations SET outcome = @outcome, finished_at = @now WHERE id = @id;
 
--- name: Abandon :exec
-UPDATE negotiations SET outcome = 'expired' WHERE opportunity_id = $1 AND outcome = '';
+-- name: Abandon :many
+UPDATE negotiations SET outcome = 'expired', finished_at = @now WHERE opportunity_id = @opportunity_id AND outcome = ''
+RETURNING id;
 
 -- name: ListUnfinished :many
 SELECT id, opportunity_id FROM negotiations
@@ -15,3 +16,63 @@ WHERE id IN (SELECT value FROM json_each(CAST(@ids AS TEXT))) AND outcome = '';
 SELECT id, opportunity_id FROM negotiations
 WHERE opportunity_id IN (SELECT value FROM json_each(CAST(@ids AS TEXT)))
 ORDER BY created_at;
+
+-- name: GetNegotiation :one
+SELECT * FROM negotiations WHERE id = $1;
+
+-- The counterparty knows of a negotiation only once something has been sent.
+-- name: ListKnownTo :many
+SELECT n.* FROM opportunities o
+JOIN negotiations n ON n.opportunity_id = o.id
+JOIN conversations c ON c.id = n.id
+WHERE (o.seeker_id = @person_id OR (o.provider_id = @person_id AND c.message_count > 0))
+  AND (CAST(@id AS TEXT) = '' OR n.id = @id)
+ORDER BY n.created_at DESC, n.id;
+
+-- name: DeleteSeatedBy :many
+DELETE FROM conversations
+WHERE kind = 'negotiation' AND id IN (SELECT conversation_id FROM conversation_members WHERE actor_id = $1)
+RETURNING id;
+
+-- name: Park :exec
+INSERT INTO outside_turns (task_id, negotiation_id, ordinal, number, person_id, network_id, state, deadline, created_at)
+VALUES (@task_id, @negotiation_id, (SELECT count(*) FROM outside_turns t WHERE t.negotiation_id = @negotiation_id),
+    @number, @person_id, @network_id, 'parked', @deadline, @now);
+
+-- name: SaveTurn :exec
+UPDATE outside_turns
+SET state = @state, agent_id = @agent_id, generation = @generation, deadline = @deadline,
+    reasoning = @reasoning, own_role = @own_role, other_role = @other_role, question_id = @question_id
+WHERE task_id = @task_id;
+
+-- name: GetTurn :one
+SELECT * FROM outside_turns WHERE task_id = $1;
+
+-- name: ListTurns :many
+SELECT * FROM outside_turns
+WHERE negotiation_id IN (SELECT value FROM json_each(CAST(@ids AS TEXT)))
+ORDER BY ordinal;
+
+-- name: ListWaiting :many
+SELECT * FROM outside_turns WHERE state IN ('parked', 'claimed');
+
+-- name: ListWaitingFor :many
+SELECT * FROM outside_turns WHERE state IN ('parked', 'claimed') AND person_id = $1 ORDER BY created_at, task_id;
+
+-- name: ListConsulting :many
+SELECT * FROM outside_turns WHERE state = 'consulting' AND person_id = $1;
+
+-- name: CountRuns :one
+SELECT count(*) FROM negotiation_runs WHERE agent_id = $1 AND run_id = $2;
+
+-- name: SaveRun :exec
+INSERT INTO negotiation_runs (agent_id, run_id, capability_hash, task_id) VALUES ($1, $2, $3, $4)
+ON CONFLICT (agent_id, run_id) DO UPDATE SET capability_hash = excluded.capability_hash;
+
+-- name: ListRuns :many
+SELECT r.* FROM outside_turns t JOIN negotiation_runs r ON r.task_id = t.task_id
+WHERE t.negotiation_id = @negotiation_id AND r.agent_id = @agent_id AND r.capability_hash = @capability_hash;
+
+-- name: ListNeedlessQuestions :many
+SELECT t.question_id FROM outside_turns t JOIN negotiations n ON n.id = t.negotiation_id
+WHERE t.state = 'consulting' AND n.outcome <> '';

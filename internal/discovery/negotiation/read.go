@@ -75,7 +75,7 @@ func (s *Service) setOut(ctx context.Context, held []*heldTurn) error {
 	}
 	parties := map[string]map[string]*intent.Party{}
 	for networkID, ids := range people {
-		if parties[networkID], err = intent.Parties(ctx, s.db.Read(), networkID, ids); err != nil {
+		if parties[networkID], err = intent.PartiesWithPaused(ctx, s.db.Read(), networkID, ids); err != nil {
 			return err
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"parley/internal/core/task"
 	"parley/internal/discovery/negotiation/internal/query"
 	"parley/internal/discovery/opportunity"
+	"parley/internal/discovery/question"
 )
 
 const (
@@ -21,10 +22,18 @@ const (
 	lease = 10 * time.Minute
 	// tries is how often the agent is asked for a legal move.
 	tries = 2
+	// screenedOut is the outcome of withdrawing before anything was sent.
+	screenedOut = "screened_out"
 )
 
 // Service runs negotiations. Each is a conversation, and each turn a task.
 type Service struct {
+	// Agents may be nil, and then the built-in agent plays every turn and the
+	// other two are not used.
+	Agents    Agents
+	Cards     CardWriter
+	Questions *question.Service
+
 	db            *store.DB
 	tasks         *task.Service
 	conversations *conversation.Service
@@ -37,6 +46,8 @@ type Service struct {
 type dueTurn struct {
 	Task   string `json:"task"`
 	Person string `json:"person"`
+	// Stop means that the person was consulted, and said no.
+	Stop bool `json:"stop,omitempty"`
 }
 
 func New(db *store.DB, queue *jobs.Queue, tasks *task.Service, conversations *conversation.Service, opportunities *opportunity.Service, agent Negotiator) *Service {
@@ -56,18 +67,41 @@ func (s *Service) OnBegun(ctx context.Context, tx *store.Tx, event bus.Event) er
 	if err != nil {
 		return fmt.Errorf("open negotiation: %w", err)
 	}
-	return s.openTurn(ctx, tx, id, seeker)
+	return s.openTurn(ctx, tx, id, seeker, 0)
 }
 
 // OnExpired ends the negotiation of an opportunity that has expired.
 func (s *Service) OnExpired(ctx context.Context, tx *store.Tx, event bus.Event) error {
-	return query.New(tx).Abandon(ctx, event.Subject)
+	ended, err := query.New(tx).Abandon(ctx, query.AbandonParams{OpportunityID: event.Subject, Now: tx.Now})
+	if err != nil || len(ended) == 0 {
+		return err
+	}
+	return s.cancelTurns(ctx, tx, ended)
 }
 
-func (s *Service) openTurn(ctx context.Context, tx *store.Tx, negotiationID, personID string) error {
+// OnDeleting erases the negotiations in which a person had a seat.
+func (s *Service) OnDeleting(ctx context.Context, tx *store.Tx, event bus.Event) error {
+	if err := opportunity.Lock(ctx, tx); err != nil {
+		return err
+	}
+	erased, err := query.New(tx).DeleteSeatedBy(ctx, access.AgentOf(event.Subject).ID)
+	if err != nil {
+		return fmt.Errorf("delete negotiations: %w", err)
+	}
+	return task.ForgetAbout(ctx, tx, erased)
+}
+
+// openTurn gives a person the floor, after so many turns.
+func (s *Service) openTurn(ctx context.Context, tx *store.Tx, negotiationID, personID string, played int) error {
 	id, err := s.tasks.Open(ctx, tx, access.System, kind, negotiationID, personID)
-	s.turns.Add(tx, dueTurn{id, personID})
-	return err
+	if err != nil {
+		return err
+	}
+	turn := outsideTurn{TaskID: id, NegotiationID: negotiationID, PersonID: personID, Number: int64(played)}
+	if parked, err := s.park(ctx, tx, turn); parked || err != nil {
+		return err
+	}
+	return s.playBuiltIn(ctx, tx, turn)
 }
 
 // heldTurn is a claimed task. Its position is nil if the negotiation ended meanwhile.
@@ -76,6 +110,7 @@ type heldTurn struct {
 	claim    task.Claim
 	position *Position
 	move     Move
+	stop     bool
 }
 
 func (s *Service) play(ctx context.Context, due []dueTurn) error {
@@ -118,6 +153,10 @@ func (s *Service) think(ctx context.Context, held []*heldTurn) error {
 		positions []Position
 	)
 	for _, turn := range held {
+		if turn.position != nil && turn.stop {
+			refusal := turn.position.refusal()
+			turn.move = Move{refusal, plainly[refusal], "One of the two was asked, and said no."}
+		}
 		if turn.position != nil && !turn.position.allows(turn.move) {
 			open, positions = append(open, turn), append(positions, *turn.position)
 		}
@@ -143,56 +182,76 @@ func (s *Service) claim(ctx context.Context, due []dueTurn) (held []*heldTurn, e
 		for _, turn := range due {
 			agent := access.AgentOf(turn.Person)
 			claim, err := s.tasks.Claim(ctx, tx, agent, turn.Task, lease)
-			if fault.Is(err, fault.Conflict) {
-				continue // played already, by an earlier run of this job
+			if lost(err) {
+				continue
 			} else if err != nil {
 				return err
 			}
-			held = append(held, &heldTurn{agent: agent, claim: claim})
+			held = append(held, &heldTurn{agent: agent, claim: claim, stop: turn.Stop})
 		}
 		return nil
 	})
 	return held, err
 }
 
-// answer records a turn, then opens the next or settles the opportunity.
+// lost reports that another run of this job has played a task, or that it was
+// deleted with one of the two people.
+func lost(err error) bool { return fault.Is(err, fault.Conflict) || fault.Is(err, fault.NotFound) }
+
+// answer completes the built-in agent's task, and records its move.
 func (s *Service) answer(ctx context.Context, tx *store.Tx, turn *heldTurn) error {
 	position, move := turn.position, turn.move
 	if position == nil || !position.allows(move) {
 		move = Move{}
 	}
 	receipt, err := s.tasks.Answer(ctx, tx, turn.agent, turn.claim, string(move.Action))
-	if fault.Is(err, fault.Conflict) {
-		return nil // another run of this job got there first
+	if lost(err) {
+		return nil
 	} else if err != nil || receipt.Replayed || position == nil {
 		return err
 	}
-	ctx = bus.Because(ctx, receipt.Cause)
-	id, pair := turn.claim.Subject, position.Opportunity
-	finish := func(outcome string, ending opportunity.Move, reason string) error {
-		if err := query.New(tx).Finish(ctx, query.FinishParams{ID: id, Outcome: outcome}); err != nil {
-			return fmt.Errorf("finish negotiation: %w", err)
-		}
-		return s.opportunities.Apply(ctx, tx, turn.agent, pair, ending, reason)
+	// It cannot read an outside agent's terms, so it must not seem to agree to them.
+	unread := position.Seat == Initiator && move.Action == Counter && position.Turns[len(position.Turns)-1].Outside
+	if unread || position.discreet() {
+		move.Message = plainly[move.Action]
 	}
+	return s.record(bus.Because(ctx, receipt.Cause), tx, turn.agent, turn.claim.Subject, *position, move)
+}
 
-	// In these two cases nothing is sent.
-	if move.Action == "" {
-		return finish(string(opportunity.Stall), opportunity.Stall, "An agent could not make a valid move.")
+// outcomeOf returns how a move ends a negotiation, or "" if it goes on.
+func (p Position) outcomeOf(action Action) (outcome string, ending opportunity.Move) {
+	ending, over := endings[action]
+	switch {
+	case action == Withdraw && len(p.Turns) == 0:
+		return screenedOut, ending
+	case !over && (action == "" || p.last()):
+		ending = opportunity.Stall
 	}
-	if move.Action == Withdraw && len(position.Turns) == 0 {
-		return finish("screened_out", opportunity.Decline, move.Reason)
+	return string(ending), ending
+}
+
+// record sends a move, then opens the next turn or settles the opportunity.
+func (s *Service) record(ctx context.Context, tx *store.Tx, who access.Actor, id string, at Position, move Move) error {
+	outcome, ending := at.outcomeOf(move.Action)
+	if move.Action != "" && outcome != screenedOut {
+		// The seat is the member of the conversation, whichever agent fills it.
+		seat := access.AgentOf(who.Person)
+		if err := s.conversations.Post(ctx, tx, seat, id, Turn{at.Seat, move.Action, move.Message, who.ID != seat.ID}.parts()...); err != nil {
+			return err
+		}
 	}
-	if err := s.conversations.Post(ctx, tx, turn.agent, id, Turn{position.Seat, move.Action, move.Message}.parts()...); err != nil {
-		return err
+	switch {
+	case outcome == "" && at.Seat == Initiator:
+		return s.openTurn(ctx, tx, id, at.Opportunity.Provider, len(at.Turns)+1)
+	case outcome == "":
+		return s.openTurn(ctx, tx, id, at.Opportunity.Seeker, len(at.Turns)+1)
+	case move.Action == "":
+		move.Reason = "An agent could not make a valid move."
+	case ending == opportunity.Stall:
+		move.Reason = fmt.Sprintf("The agents did not agree in %d turns.", MaxTurns)
 	}
-	switch ending, over := endings[move.Action]; {
-	case over:
-		return finish(string(ending), ending, move.Reason)
-	case len(position.Turns)+1 >= MaxTurns:
-		return finish(string(opportunity.Stall), opportunity.Stall, fmt.Sprintf("The agents did not agree in %d turns.", MaxTurns))
-	case position.Seat == Initiator:
-		return s.openTurn(ctx, tx, id, pair.Provider)
+	if err := query.New(tx).Finish(ctx, query.FinishParams{ID: id, Outcome: outcome, Now: tx.Now}); err != nil {
+		return fmt.Errorf("finish negotiation: %w", err)
 	}
-	return s.openTurn(ctx, tx, id, pair.Seeker)
+	return s.opportunities.Apply(ctx, tx, who, at.Opportunity, ending, move.Reason)
 }

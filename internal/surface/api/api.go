@@ -62,6 +62,7 @@ func New(parley *app.App, version string) *API {
 	a.authRoutes()
 	a.agentRoutes()
 	a.runtimeRoutes()
+	a.negotiationRoutes()
 	a.toolRoutes()
 	a.questionRoutes()
 	a.approvalRoutes()

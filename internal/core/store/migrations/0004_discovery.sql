@@ -101,9 +101,42 @@ CREATE TABLE negotiations (
     id             TEXT PRIMARY KEY REFERENCES conversations (id) ON DELETE CASCADE,
     opportunity_id TEXT NOT NULL REFERENCES opportunities (id) ON DELETE CASCADE,
     outcome        TEXT NOT NULL DEFAULT '', -- empty while it lasts
+    finished_at    BIGINT NOT NULL DEFAULT 0,
     created_at     BIGINT NOT NULL
 );
 CREATE INDEX negotiations_opportunity ON negotiations (opportunity_id);
+
+-- A turn that was parked for a person's own agent. What is private to that side
+-- lies here, apart from the conversation.
+CREATE TABLE outside_turns (
+    task_id        TEXT PRIMARY KEY REFERENCES tasks (id) ON DELETE CASCADE,
+    negotiation_id TEXT NOT NULL REFERENCES negotiations (id) ON DELETE CASCADE,
+    ordinal        BIGINT NOT NULL, -- a turn is parked again after a consultation
+    number         BIGINT NOT NULL, -- how many turns came before
+    person_id      TEXT NOT NULL,
+    network_id     TEXT NOT NULL,
+    state          TEXT NOT NULL,
+    agent_id       TEXT NOT NULL DEFAULT '',
+    generation     BIGINT NOT NULL DEFAULT 0,
+    deadline       BIGINT NOT NULL,
+    reasoning      TEXT NOT NULL DEFAULT '',
+    own_role       TEXT NOT NULL DEFAULT '',
+    other_role     TEXT NOT NULL DEFAULT '',
+    question_id    TEXT NOT NULL DEFAULT '',
+    created_at     BIGINT NOT NULL
+);
+CREATE INDEX outside_turns_negotiation ON outside_turns (negotiation_id);
+CREATE INDEX outside_turns_state ON outside_turns (state, person_id);
+
+-- A run of an unattended agent, and the one turn that it may answer.
+CREATE TABLE negotiation_runs (
+    agent_id        TEXT NOT NULL,
+    run_id          TEXT NOT NULL,
+    capability_hash TEXT NOT NULL,
+    task_id         TEXT NOT NULL REFERENCES outside_turns (task_id) ON DELETE CASCADE,
+    PRIMARY KEY (agent_id, run_id)
+);
+CREATE INDEX negotiation_runs_task ON negotiation_runs (task_id);
 
 -- The closest person whom the evaluator turned away, to explain an intent with no match.
 CREATE TABLE near_misses (

@@ -7,6 +7,23 @@ import (
 	"context"
 )
 
+const cancelTask = `-- name: CancelTask :execrows
+UPDATE tasks SET state = 'canceled', updated_at = $1 WHERE id = $2 AND state IN ('submitted', 'working')
+`
+
+type CancelTaskParams struct {
+	Now int64
+	ID  string
+}
+
+func (q *Queries) CancelTask(ctx context.Context, arg CancelTaskParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, cancelTask, arg.Now, arg.ID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
 const claimTask = `-- name: ClaimTask :one
 UPDATE tasks
 SET state = 'working', claimant_id = $1, generation = generation + 1, lease_until = $2, updated_at = $3
@@ -77,12 +94,35 @@ func (q *Queries) CompleteTask(ctx context.Context, arg CompleteTaskParams) (int
 	return result.RowsAffected()
 }
 
+const deleteTasksAbout = `-- name: DeleteTasksAbout :exec
+DELETE FROM tasks WHERE subject_id IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
+`
+
+func (q *Queries) DeleteTasksAbout(ctx context.Context, subjects string) error {
+	_, err := q.db.ExecContext(ctx, deleteTasksAbout, subjects)
+	return err
+}
+
 const deleteTasksOf = `-- name: DeleteTasksOf :exec
 DELETE FROM tasks WHERE person_id = $1
 `
 
 func (q *Queries) DeleteTasksOf(ctx context.Context, personID string) error {
 	_, err := q.db.ExecContext(ctx, deleteTasksOf, personID)
+	return err
+}
+
+const endLease = `-- name: EndLease :exec
+UPDATE tasks SET lease_until = 0 WHERE id = $1 AND person_id = $2 AND state = 'working'
+`
+
+type EndLeaseParams struct {
+	ID       string
+	PersonID string
+}
+
+func (q *Queries) EndLease(ctx context.Context, arg EndLeaseParams) error {
+	_, err := q.db.ExecContext(ctx, endLease, arg.ID, arg.PersonID)
 	return err
 }
 

@@ -7,27 +7,141 @@ import (
 	"context"
 )
 
-const abandon = `-- name: Abandon :exec
-UPDATE negotiations SET outcome = 'expired' WHERE opportunity_id = $1 AND outcome = ''
+const abandon = `-- name: Abandon :many
+UPDATE negotiations SET outcome = 'expired', finished_at = $1 WHERE opportunity_id = $2 AND outcome = ''
+RETURNING id
 `
 
-func (q *Queries) Abandon(ctx context.Context, opportunityID string) error {
-	_, err := q.db.ExecContext(ctx, abandon, opportunityID)
-	return err
+type AbandonParams struct {
+	Now           int64
+	OpportunityID string
+}
+
+func (q *Queries) Abandon(ctx context.Context, arg AbandonParams) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, abandon, arg.Now, arg.OpportunityID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const countRuns = `-- name: CountRuns :one
+SELECT count(*) FROM negotiation_runs WHERE agent_id = $1 AND run_id = $2
+`
+
+type CountRunsParams struct {
+	AgentID string
+	RunID   string
+}
+
+func (q *Queries) CountRuns(ctx context.Context, arg CountRunsParams) (int64, error) {
+	row := q.db.QueryRowContext(ctx, countRuns, arg.AgentID, arg.RunID)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
+const deleteSeatedBy = `-- name: DeleteSeatedBy :many
+DELETE FROM conversations
+WHERE kind = 'negotiation' AND id IN (SELECT conversation_id FROM conversation_members WHERE actor_id = $1)
+RETURNING id
+`
+
+func (q *Queries) DeleteSeatedBy(ctx context.Context, actorID string) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, deleteSeatedBy, actorID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const finish = `-- name: Finish :exec
-UPDATE negotiations SET outcome = $1 WHERE id = $2
+UPDATE negotiations SET outcome = $1, finished_at = $2 WHERE id = $3
 `
 
 type FinishParams struct {
 	Outcome string
+	Now     int64
 	ID      string
 }
 
 func (q *Queries) Finish(ctx context.Context, arg FinishParams) error {
-	_, err := q.db.ExecContext(ctx, finish, arg.Outcome, arg.ID)
+	_, err := q.db.ExecContext(ctx, finish, arg.Outcome, arg.Now, arg.ID)
 	return err
+}
+
+const getNegotiation = `-- name: GetNegotiation :one
+SELECT id, opportunity_id, outcome, finished_at, created_at FROM negotiations WHERE id = $1
+`
+
+func (q *Queries) GetNegotiation(ctx context.Context, id string) (Negotiation, error) {
+	row := q.db.QueryRowContext(ctx, getNegotiation, id)
+	var i Negotiation
+	err := row.Scan(
+		&i.ID,
+		&i.OpportunityID,
+		&i.Outcome,
+		&i.FinishedAt,
+		&i.CreatedAt,
+	)
+	return i, err
+}
+
+const getTurn = `-- name: GetTurn :one
+SELECT task_id, negotiation_id, ordinal, number, person_id, network_id, state, agent_id, generation, deadline, reasoning, own_role, other_role, question_id, created_at FROM outside_turns WHERE task_id = $1
+`
+
+func (q *Queries) GetTurn(ctx context.Context, taskID string) (OutsideTurn, error) {
+	row := q.db.QueryRowContext(ctx, getTurn, taskID)
+	var i OutsideTurn
+	err := row.Scan(
+		&i.TaskID,
+		&i.NegotiationID,
+		&i.Ordinal,
+		&i.Number,
+		&i.PersonID,
+		&i.NetworkID,
+		&i.State,
+		&i.AgentID,
+		&i.Generation,
+		&i.Deadline,
+		&i.Reasoning,
+		&i.OwnRole,
+		&i.OtherRole,
+		&i.QuestionID,
+		&i.CreatedAt,
+	)
+	return i, err
 }
 
 const insertNegotiation = `-- name: InsertNegotiation :exec
@@ -79,6 +193,205 @@ func (q *Queries) ListByOpportunity(ctx context.Context, ids string) ([]ListByOp
 	return items, nil
 }
 
+const listConsulting = `-- name: ListConsulting :many
+SELECT task_id, negotiation_id, ordinal, number, person_id, network_id, state, agent_id, generation, deadline, reasoning, own_role, other_role, question_id, created_at FROM outside_turns WHERE state = 'consulting' AND person_id = $1
+`
+
+func (q *Queries) ListConsulting(ctx context.Context, personID string) ([]OutsideTurn, error) {
+	rows, err := q.db.QueryContext(ctx, listConsulting, personID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []OutsideTurn
+	for rows.Next() {
+		var i OutsideTurn
+		if err := rows.Scan(
+			&i.TaskID,
+			&i.NegotiationID,
+			&i.Ordinal,
+			&i.Number,
+			&i.PersonID,
+			&i.NetworkID,
+			&i.State,
+			&i.AgentID,
+			&i.Generation,
+			&i.Deadline,
+			&i.Reasoning,
+			&i.OwnRole,
+			&i.OtherRole,
+			&i.QuestionID,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listKnownTo = `-- name: ListKnownTo :many
+SELECT n.id, n.opportunity_id, n.outcome, n.finished_at, n.created_at FROM opportunities o
+JOIN negotiations n ON n.opportunity_id = o.id
+JOIN conversations c ON c.id = n.id
+WHERE (o.seeker_id = $1 OR (o.provider_id = $1 AND c.message_count > 0))
+  AND (CAST($2 AS TEXT) = '' OR n.id = $2)
+ORDER BY n.created_at DESC, n.id
+`
+
+type ListKnownToParams struct {
+	PersonID string
+	ID       string
+}
+
+// The counterparty knows of a negotiation only once something has been sent.
+func (q *Queries) ListKnownTo(ctx context.Context, arg ListKnownToParams) ([]Negotiation, error) {
+	rows, err := q.db.QueryContext(ctx, listKnownTo, arg.PersonID, arg.ID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Negotiation
+	for rows.Next() {
+		var i Negotiation
+		if err := rows.Scan(
+			&i.ID,
+			&i.OpportunityID,
+			&i.Outcome,
+			&i.FinishedAt,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listNeedlessQuestions = `-- name: ListNeedlessQuestions :many
+SELECT t.question_id FROM outside_turns t JOIN negotiations n ON n.id = t.negotiation_id
+WHERE t.state = 'consulting' AND n.outcome <> ''
+`
+
+func (q *Queries) ListNeedlessQuestions(ctx context.Context) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, listNeedlessQuestions)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var question_id string
+		if err := rows.Scan(&question_id); err != nil {
+			return nil, err
+		}
+		items = append(items, question_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listRuns = `-- name: ListRuns :many
+SELECT r.agent_id, r.run_id, r.capability_hash, r.task_id FROM outside_turns t JOIN negotiation_runs r ON r.task_id = t.task_id
+WHERE t.negotiation_id = $1 AND r.agent_id = $2 AND r.capability_hash = $3
+`
+
+type ListRunsParams struct {
+	NegotiationID  string
+	AgentID        string
+	CapabilityHash string
+}
+
+func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]NegotiationRun, error) {
+	rows, err := q.db.QueryContext(ctx, listRuns, arg.NegotiationID, arg.AgentID, arg.CapabilityHash)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []NegotiationRun
+	for rows.Next() {
+		var i NegotiationRun
+		if err := rows.Scan(
+			&i.AgentID,
+			&i.RunID,
+			&i.CapabilityHash,
+			&i.TaskID,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listTurns = `-- name: ListTurns :many
+SELECT task_id, negotiation_id, ordinal, number, person_id, network_id, state, agent_id, generation, deadline, reasoning, own_role, other_role, question_id, created_at FROM outside_turns
+WHERE negotiation_id IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
+ORDER BY ordinal
+`
+
+func (q *Queries) ListTurns(ctx context.Context, ids string) ([]OutsideTurn, error) {
+	rows, err := q.db.QueryContext(ctx, listTurns, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []OutsideTurn
+	for rows.Next() {
+		var i OutsideTurn
+		if err := rows.Scan(
+			&i.TaskID,
+			&i.NegotiationID,
+			&i.Ordinal,
+			&i.Number,
+			&i.PersonID,
+			&i.NetworkID,
+			&i.State,
+			&i.AgentID,
+			&i.Generation,
+			&i.Deadline,
+			&i.Reasoning,
+			&i.OwnRole,
+			&i.OtherRole,
+			&i.QuestionID,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listUnfinished = `-- name: ListUnfinished :many
 SELECT id, opportunity_id FROM negotiations
 WHERE id IN (SELECT value FROM json_each(CAST($1 AS TEXT))) AND outcome = ''
@@ -110,4 +423,175 @@ func (q *Queries) ListUnfinished(ctx context.Context, ids string) ([]ListUnfinis
 		return nil, err
 	}
 	return items, nil
+}
+
+const listWaiting = `-- name: ListWaiting :many
+SELECT task_id, negotiation_id, ordinal, number, person_id, network_id, state, agent_id, generation, deadline, reasoning, own_role, other_role, question_id, created_at FROM outside_turns WHERE state IN ('parked', 'claimed')
+`
+
+func (q *Queries) ListWaiting(ctx context.Context) ([]OutsideTurn, error) {
+	rows, err := q.db.QueryContext(ctx, listWaiting)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []OutsideTurn
+	for rows.Next() {
+		var i OutsideTurn
+		if err := rows.Scan(
+			&i.TaskID,
+			&i.NegotiationID,
+			&i.Ordinal,
+			&i.Number,
+			&i.PersonID,
+			&i.NetworkID,
+			&i.State,
+			&i.AgentID,
+			&i.Generation,
+			&i.Deadline,
+			&i.Reasoning,
+			&i.OwnRole,
+			&i.OtherRole,
+			&i.QuestionID,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listWaitingFor = `-- name: ListWaitingFor :many
+SELECT task_id, negotiation_id, ordinal, number, person_id, network_id, state, agent_id, generation, deadline, reasoning, own_role, other_role, question_id, created_at FROM outside_turns WHERE state IN ('parked', 'claimed') AND person_id = $1 ORDER BY created_at, task_id
+`
+
+func (q *Queries) ListWaitingFor(ctx context.Context, personID string) ([]OutsideTurn, error) {
+	rows, err := q.db.QueryContext(ctx, listWaitingFor, personID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []OutsideTurn
+	for rows.Next() {
+		var i OutsideTurn
+		if err := rows.Scan(
+			&i.TaskID,
+			&i.NegotiationID,
+			&i.Ordinal,
+			&i.Number,
+			&i.PersonID,
+			&i.NetworkID,
+			&i.State,
+			&i.AgentID,
+			&i.Generation,
+			&i.Deadline,
+			&i.Reasoning,
+			&i.OwnRole,
+			&i.OtherRole,
+			&i.QuestionID,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const park = `-- name: Park :exec
+INSERT INTO outside_turns (task_id, negotiation_id, ordinal, number, person_id, network_id, state, deadline, created_at)
+VALUES ($1, $2, (SELECT count(*) FROM outside_turns t WHERE t.negotiation_id = $2),
+    $3, $4, $5, 'parked', $6, $7)
+`
+
+type ParkParams struct {
+	TaskID        string
+	NegotiationID string
+	Number        int64
+	PersonID      string
+	NetworkID     string
+	Deadline      int64
+	Now           int64
+}
+
+func (q *Queries) Park(ctx context.Context, arg ParkParams) error {
+	_, err := q.db.ExecContext(ctx, park,
+		arg.TaskID,
+		arg.NegotiationID,
+		arg.Number,
+		arg.PersonID,
+		arg.NetworkID,
+		arg.Deadline,
+		arg.Now,
+	)
+	return err
+}
+
+const saveRun = `-- name: SaveRun :exec
+INSERT INTO negotiation_runs (agent_id, run_id, capability_hash, task_id) VALUES ($1, $2, $3, $4)
+ON CONFLICT (agent_id, run_id) DO UPDATE SET capability_hash = excluded.capability_hash
+`
+
+type SaveRunParams struct {
+	AgentID        string
+	RunID          string
+	CapabilityHash string
+	TaskID         string
+}
+
+func (q *Queries) SaveRun(ctx context.Context, arg SaveRunParams) error {
+	_, err := q.db.ExecContext(ctx, saveRun,
+		arg.AgentID,
+		arg.RunID,
+		arg.CapabilityHash,
+		arg.TaskID,
+	)
+	return err
+}
+
+const saveTurn = `-- name: SaveTurn :exec
+UPDATE outside_turns
+SET state = $1, agent_id = $2, generation = $3, deadline = $4,
+    reasoning = $5, own_role = $6, other_role = $7, question_id = $8
+WHERE task_id = $9
+`
+
+type SaveTurnParams struct {
+	State      string
+	AgentID    string
+	Generation int64
+	Deadline   int64
+	Reasoning  string
+	OwnRole    string
+	OtherRole  string
+	QuestionID string
+	TaskID     string
+}
+
+func (q *Queries) SaveTurn(ctx context.Context, arg SaveTurnParams) error {
+	_, err := q.db.ExecContext(ctx, saveTurn,
+		arg.State,
+		arg.AgentID,
+		arg.Generation,
+		arg.Deadline,
+		arg.Reasoning,
+		arg.OwnRole,
+		arg.OtherRole,
+		arg.QuestionID,
+		arg.TaskID,
+	)
+	return err
 }

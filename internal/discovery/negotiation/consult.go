@@ -1,0 +1,125 @@
+package negotiation
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"parley/internal/core/access"
+	"parley/internal/core/bus"
+	"parley/internal/core/fault"
+	"parley/internal/core/store"
+	"parley/internal/discovery/negotiation/internal/query"
+	"parley/internal/discovery/opportunity"
+	"parley/internal/discovery/question"
+)
+
+const (
+	consultLife = 24 * time.Hour
+	goOn, stop  = "Go on", "Stop"
+)
+
+// doubts are the reasons to consult. The wording is fixed, so that no question
+// carries the other side's identity or text.
+var doubts = map[string]string{
+	"unresolved_owner_constraint":         "It depends on a limit or a preference that you have not stated.",
+	"consequential_disclosure_permission": "Going on may mean telling the other side something private about you.",
+	"repeated_non_convergence":            "The two agents are not getting closer to agreeing.",
+	"insufficient_commitment_authority":   "Going on may mean a commitment that it cannot make for you.",
+}
+
+// Doubt is an agent's wish to ask its person before it answers a turn.
+type Doubt struct {
+	Claimed
+	Reason string `json:"reason"`
+}
+
+// OwnerWord is what a person said when consulted. Without an answer, their agent
+// should disclose and promise nothing.
+type OwnerWord struct {
+	State    string   `json:"status" enum:"pending,answered,dismissed,lapsed"`
+	Selected []string `json:"selectedOptions"`
+	FreeText string   `json:"freeText,omitempty"`
+}
+
+func (w *OwnerWord) stops() bool { return w != nil && slices.Contains(w.Selected, stop) }
+
+// ownersWord returns nil unless that person was consulted on one of the turns.
+func ownersWord(ctx context.Context, from store.Querier, turns []outsideTurn, personID string) (*OwnerWord, error) {
+	for _, turn := range turns {
+		if turn.PersonID == personID && turn.QuestionID != "" {
+			asked, err := question.Get(ctx, from, turn.QuestionID)
+			return &OwnerWord{asked.State, append([]string{}, asked.Selected...), asked.FreeText}, err
+		}
+	}
+	return nil, nil
+}
+
+func (at *sitting) mayConsult() bool {
+	_, asked := at.latest(func(turn outsideTurn) bool { return turn.QuestionID != "" })
+	return !asked && len(at.Turns) > 0 && !at.last()
+}
+
+// consult gives up the claim and asks the person, who keeps the floor. It returns the question's id.
+func (s *Service) consult(ctx context.Context, who access.Actor, in Doubt) (string, error) {
+	at, turn, err := s.claimedTurn(ctx, who, in.Claimed)
+	if err != nil {
+		return "", err
+	}
+	if waiting(turn) && (!at.mayConsult() || doubts[in.Reason] == "") {
+		return "", fault.New(fault.Invalid, "Each side may consult once, and not on the first or last turn. Respond instead.")
+	}
+	prompt := "Your agent is negotiating an introduction. "
+	if own, _ := at.parties(); own.concerned.ID != "" {
+		prompt = fmt.Sprintf("Your agent is negotiating an introduction about “%s”. ", clip(own.concerned.Text))
+	}
+	turn, _, err = s.settle(ctx, who, turn.TaskID, in, func(ctx context.Context, tx *store.Tx, turn *outsideTurn) (err error) {
+		turn.State = consulting
+		turn.QuestionID, err = s.Questions.Ask(ctx, tx, who, question.Question{
+			Person: who.Person, Mode: question.ModeNegotiation, SourceID: at.Opportunity.ID, Network: at.Opportunity.Network,
+			Title: "Negotiation", Prompt: prompt + doubts[in.Reason] + " Should it go on?", Life: consultLife,
+			Options: []question.Option{
+				{Label: goOn, Description: "Your agent goes on, within any limits that you write here."},
+				{Label: stop, Description: "Your agent ends the negotiation. The other side is not told why."},
+			},
+		})
+		return err
+	})
+	return turn.QuestionID, err
+}
+
+// OnSettled resumes the negotiation that waited for a question, whatever became of it.
+func (s *Service) OnSettled(ctx context.Context, tx *store.Tx, event bus.Event) error {
+	if event.Detail["mode"] != question.ModeNegotiation {
+		return nil
+	}
+	if err := opportunity.Lock(ctx, tx); err != nil {
+		return err
+	}
+	turns, err := query.New(tx).ListConsulting(ctx, event.Detail["user"])
+	i := slices.IndexFunc(turns, func(turn outsideTurn) bool { return turn.QuestionID == event.Subject })
+	if err != nil || i < 0 {
+		return err
+	}
+	turn := turns[i]
+	turn.State = consulted
+	if err := save(ctx, tx, turn); err != nil {
+		return err
+	}
+	if row, err := query.New(tx).GetNegotiation(ctx, turn.NegotiationID); err != nil || row.Outcome != "" {
+		return err
+	}
+	return s.openTurn(ctx, tx, turn.NegotiationID, turn.PersonID, int(turn.Number))
+}
+
+// LapseQuestions withdraws the questions of negotiations that have expired. Doing
+// so on expiry would take the locks in the opposite order to an answer.
+func (s *Service) LapseQuestions(ctx context.Context) error {
+	ids, err := query.New(s.db.Read()).ListNeedlessQuestions(ctx)
+	for _, id := range ids {
+		err = errors.Join(err, s.db.Write(ctx, func(tx *store.Tx) error { return s.Questions.Lapse(ctx, tx, id) }))
+	}
+	return err
+}

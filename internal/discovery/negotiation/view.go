@@ -1,0 +1,144 @@
+package negotiation
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"parley/internal/core/access"
+	"parley/internal/core/store"
+	"parley/internal/discovery/opportunity"
+)
+
+// View is a negotiation as one of its two people may see it.
+type View struct {
+	ID              string     `json:"id"`
+	Status          string     `json:"status" enum:"active,waiting_for_agent,input_required,completed"`
+	Role            string     `json:"role" enum:"source,candidate"`
+	Seat            Seat       `json:"seat"`
+	ProtocolVersion string     `json:"protocolVersion"`
+	CounterpartyID  string     `json:"counterpartyId"`
+	Counterparty    Someone    `json:"counterparty"`
+	IsUsersTurn     bool       `json:"isUsersTurn"`
+	AllowedActions  []string   `json:"allowedActions"`
+	TurnCount       int        `json:"turnCount"`
+	LatestAction    Action     `json:"latestAction,omitempty"`
+	LatestMessage   string     `json:"latestMessagePreview,omitempty"`
+	Turns           []TurnView `json:"turns,omitzero"`
+	Outcome         *Outcome   `json:"outcome,omitempty"`
+	Context         *Context   `json:"context,omitempty"`
+	OwnerAnswer     *OwnerWord `json:"ownerAnswer,omitempty"`
+	CreatedAt       time.Time  `json:"createdAt"`
+}
+
+// TurnView has Reasoning and SuggestedRoles only on the reader's own turns.
+type TurnView struct {
+	TurnNumber     int       `json:"turnNumber"`
+	Speaker        Someone   `json:"speaker"`
+	Action         Action    `json:"action"`
+	Message        string    `json:"message"`
+	Reasoning      string    `json:"reasoning,omitempty"`
+	SuggestedRoles *Roles    `json:"suggestedRoles,omitempty"`
+	CreatedAt      time.Time `json:"createdAt"`
+}
+
+// Outcome is how a negotiation ended.
+type Outcome struct {
+	HasOpportunity bool   `json:"hasOpportunity"`
+	Reason         string `json:"reason" enum:"agreed,declined,screened_out,stalled,expired"`
+	Role           string `json:"role"`
+	TurnCount      int    `json:"turnCount"`
+	// Reasoning is that of the reader's own last move, which may have sent nothing.
+	Reasoning string `json:"reasoning,omitempty"`
+}
+
+func (at *sitting) view() View {
+	me, them := at.people()
+	v := View{
+		ID: at.ID, Status: "active", Role: at.Seat.side(), Seat: at.Seat, ProtocolVersion: protocolVersion,
+		CounterpartyID: them.ID, Counterparty: them, AllowedActions: []string{},
+		TurnCount: len(at.Turns), Turns: []TurnView{}, CreatedAt: store.Time(at.CreatedAt),
+	}
+	for i, turn := range at.Turns {
+		seen := TurnView{TurnNumber: i, Speaker: them, Action: turn.Action, Message: turn.Message, CreatedAt: store.Time(at.messages[i].At)}
+		if turn.Seat == at.Seat {
+			notes, _ := at.latest(func(own outsideTurn) bool { return own.State == answered && own.Number == int64(i) })
+			if seen.Speaker, seen.Reasoning = me, notes.Reasoning; notes.OwnRole != "" {
+				seen.SuggestedRoles = &Roles{notes.OwnRole, notes.OtherRole}
+			}
+		}
+		v.Turns, v.LatestAction, v.LatestMessage = append(v.Turns, seen), turn.Action, clip(turn.Message)
+	}
+	switch current, _ := at.latest(func(outsideTurn) bool { return true }); {
+	case at.Outcome != "":
+		notes, _ := at.latest(func(own outsideTurn) bool { return own.State == answered })
+		v.Status = "completed"
+		v.Outcome = &Outcome{at.Outcome == string(opportunity.Agree), at.Outcome, cmp.Or(notes.OwnRole, at.roles().OwnUser), len(at.Turns), notes.Reasoning}
+	case current.State == consulting:
+		v.Status = "input_required"
+	case waiting(current):
+		v.Status, v.IsUsersTurn, v.AllowedActions = "waiting_for_agent", true, at.words(false)
+	}
+	return v
+}
+
+// Filter chooses among a person's negotiations. The zero Filter takes them all.
+type Filter struct {
+	// Status "active" takes all that are not completed.
+	Status        string
+	Since         time.Time
+	Offset, Limit int
+}
+
+// List returns who's negotiations, newest first, and how many pass the filter in all.
+func (s *Service) List(ctx context.Context, who access.Actor, filter Filter) (views []View, total int, err error) {
+	sittings, err := s.known(ctx, who, "")
+	if err != nil {
+		return nil, 0, err
+	}
+	sittings = slices.DeleteFunc(sittings, func(at *sitting) bool {
+		over := at.Outcome != ""
+		return store.Time(at.CreatedAt).Before(filter.Since) || cmp.Or(filter.Status, "all") != "all" && over != (filter.Status == "completed")
+	})
+	if err := s.fill(ctx, who, sittings); err != nil {
+		return nil, 0, err
+	}
+	views = []View{}
+	for _, at := range sittings {
+		if v := at.view(); filter.Status != "waiting_for_agent" || v.IsUsersTurn {
+			views = append(views, v)
+		}
+	}
+	total = len(views)
+	views = views[min(filter.Offset, total):]
+	return views[:min(cmp.Or(filter.Limit, total), len(views))], total, nil
+}
+
+// Get returns one negotiation, with what its agent needs to take a turn.
+func (s *Service) Get(ctx context.Context, who access.Actor, id string) (View, error) {
+	at, err := s.sit(ctx, who, id)
+	if err != nil {
+		return View{}, err
+	}
+	v := at.view()
+	if v.Context, err = s.contextOf(ctx, at); err != nil {
+		return View{}, err
+	}
+	v.OwnerAnswer, err = ownersWord(ctx, s.db.Read(), at.own, who.Person)
+	return v, err
+}
+
+// Count returns how many of who's negotiations began and ended since a time.
+func (s *Service) Count(ctx context.Context, who access.Actor, since int64) (started, completed int, err error) {
+	sittings, err := s.known(ctx, who, "")
+	for _, at := range sittings {
+		if at.CreatedAt >= since {
+			started++
+		}
+		if at.Outcome != "" && at.FinishedAt >= since {
+			completed++
+		}
+	}
+	return started, completed, err
+}
