@@ -53,6 +53,10 @@ func (s *Service) Skills() []*skill.Skill {
 			Description: "Take a turn that waits for you. Accepting only proposes an introduction: both people still decide.",
 		}, s.respondDirectly),
 		skill.Define(skill.Definition{
+			Name: "read_activity_summary", Needs: access.Holding(access.AllActions),
+			Description: "Count your recent introductions, questions and negotiations.",
+		}, s.activity),
+		skill.Define(skill.Definition{
 			Name: RespondSkill, Description: "Answer a turn that was picked up.", Needs: TakesTurns, Autonomy: access.AutoWithinPolicy, Unlisted: true,
 		}, s.respond),
 		skill.Define(skill.Definition{

@@ -129,8 +129,8 @@ func (s *Service) Get(ctx context.Context, who access.Actor, id string) (View, e
 	return v, err
 }
 
-// Count returns how many of who's negotiations began and ended since a time.
-func (s *Service) Count(ctx context.Context, who access.Actor, since int64) (started, completed int, err error) {
+// count returns how many of who's negotiations began and ended since a time.
+func (s *Service) count(ctx context.Context, who access.Actor, since int64) (started, completed int, err error) {
 	sittings, err := s.known(ctx, who, "")
 	for _, at := range sittings {
 		if at.CreatedAt >= since {
