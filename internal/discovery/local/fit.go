@@ -25,6 +25,8 @@ const (
 	fewPieces = 5
 	// alike is the likeness from which two wishes are for the same thing.
 	alike = 0.55
+	// bioAlone is what a fit loses for resting on no offer.
+	bioAlone = 0.08
 	// usualVagueness is that of a middling wish and a middling person together.
 	usualVagueness = 0.55
 	// These are the likenesses of the mirrors of a middling wrong candidate.
@@ -93,6 +95,9 @@ func supplyFit(wish *statement, seeker, provider *dossier) fit {
 		// counts most, so that one fitting paragraph in twenty is enough.
 		depth := max(whole, (top[0]+top[1]+top[2])/3)
 		f.strength = 0.7*f.likeness + 0.3*depth + 0.3*wish.gist.sharedStems(f.by.indexed()) - 0.03
+		if !f.by.prose && f.offer == nil {
+			f.strength -= bioAlone
+		}
 		return f
 	}
 	if wish.gist.vector == nil {
@@ -114,7 +119,7 @@ func supplyFit(wish *statement, seeker, provider *dossier) fit {
 	f.strength += 0.35 * max(wish.trade.agreement(provider.trade, usualTrades), wish.trade.agreement(f.by.trade, usualTrades))
 	f.strength -= 0.2 * (wish.trade.vagueness + provider.trade.vagueness - usualVagueness)
 	if f.offer == nil && (provider.offers || len(provider.wants) > 0) {
-		f.strength -= 0.08 // only a bio fits, and they came for something else
+		f.strength -= bioAlone // only a bio fits, and they came for something else
 	}
 	return f
 }

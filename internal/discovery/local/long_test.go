@@ -43,6 +43,13 @@ func TestALongCellIsMatchedOnItsLastParagraph(t *testing.T) {
 	}
 }
 
+func TestRulesOfRolesDoNotJudgeProse(t *testing.T) {
+	long := onBridges + "\n\n" + onCorals + " Every researcher on the team dived."
+	if got := withEncoder(t).verdict(person{seeks: "Marine researcher who knows coral bleaching"}, person{offers: long}); got.Score < match.Threshold {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestALongWishMeetsAnOfferThatNamesNoTrade(t *testing.T) {
 	if got := byKeywords(t).verdict(person{seeks: onCorals}, person{seeks: "Looking for clients"}); got.Score >= match.Threshold {
 		t.Errorf("got %+v", got)

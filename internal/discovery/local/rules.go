@@ -31,7 +31,7 @@ func (p pairing) unfit() (match.Rule, float32) {
 		if !p.wish.commentary {
 			topic = max(topic, p.wish.likeness(s.topic))
 		}
-		if !s.backs {
+		if !s.backs && p.wish.gist.coveredBy(s.past) >= 0.6 {
 			past = max(past, p.wish.likeness(s.past))
 		}
 	}
@@ -164,7 +164,7 @@ func (p pairing) servesThatKind() bool {
 // title and nothing of the rest: a family lawyer, for a patent lawyer.
 func (p pairing) otherSpeciality() float32 {
 	head := p.wish.head()
-	if !p.wish.person || p.wish.side != intent.Seeks || len(p.wish.kinds) == 0 || nearest(head, p.evidence...) < synonym {
+	if p.by.prose || !p.wish.person || p.wish.side != intent.Seeks || len(p.wish.kinds) == 0 || nearest(head, p.evidence...) < synonym {
 		return 0
 	}
 	var covered float32

@@ -13,6 +13,9 @@ var sides = []struct {
 	asked, want intent.Side
 	texts       []string
 }{
+	{intent.Offers, intent.Offers, []string{
+		"Entomologist: why bed nets are no longer killing mosquitoes", "Repairs for clocks that do not run any more",
+	}},
 	{intent.Seeks, intent.Seeks, []string{
 		"Hiring a backend engineer", "We're hiring! Senior Android developer", "Hiring: sales lead", "Someone to fix my boiler",
 		"Advice on pricing", "Feedback on my pitch deck", "Help with my tax return", "Seed funding",

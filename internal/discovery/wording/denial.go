@@ -41,7 +41,9 @@ func (p phrase) denial(wanting bool) (denied phrase, found bool) {
 	if !found && !wanting {
 		rest, found = inabilities.opening(p)
 	}
-	if start, end, ended := nowadays.find(rest); ended && (found || !wanting && p.has(negatives)) {
+	// "Tax is not my thing any more" denies. "Why nets no longer work" is about something else.
+	start, end, ended := nowadays.find(rest)
+	if ended && (found || !wanting && p.has(negatives) && (end == len(rest) || p.has(subjects)) && !p[:len(p)-len(rest)+start].has(setOf(relativeList, "why"))) {
 		rest, found = slices.Concat(rest[:start], rest[end:]), true
 	}
 	return rest.after(denialFillers), found
