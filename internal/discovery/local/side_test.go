@@ -100,7 +100,7 @@ var sides = []struct {
 	}},
 	{intent.Offers, intent.Seeks, []string{
 		"We're hiring frontend developers", "Hiring a barista for weekends", "Paid internships at our lab",
-		"We have an opening for a junior accountant", "Jobs for warehouse staff", "I actually need a web designer",
+		"Hoping someone can look at my boiler", "We have an opening for a junior accountant", "Jobs for warehouse staff", "I actually need a web designer",
 		"Looking for a bookkeeper", "Job openings in our support team", "We're looking for a marketing intern",
 		"Two open roles in engineering", "Currently hiring nurses", "Looking to hire a chef", "Internship for a design student",
 	}},
@@ -130,7 +130,7 @@ var sides = []struct {
 		"Anyone up for padel?", "Tennis partner",
 	}},
 	{intent.Offers, intent.Limit, []string{
-		"Not taking new clients", "I don't do weddings any more",
+		"Probate is not my area", "Not taking new clients", "I don't do weddings any more",
 	}},
 	{unknown, intent.Seeks, []string{
 		"I need a plumber", "Hiring a data scientist", "We are raising a seed round", "My laptop won't start",

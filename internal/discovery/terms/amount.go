@@ -212,7 +212,7 @@ func (s *sentence) readCuesBefore(a *statedAmount) {
 
 // isTerm tells a price or a budget from a number that describes something.
 func (s *sentence) isTerm(a statedAmount) bool {
-	const largestPrice, largestBarePrice, smallestRound = 1e6, 1e5, 1e3
+	const largestPrice, largestBarePrice, smallestRound, smallestRent = 1e6, 1e5, 1e3, 100
 	named := a.cues&(isMoney|mayBeMoney) != 0
 	dollars := a.Low * dollarsPer[a.Currency]
 	complete := s.endsPhrase(a.end) || s.word(a.end) == "including"
@@ -225,7 +225,8 @@ func (s *sentence) isTerm(a statedAmount) bool {
 	case !a.certain:
 		own := a.cues&isOwn != 0 || s.breaksClause(a.start-1) && a.Low >= 1
 		priced := a.Currency != "" && (hoursIn[a.Per] > 0 && a.Per != Week && a.Per != Month || a.cues&isFloor != 0 && a.Currency != "GBP")
-		return complete && (a.cues&isMoney != 0 || named && own || priced)
+		rent := s.breaksClause(a.start-1) && (a.Per == Week || a.Per == Month) && a.Low >= smallestRent // "…, 2,100 a month"
+		return complete && (a.cues&isMoney != 0 || rent || named && own || priced)
 	case named:
 		return dollars < largestPrice || a.cues&isBudget != 0
 	case (s.word(a.start) == "is" || s.word(a.start) == "are") && a.Per == "" && a.start > 0 && !s.isDealSubject(a.start-1):

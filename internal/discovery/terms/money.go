@@ -53,6 +53,10 @@ func Unaffordable(seeker, provider Money) bool {
 		return paysNothing && (provider.Paid || provider.Low > 0)
 	}
 	units, unitsCompare := unitFactor(seeker.Per, provider.Per)
+	// A bare sum that is near a weekly or monthly price is no hourly rate.
+	if seeker.Per == "" && hoursIn[provider.Per] <= hoursIn[Month] && provider.Low <= 8*seeker.High {
+		units, unitsCompare = 1, true
+	}
 	exchange, currenciesCompare := exchangeFactor(seeker.Currency, provider.Currency)
 	return unitsCompare && currenciesCompare && seeker.High*units*exchange*haggling < provider.Low
 }
@@ -64,6 +68,8 @@ func unitFactor(seeker, provider Unit) (factor float64, ok bool) {
 	switch {
 	case seeker == provider, isLump(seeker) && isLump(provider):
 		return 1, true
+	case seeker == "item" && (provider == Hour || provider == Session): // "lessons, €50 each"
+		return roughness, true
 	case isLump(seeker):
 		// The budget does not buy even one unit. A bare sum may itself be a rate,
 		// so it is held only against pieces and short units.

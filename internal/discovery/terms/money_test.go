@@ -149,6 +149,12 @@ func TestUnaffordable(t *testing.T) {
 		{"ideally free", "$90 an hour", false},
 		{"budget $50", "free for nonprofits, otherwise $400/hr", false},
 
+		{"A flat, up to 900 euros", "Garden flat, 2,400 a month", true},
+		{"A flat, up to 900 euros", "Garden flat, 850 a month", false},
+		{"A tutor, up to $60", "Tutoring, $4,000 a month", false},
+		{"Cello lessons, at most £20 each", "Cello lessons, £120 an hour", true},
+		{"A tutor. We can manage £25 an hour", "Tutoring, £95 per hour", true},
+		{"Mugs printed, can't go over $900", "Printed mugs, $10,000 minimum order", true},
 		{"", "projects start at $20k", false},
 		{"budget under $500", "", false},
 	} {

@@ -45,8 +45,8 @@ var (
 	// Sizes say how much work, or how able a worker, and nothing of what kind.
 	Sizes = concept(0.7, "new small big paid freelance contract regular part-time full-time short long-term interesting good next potential private steady extra senior junior experienced retired independent local qualified certified professional lead", "")
 	// serving is what one does for a patron.
-	serving = concept(0.72, "mentor coach teach advise help support back invest fund lend sponsor volunteer serve",
-		"learn ask borrow investor advice funding loan teacher lender")
+	serving = concept(0.72, "mentor coach teach advise help support back invest fund lend sponsor volunteer serve sell",
+		"learn ask buy sales borrow investor advice funding loan teacher lender")
 	// companions do something with you, not for you.
 	companions = concept(0.7, "partner buddy pal companion friend opponent teammate club group peer",
 		"partnership spouse leader company team")

@@ -16,7 +16,7 @@ const (
 
 var (
 	asking = compile(
-		"looking|searching|hunting|asking|hoping for", "in search|need of", "what i|we am|are|would? really? need|want|like|after|looking for? is|are", "am|are after", "desperate for", "on the lookout|hunt for",
+		"looking|searching|hunting|asking|hoping for", "hoping|hope|wondering that|if? someone|anyone will|can|could|might|would", "in search|need of", "what i|we am|are|would? really? need|want|like|after|looking for? is|are", "am|are after", "desperate for", "on the lookout|hunt for",
 		"seeking|seek|seeks|need|needs|needing|want|wants|wanted|needed|require|iso",
 		"hiring|recruiting a|an|for|our|two|three", "i|we am|are also|currently|now|actively? hiring|recruiting", "now|currently|actively hiring",
 		"have a|an? opening|openings|vacancy|vacancies for",

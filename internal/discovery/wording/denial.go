@@ -20,6 +20,7 @@ var (
 		"no * *? too", "still no", "not only|just|sure|mind|wait|picky|fussy|matter|hesitate|necessarily|essential|required|needed",
 		"no * *? needed|required|necessary|taken|attached", "no charge|fee|fees|cost|win|problem|worries|strings|obligation|pressure|idea|matter|rush|preference|experience",
 	)
+	notMine     = compile("is|are not really? my|our area|thing|field|speciality|specialty|line|forte", "is|are not something i|we", "is|are outside my|our")
 	subjects    = setOf("i we")
 	negatives   = setOf("no not never")
 	nowadays    = compile("any more|longer", "no longer|more", "these days")
@@ -41,7 +42,10 @@ func (p phrase) denial(wanting bool) (denied phrase, found bool) {
 	if !found && !wanting {
 		rest, found = inabilities.opening(p)
 	}
-	// "Tax is not my thing any more" denies. "Why nets no longer work" is about something else.
+	if start, _, disowned := notMine.find(p); disowned && !found && !wanting {
+		return p[:start], true
+	}
+	// "I do not do tax any more" denies. "Why nets no longer work" is about something else.
 	start, end, ended := nowadays.find(rest)
 	if ended && (found || !wanting && p.has(negatives) && (end == len(rest) || p.has(subjects)) && !p[:len(p)-len(rest)+start].has(setOf(relativeList, "why"))) {
 		rest, found = slices.Concat(rest[:start], rest[end:]), true
