@@ -1,0 +1,59 @@
+"""Checks a built Parley with real clients: the official MCP client, Schemathesis, and Index's wire check."""
+
+import argparse
+import asyncio
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import httpx2
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
+from mcp.types import TextContent
+from serving import Server, serving
+
+
+async def round_trip(server: Server, mode: str) -> None:
+    headers = {"x-api-key": server.new_key(f"mcp-{mode}", "--key", "agent")}
+    async with httpx2.AsyncClient(headers=headers, trust_env=False) as http:
+        async with Client(streamable_http_client(f"{server.url}/mcp", http_client=http), mode=mode) as client:
+            listed = {tool.name for tool in (await client.list_tools()).tools}
+            await client.call_tool("create_intent", {"description": "Looking for a cello teacher"})
+            part = (await client.call_tool("read_intents", {})).content[0]
+    intents = json.loads(part.text)["data"]["intents"] if isinstance(part, TextContent) else []
+    if "create_intent" not in listed or [intent["description"] for intent in intents] != ["Looking for a cello teacher"]:
+        raise SystemExit(f"the MCP round trip failed in mode {mode}: {sorted(listed)} {part}")
+    print(f"MCP round trip, mode {mode}: passed")
+
+
+def fuzz(server: Server, examples: int) -> None:
+    password = "a long enough password"
+    agent_key = server.new_key("fuzzed", "--key", "agent", "--password", password)
+    session = server.call("", "POST", "/api/auth/sign-in", {"email": "fuzzed@example.org", "password": password})["token"]
+    for header in (f"x-api-key: {agent_key}", f"Authorization: Bearer {session}"):
+        command = [str(Path(sys.executable).with_name("schemathesis")), "run", f"{server.url}/api/openapi.json", "--header", header]
+        command += ["--checks", "not_a_server_error", "--max-examples", str(examples), "--seed", "1", "--phases", "examples,fuzzing"]
+        # A stream never ends, and signing out would end the rest.
+        command += ["--exclude-path-regex", "/stream$|/sign-out$", "--warnings", "off"]
+        subprocess.run(command, cwd=server.data.parent, check=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", type=Path)
+    parser.add_argument("--wire-check", type=Path, help="the path of index_wire_check.py")
+    parser.add_argument("--examples", type=int, default=10, help="how many requests Schemathesis makes of each route")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, serving(args.program.resolve(), Path(folder) / "data") as server:
+        if args.wire_check:
+            a, b = (server.new_key(name, "--key", "agent", "--relay-decisions") for name in "ab")
+            subprocess.run([sys.executable, args.wire_check, "--url", server.url, "--key-a", a, "--key-b", b], check=True)
+        for mode in ("auto", "legacy"):
+            asyncio.run(round_trip(server, mode))
+        fuzz(server, args.examples)
+
+
+if __name__ == "__main__":
+    main()
