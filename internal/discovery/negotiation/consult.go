@@ -44,8 +44,6 @@ type OwnerWord struct {
 	FreeText string   `json:"freeText,omitempty"`
 }
 
-func (w *OwnerWord) stops() bool { return w != nil && slices.Contains(w.Selected, stop) }
-
 // ownersWord returns nil unless that person was consulted on one of the turns.
 func ownersWord(ctx context.Context, from store.Querier, turns []outsideTurn, personID string) (*OwnerWord, error) {
 	for _, turn := range turns {
@@ -82,7 +80,7 @@ func (s *Service) consult(ctx context.Context, who access.Actor, in Doubt) (stri
 			Title: "Negotiation", Prompt: prompt + doubts[in.Reason] + " Should it go on?", Life: consultLife,
 			Options: []question.Option{
 				{Label: goOn, Description: "Your agent goes on, within any limits that you write here."},
-				{Label: stop, Description: "Your agent ends the negotiation. The other side is not told why."},
+				{Label: stop, Description: "The negotiation ends. The other side is not told why."},
 			},
 		})
 		return err
@@ -111,7 +109,17 @@ func (s *Service) OnSettled(ctx context.Context, tx *store.Tx, event bus.Event) 
 	if row, err := query.New(tx).GetNegotiation(ctx, turn.NegotiationID); err != nil || row.Outcome != "" {
 		return err
 	}
-	return s.openTurn(ctx, tx, turn.NegotiationID, turn.PersonID, int(turn.Number))
+	asked, err := question.Get(ctx, tx, turn.QuestionID)
+	if err != nil {
+		return err
+	}
+	if !slices.Contains(asked.Selected, stop) {
+		return s.openTurn(ctx, tx, turn.NegotiationID, turn.PersonID, int(turn.Number))
+	}
+	// A person's no is not left to an agent that might ignore it.
+	id, err := s.tasks.Open(ctx, tx, access.System, kind, turn.NegotiationID, turn.PersonID)
+	s.turns.Add(tx, dueTurn{Task: id, Person: turn.PersonID, Stop: true})
+	return err
 }
 
 // LapseQuestions withdraws the questions of negotiations that have expired. Doing

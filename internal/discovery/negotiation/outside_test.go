@@ -233,8 +233,7 @@ func TestConsulting(t *testing.T) {
 			play(c.ben.Agent, "counter")
 			lacks(c.T, pickup(c.ana.Agent).Is("canConsultOwner", true).Text+c.everything(c.ana), "quokka", "ownerAnswer")
 		},
-		"a no, with the agent gone": func(c club, question string) {
-			c.Advance(time.Hour)
+		"a no": func(c club, question string) {
 			c.ben.Browser.MustTool("answer_pending_question", M{"questionId": question, "selectedOptions": []string{"Stop"}})
 			c.Drain()
 			c.only(c.ana).Is("outcome.reason", "declined")

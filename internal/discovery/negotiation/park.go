@@ -88,24 +88,6 @@ func (s *Service) park(ctx context.Context, tx *store.Tx, turn outsideTurn) (boo
 	})
 }
 
-// playBuiltIn queues a turn for the built-in agent.
-func (s *Service) playBuiltIn(ctx context.Context, tx *store.Tx, turn outsideTurn) error {
-	due := dueTurn{Task: turn.TaskID, Person: turn.PersonID}
-	if s.Agents != nil && turn.Number > 0 { // nobody is consulted on the first
-		turns, err := query.New(tx).ListTurns(ctx, store.List([]string{turn.NegotiationID}))
-		if err != nil {
-			return fmt.Errorf("read turns: %w", err)
-		}
-		word, err := ownersWord(ctx, tx, turns, turn.PersonID)
-		if err != nil {
-			return err
-		}
-		due.Stop = word.stops()
-	}
-	s.turns.Add(tx, due)
-	return nil
-}
-
 // abandoned returns those of the waiting turns that no outside agent will play.
 func (s *Service) abandoned(ctx context.Context, from store.Querier, now int64, turns []outsideTurn) (due []outsideTurn, err error) {
 	for _, turn := range turns {
@@ -172,9 +154,7 @@ func (s *Service) fallBack(ctx context.Context, tx *store.Tx, personID string) e
 		if err := save(ctx, tx, turn); err != nil {
 			return err
 		}
-		if err := s.playBuiltIn(ctx, tx, turn); err != nil {
-			return err
-		}
+		s.turns.Add(tx, dueTurn{Task: turn.TaskID, Person: personID})
 	}
 	return nil
 }

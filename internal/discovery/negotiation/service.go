@@ -101,7 +101,8 @@ func (s *Service) openTurn(ctx context.Context, tx *store.Tx, negotiationID, per
 	if parked, err := s.park(ctx, tx, turn); parked || err != nil {
 		return err
 	}
-	return s.playBuiltIn(ctx, tx, turn)
+	s.turns.Add(tx, dueTurn{Task: id, Person: personID})
+	return nil
 }
 
 // heldTurn is a claimed task. Its position is nil if the negotiation ended meanwhile.
