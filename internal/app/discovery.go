@@ -30,6 +30,7 @@ func (a *App) wireDiscovery() {
 		matching      = match.New(a.db, events, a.Jobs, vector.New(a.db), a.judge, opportunities)
 		negotiations  = negotiation.New(a.db, a.Jobs, a.tasks, a.Conversations, opportunities, a.judge)
 	)
+	a.wireIntents(intents, matching)
 	// Each of these runs in the transaction of its event.
 	events.Subscribe(matching.OnProfileChanged, account.Updated)
 	events.Subscribe(matching.OnMemberChanged, network.Joined, network.Left, intent.Shared, intent.Withdrawn)

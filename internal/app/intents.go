@@ -2,13 +2,19 @@ package app
 
 import (
 	"context"
+	"errors"
 
 	"parley/internal/core/access"
+	"parley/internal/discovery/intent"
+	"parley/internal/discovery/match"
+	"parley/internal/discovery/opportunity"
 	"parley/internal/discovery/question"
+	"parley/internal/people/network"
 )
 
 // wishes is the part of an App that holds what people seek and offer, and what it asks them.
 type wishes struct {
+	Intents   *intent.Service
 	Questions *question.Service
 }
 
@@ -17,4 +23,33 @@ func (a *App) wireQuestions() {
 	a.Gate.Add(a.Questions.Skills()...)
 	a.Accounts.AddExport("questions", func(ctx context.Context, who access.Actor) (any, error) { return a.Questions.List(ctx, who, "") })
 	a.sweeps = append(a.sweeps, a.Questions.Sweep)
+}
+
+func (a *App) wireIntents(intents *intent.Service, matching *match.Service) {
+	a.Intents = intents
+	intents.DB, intents.Judge, intents.Questions, intents.Waiting = a.db, a.judge, a.Questions, a.waitingByIntent
+	intents.Register(a.Jobs)
+	a.Gate.Add(intents.Skills()...)
+	a.Networks.IntentCounts = intent.Counts
+	a.Accounts.AddExport("intents", intents.Export)
+	a.sweeps = append(a.sweeps, intents.Sweep)
+
+	a.Bus.Subscribe(intents.OnSharingChosen, network.Joined, network.SharingChosen)
+	a.Bus.Subscribe(intents.OnQuestionSettled, question.Settled)
+	a.Bus.Subscribe(matching.OnMemberChanged, intent.Changed)
+	a.Bus.Subscribe(matching.OnConcealed, intent.Concealed)
+}
+
+// waitingByIntent counts the pending introductions of each of who's intents.
+func (a *App) waitingByIntent(ctx context.Context, who access.Actor) (map[string]int, error) {
+	seeking, seekingErr := opportunity.Seeking(ctx, a.db.Read(), []string{who.Person})
+	providing, providingErr := opportunity.Providing(ctx, a.db.Read(), []string{who.Person})
+	counts := map[string]int{}
+	for _, found := range append(seeking, providing...) {
+		if found.Status == opportunity.Pending && who.Reaches(found.Network) && found.VisibleTo(who.Person) {
+			counts[found.SeekerIntent]++
+			counts[found.ProviderIntent]++
+		}
+	}
+	return counts, errors.Join(seekingErr, providingErr)
 }

@@ -11,18 +11,30 @@ import (
 	"parley/internal/core/access"
 	"parley/internal/core/bus"
 	"parley/internal/core/fault"
+	"parley/internal/core/jobs"
 	"parley/internal/core/store"
 	"parley/internal/discovery/intent/internal/query"
+	"parley/internal/discovery/question"
 )
 
 // The subject of these events is the intent; their detail names the user and the network.
 const (
 	Shared    bus.Type = "intent.shared"
 	Withdrawn bus.Type = "intent.withdrawn"
+	// Changed means that it must be indexed and judged again there.
+	Changed bus.Type = "intent.changed"
+	// Concealed means that it has turned incognito.
+	Concealed bus.Type = "intent.concealed"
 )
 
-// Paused has the intent as its subject; its detail names the user.
-const Paused bus.Type = "intent.paused"
+// The subject of these is the intent too; their detail names only the user.
+const (
+	Created bus.Type = "intent.created"
+	Edited  bus.Type = "intent.edited"
+	Paused  bus.Type = "intent.paused"
+	Resumed bus.Type = "intent.resumed"
+	Ended   bus.Type = "intent.ended"
+)
 
 // Side is which way an intent points.
 type Side string
@@ -73,18 +85,51 @@ func (s Statement) fingerprint() string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// Service stores intents.
-type Service struct{ bus *bus.Bus }
+// Service stores intents. Replace and OnLeft need none of the fields.
+type Service struct {
+	DB        *store.DB
+	Judge     Judge
+	Questions *question.Service
+	// Waiting counts, by intent, the introductions that wait for who.
+	Waiting func(ctx context.Context, who access.Actor) (map[string]int, error)
 
-func New(events *bus.Bus) *Service { return &Service{events} }
+	bus        *bus.Bus
+	clarifying *jobs.Kind[answered]
+	sharing    *jobs.Kind[joined]
+}
 
-// Replace makes statements all that a person shares in a network. An intent
-// that they already have is kept, with its introductions.
+func New(events *bus.Bus) *Service { return &Service{bus: events} }
+
+// Register adds the jobs that need the judge, and so cannot run inside an event's transaction.
+func (s *Service) Register(queue *jobs.Queue) {
+	s.clarifying = jobs.Register(queue, jobs.Spec{Name: "clarify", Lane: "discovery", Priority: 1, Batch: 1},
+		func(ctx context.Context, one []answered) error { return s.clarify(ctx, one[0]) })
+	s.sharing = jobs.Register(queue, jobs.Spec{Name: "share", Lane: "discovery", Priority: 1, Batch: 1},
+		func(ctx context.Context, one []joined) error { return s.shareExisting(ctx, one[0]) })
+}
+
+// lock must come before a transaction reads a person's intents or memberships.
+func lock(ctx context.Context, tx *store.Tx, userID string) error {
+	return tx.Lock(ctx, "intents "+userID)
+}
+
+func (s *Service) write(ctx context.Context, userID string, change func(*store.Tx) error) error {
+	return s.DB.Write(ctx, func(tx *store.Tx) error {
+		if err := lock(ctx, tx, userID); err != nil {
+			return err
+		}
+		return change(tx)
+	})
+}
+
+// Replace makes statements all that a roster says of a person in a network. An
+// intent that it gave before is kept, with its introductions. Those that the
+// person made or edited themselves are left alone.
 func (s *Service) Replace(ctx context.Context, tx *store.Tx, who access.Actor, userID, networkID string, statements []Statement) error {
 	if !who.ActsFor(userID) {
 		return fault.New(fault.NotFound, "There is no such person.")
 	}
-	if err := tx.Lock(ctx, "intents "+userID); err != nil {
+	if err := lock(ctx, tx, userID); err != nil {
 		return err
 	}
 	queries := query.New(tx)
@@ -94,7 +139,9 @@ func (s *Service) Replace(ctx context.Context, tx *store.Tx, who access.Actor, u
 	}
 	ids, ordinal := map[string]string{}, int64(0)
 	for _, row := range active {
-		ids[row.Fingerprint] = row.ID
+		if row.ByRoster {
+			ids[row.Fingerprint] = row.ID
+		}
 		ordinal = max(ordinal, row.Ordinal)
 	}
 	detail, kept := bus.Detail{"user": userID, "network": networkID}, map[string]bool{}
@@ -108,7 +155,7 @@ func (s *Service) Replace(ctx context.Context, tx *store.Tx, who access.Actor, u
 			ordinal++
 			err := queries.InsertIntent(ctx, query.InsertIntentParams{
 				ID: ids[fingerprint], UserID: userID, Ordinal: ordinal, Now: tx.Now,
-				Text: statement.Text, Side: string(statement.Side), Fingerprint: fingerprint,
+				Text: statement.Text, Side: string(statement.Side), Fingerprint: fingerprint, Pinned: true, ByRoster: true,
 			})
 			if err != nil {
 				return fmt.Errorf("create intent: %w", err)
@@ -120,39 +167,16 @@ func (s *Service) Replace(ctx context.Context, tx *store.Tx, who access.Actor, u
 		}
 	}
 	for _, row := range active {
-		if !kept[row.Fingerprint] {
-			if err := s.withdraw(ctx, tx, who, row.ID, detail); err != nil {
-				return err
-			}
+		if !row.ByRoster || kept[row.Fingerprint] {
+			continue
+		}
+		removed, err := s.withdraw(ctx, tx, who, row.ID, detail)
+		if removed && err == nil {
+			err = queries.ExpireIfUnassigned(ctx, query.ExpireIfUnassignedParams{ID: row.ID, Now: tx.Now})
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
-}
-
-func (s *Service) share(ctx context.Context, tx *store.Tx, who access.Actor, id string, detail bus.Detail) error {
-	added, err := query.New(tx).Assign(ctx, query.AssignParams{IntentID: id, NetworkID: detail["network"]})
-	if err != nil || added == 0 {
-		return err
-	}
-	_, err = s.bus.Emit(ctx, tx, who, Shared, id, detail)
-	return err
-}
-
-// withdraw takes an intent out of a network, and ends it if that was its last.
-func (s *Service) withdraw(ctx context.Context, tx *store.Tx, who access.Actor, id string, detail bus.Detail) error {
-	queries := query.New(tx)
-	removed, err := queries.Unassign(ctx, query.UnassignParams{IntentID: id, NetworkID: detail["network"]})
-	if err != nil || removed == 0 {
-		return err
-	}
-	if err := queries.ExpireIfUnassigned(ctx, query.ExpireIfUnassignedParams{ID: id, Now: tx.Now}); err != nil {
-		return fmt.Errorf("end intent: %w", err)
-	}
-	_, err = s.bus.Emit(ctx, tx, who, Withdrawn, id, detail)
-	return err
-}
-
-// OnLeft withdraws all that a person shared in the network that they left.
-func (s *Service) OnLeft(ctx context.Context, tx *store.Tx, event bus.Event) error {
-	return s.Replace(ctx, tx, access.System, event.Subject, event.Detail["network"], nil)
 }

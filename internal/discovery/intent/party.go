@@ -3,14 +3,16 @@ package intent
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"parley/internal/core/store"
 	"parley/internal/discovery/intent/internal/query"
 	"parley/internal/people/account"
+	"parley/internal/people/profile"
 )
 
-// Party is a member as one network knows them: their profile, and the intents
-// that they share there.
+// Party is a member as one network knows them: their profile, with their
+// premises in its bio, and the intents that they share there.
 type Party struct {
 	account.Person
 	Intents []Intent
@@ -47,8 +49,17 @@ func readParties(ctx context.Context, from store.Querier, networkID string, user
 	if err != nil {
 		return nil, err
 	}
+	premises, err := profile.Assertions(ctx, from, members)
+	if err != nil {
+		return nil, err
+	}
 	parties := make(map[string]*Party, len(people))
 	for _, person := range people {
+		for _, premise := range premises[person.ID] {
+			if !strings.Contains(person.Bio, premise) { // many were drawn from the bio
+				person.Bio = strings.TrimPrefix(person.Bio+"\n"+premise, "\n")
+			}
+		}
 		parties[person.ID] = &Party{Person: person}
 	}
 	rows, err := queries.ListShared(ctx, query.ListSharedParams{NetworkID: networkID, UserIds: store.List(members)})

@@ -179,7 +179,10 @@ func (s *Service) record(ctx context.Context, tx *store.Tx, networkID string, r 
 		if slices.ContainsFunc(passed, func(f finding) bool { return f.candidate.ID == earlier.Provider }) {
 			continue
 		}
-		err := s.opportunities.Apply(ctx, tx, access.System, earlier, opportunity.Expire, "")
+		paused, err := restsOnPaused(ctx, tx, earlier)
+		if err == nil && !paused {
+			err = s.opportunities.Apply(ctx, tx, access.System, earlier, opportunity.Expire, "")
+		}
 		if err != nil {
 			return err // if it moved meanwhile, the job's next attempt sees where to
 		}

@@ -33,9 +33,12 @@ func (s *Service) Of(ctx context.Context, who access.Actor, community network.Ne
 	if err != nil {
 		return nil, err
 	}
-	parties, err := intent.Parties(ctx, s.DB.Read(), community.ID, members)
+	parties, err := intent.PartiesWithPaused(ctx, s.DB.Read(), community.ID, members)
 	if err != nil {
 		return nil, err
+	}
+	for _, party := range parties {
+		conceal(party)
 	}
 	summary := &Summary{Title: community.Title, Judge: s.Judge, Cap: community.Cap}
 	byName := func(a, b *intent.Party) int { return account.Compare(a.Person, b.Person) }
@@ -53,10 +56,25 @@ func (s *Service) Of(ctx context.Context, who access.Actor, community network.Ne
 		return nil, err
 	}
 	negotiated = among(parties, negotiated)
-	if err := s.addPairs(ctx, who, summary, negotiated); err != nil {
+	if err := s.addPairs(ctx, who, summary, parties, negotiated); err != nil {
 		return nil, err
 	}
 	return summary, s.addUnmatched(ctx, summary, community.ID, parties, negotiated)
+}
+
+// conceal takes the text of a party's incognito intents out of the organiser's reach.
+func conceal(party *intent.Party) {
+	for i, held := range party.Intents {
+		if held.Incognito && held.Side.Wants() {
+			party.Intents[i].Text = "a private request"
+		} else if held.Incognito {
+			party.Intents[i].Text = "a private offer"
+		}
+	}
+}
+
+func concealed(party *intent.Party) bool {
+	return slices.ContainsFunc(party.Intents, func(held intent.Intent) bool { return held.Incognito })
 }
 
 // among keeps the finds between present members, best first. A refusal
@@ -69,7 +87,7 @@ func among(parties map[string]*intent.Party, finds []opportunity.Opportunity) []
 	return finds
 }
 
-func (s *Service) addPairs(ctx context.Context, who access.Actor, summary *Summary, negotiated []opportunity.Opportunity) error {
+func (s *Service) addPairs(ctx context.Context, who access.Actor, summary *Summary, parties map[string]*intent.Party, negotiated []opportunity.Opportunity) error {
 	ids := make([]string, len(negotiated))
 	for i, found := range negotiated {
 		ids[i] = found.ID
@@ -86,6 +104,10 @@ func (s *Service) addPairs(ctx context.Context, who access.Actor, summary *Summa
 				speaker = found.Seeker
 			}
 			pair.Turns = append(pair.Turns, Turn{speaker, string(turn.Action), turn.Message})
+		}
+		// These may date from before the intent turned incognito.
+		if concealed(parties[found.Seeker]) || concealed(parties[found.Provider]) {
+			pair.Turns, pair.Reason = nil, "One of the two has an incognito intent, so the reason is not shown."
 		}
 		switch found.Status {
 		case opportunity.Pending, opportunity.Accepted:

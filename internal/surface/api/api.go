@@ -64,6 +64,7 @@ func New(parley *app.App, version string) *API {
 	a.runtimeRoutes()
 	a.negotiationRoutes()
 	a.toolRoutes()
+	a.intentRoutes()
 	a.questionRoutes()
 	a.approvalRoutes()
 	a.networkRoutes()

@@ -23,7 +23,7 @@ CREATE TABLE intent_networks (
 );
 CREATE INDEX intent_networks_network ON intent_networks (network_id);
 
--- What waits for its person to confirm it or, if it has no side, to clarify it.
+-- What waits for its person to confirm it or, if it is vague, to clarify it.
 CREATE TABLE intent_proposals (
     id         TEXT PRIMARY KEY,
     user_id    TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
@@ -31,6 +31,7 @@ CREATE TABLE intent_proposals (
     side       TEXT NOT NULL,
     network_id TEXT NOT NULL, -- empty to share it wherever it fits
     incognito  BOOLEAN NOT NULL,
+    vague      BOOLEAN NOT NULL,
     intent_id  TEXT NOT NULL DEFAULT '', -- once confirmed
     expires_at BIGINT NOT NULL
 );

@@ -7,6 +7,17 @@ import (
 	"context"
 )
 
+const anyStaleProposal = `-- name: AnyStaleProposal :one
+SELECT EXISTS (SELECT 1 FROM intent_proposals WHERE expires_at < $1)
+`
+
+func (q *Queries) AnyStaleProposal(ctx context.Context, expiresAt int64) (bool, error) {
+	row := q.db.QueryRowContext(ctx, anyStaleProposal, expiresAt)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const assign = `-- name: Assign :execrows
 INSERT INTO intent_networks (intent_id, network_id) VALUES ($1, $2) ON CONFLICT DO NOTHING
 `
@@ -24,6 +35,74 @@ func (q *Queries) Assign(ctx context.Context, arg AssignParams) (int64, error) {
 	return result.RowsAffected()
 }
 
+const confirmProposal = `-- name: ConfirmProposal :exec
+UPDATE intent_proposals SET intent_id = $2 WHERE id = $1
+`
+
+type ConfirmProposalParams struct {
+	ID       string
+	IntentID string
+}
+
+func (q *Queries) ConfirmProposal(ctx context.Context, arg ConfirmProposalParams) error {
+	_, err := q.db.ExecContext(ctx, confirmProposal, arg.ID, arg.IntentID)
+	return err
+}
+
+const countShown = `-- name: CountShown :many
+SELECT i.user_id, COUNT(*) AS shown FROM intents i JOIN intent_networks n ON n.intent_id = i.id
+WHERE n.network_id = $1 AND i.state = 'active' AND NOT i.incognito AND i.side <> 'limit' GROUP BY i.user_id
+`
+
+type CountShownRow struct {
+	UserID string
+	Shown  int64
+}
+
+func (q *Queries) CountShown(ctx context.Context, networkID string) ([]CountShownRow, error) {
+	rows, err := q.db.QueryContext(ctx, countShown, networkID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CountShownRow
+	for rows.Next() {
+		var i CountShownRow
+		if err := rows.Scan(&i.UserID, &i.Shown); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const deleteProposal = `-- name: DeleteProposal :execrows
+DELETE FROM intent_proposals WHERE id = $1
+`
+
+func (q *Queries) DeleteProposal(ctx context.Context, id string) (int64, error) {
+	result, err := q.db.ExecContext(ctx, deleteProposal, id)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+const deleteStaleProposals = `-- name: DeleteStaleProposals :exec
+DELETE FROM intent_proposals WHERE expires_at < $1
+`
+
+func (q *Queries) DeleteStaleProposals(ctx context.Context, expiresAt int64) error {
+	_, err := q.db.ExecContext(ctx, deleteStaleProposals, expiresAt)
+	return err
+}
+
 const expireIfUnassigned = `-- name: ExpireIfUnassigned :exec
 UPDATE intents SET state = 'expired', updated_at = $1
 WHERE id = $2 AND NOT EXISTS (SELECT 1 FROM intent_networks WHERE intent_id = $2)
@@ -39,9 +118,35 @@ func (q *Queries) ExpireIfUnassigned(ctx context.Context, arg ExpireIfUnassigned
 	return err
 }
 
+const getProposal = `-- name: GetProposal :one
+SELECT id, user_id, text, side, network_id, incognito, vague, intent_id, expires_at FROM intent_proposals WHERE id = $1 AND user_id = $2
+`
+
+type GetProposalParams struct {
+	ID     string
+	UserID string
+}
+
+func (q *Queries) GetProposal(ctx context.Context, arg GetProposalParams) (IntentProposal, error) {
+	row := q.db.QueryRowContext(ctx, getProposal, arg.ID, arg.UserID)
+	var i IntentProposal
+	err := row.Scan(
+		&i.ID,
+		&i.UserID,
+		&i.Text,
+		&i.Side,
+		&i.NetworkID,
+		&i.Incognito,
+		&i.Vague,
+		&i.IntentID,
+		&i.ExpiresAt,
+	)
+	return i, err
+}
+
 const insertIntent = `-- name: InsertIntent :exec
-INSERT INTO intents (id, user_id, ordinal, text, side, fingerprint, state, created_at, updated_at)
-VALUES ($1, $2, $3, $4, $5, $6, 'active', $7, $7)
+INSERT INTO intents (id, user_id, ordinal, text, side, fingerprint, state, incognito, pinned, by_roster, created_at, updated_at)
+VALUES ($1, $2, $3, $4, $5, $6, 'active', $7, $8, $9, $10, $10)
 `
 
 type InsertIntentParams struct {
@@ -51,6 +156,9 @@ type InsertIntentParams struct {
 	Text        string
 	Side        string
 	Fingerprint string
+	Incognito   bool
+	Pinned      bool
+	ByRoster    bool
 	Now         int64
 }
 
@@ -62,19 +170,53 @@ func (q *Queries) InsertIntent(ctx context.Context, arg InsertIntentParams) erro
 		arg.Text,
 		arg.Side,
 		arg.Fingerprint,
+		arg.Incognito,
+		arg.Pinned,
+		arg.ByRoster,
 		arg.Now,
 	)
 	return err
 }
 
+const insertProposal = `-- name: InsertProposal :exec
+INSERT INTO intent_proposals (id, user_id, text, side, network_id, incognito, vague, expires_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+`
+
+type InsertProposalParams struct {
+	ID        string
+	UserID    string
+	Text      string
+	Side      string
+	NetworkID string
+	Incognito bool
+	Vague     bool
+	ExpiresAt int64
+}
+
+func (q *Queries) InsertProposal(ctx context.Context, arg InsertProposalParams) error {
+	_, err := q.db.ExecContext(ctx, insertProposal,
+		arg.ID,
+		arg.UserID,
+		arg.Text,
+		arg.Side,
+		arg.NetworkID,
+		arg.Incognito,
+		arg.Vague,
+		arg.ExpiresAt,
+	)
+	return err
+}
+
 const listActive = `-- name: ListActive :many
-SELECT id, ordinal, fingerprint FROM intents WHERE user_id = $1 AND state = 'active'
+SELECT id, ordinal, fingerprint, by_roster FROM intents WHERE user_id = $1 AND state IN ('active', 'paused')
 `
 
 type ListActiveRow struct {
 	ID          string
 	Ordinal     int64
 	Fingerprint string
+	ByRoster    bool
 }
 
 func (q *Queries) ListActive(ctx context.Context, userID string) ([]ListActiveRow, error) {
@@ -86,7 +228,80 @@ func (q *Queries) ListActive(ctx context.Context, userID string) ([]ListActiveRo
 	var items []ListActiveRow
 	for rows.Next() {
 		var i ListActiveRow
-		if err := rows.Scan(&i.ID, &i.Ordinal, &i.Fingerprint); err != nil {
+		if err := rows.Scan(
+			&i.ID,
+			&i.Ordinal,
+			&i.Fingerprint,
+			&i.ByRoster,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listInNetworks = `-- name: ListInNetworks :many
+SELECT i.id, i.user_id, i.ordinal, i.text, i.side, i.fingerprint, i.state, i.incognito, i.pinned, i.by_roster, i.archived_at, i.created_at, i.updated_at, u.name, COUNT(*) OVER () AS total FROM intents i JOIN users u ON u.id = i.user_id
+WHERE i.id IN (SELECT n.intent_id FROM intent_networks n WHERE n.network_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))))
+  AND i.state = 'active' AND (i.user_id = $2 OR $2 = '')
+  AND (i.user_id = $3 OR (NOT i.incognito AND i.side <> 'limit'))
+ORDER BY i.created_at DESC, i.id LIMIT CAST($5 AS BIGINT) OFFSET CAST($4 AS BIGINT)
+`
+
+type ListInNetworksParams struct {
+	NetworkIds string
+	Owner      string
+	Viewer     string
+	Skip       int64
+	Most       int64
+}
+
+type ListInNetworksRow struct {
+	Intent Intent
+	Name   string
+	Total  int64
+}
+
+// Of other people, only what is active, open and no limit.
+func (q *Queries) ListInNetworks(ctx context.Context, arg ListInNetworksParams) ([]ListInNetworksRow, error) {
+	rows, err := q.db.QueryContext(ctx, listInNetworks,
+		arg.NetworkIds,
+		arg.Owner,
+		arg.Viewer,
+		arg.Skip,
+		arg.Most,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListInNetworksRow
+	for rows.Next() {
+		var i ListInNetworksRow
+		if err := rows.Scan(
+			&i.Intent.ID,
+			&i.Intent.UserID,
+			&i.Intent.Ordinal,
+			&i.Intent.Text,
+			&i.Intent.Side,
+			&i.Intent.Fingerprint,
+			&i.Intent.State,
+			&i.Intent.Incognito,
+			&i.Intent.Pinned,
+			&i.Intent.ByRoster,
+			&i.Intent.ArchivedAt,
+			&i.Intent.CreatedAt,
+			&i.Intent.UpdatedAt,
+			&i.Name,
+			&i.Total,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -123,6 +338,117 @@ func (q *Queries) ListMembersAmong(ctx context.Context, arg ListMembersAmongPara
 			return nil, err
 		}
 		items = append(items, user_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listOwn = `-- name: ListOwn :many
+SELECT id, user_id, ordinal, text, side, fingerprint, state, incognito, pinned, by_roster, archived_at, created_at, updated_at FROM intents WHERE user_id = $1 ORDER BY ordinal DESC, created_at DESC
+`
+
+func (q *Queries) ListOwn(ctx context.Context, userID string) ([]Intent, error) {
+	rows, err := q.db.QueryContext(ctx, listOwn, userID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Intent
+	for rows.Next() {
+		var i Intent
+		if err := rows.Scan(
+			&i.ID,
+			&i.UserID,
+			&i.Ordinal,
+			&i.Text,
+			&i.Side,
+			&i.Fingerprint,
+			&i.State,
+			&i.Incognito,
+			&i.Pinned,
+			&i.ByRoster,
+			&i.ArchivedAt,
+			&i.CreatedAt,
+			&i.UpdatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listOwnAssignments = `-- name: ListOwnAssignments :many
+SELECT n.intent_id, n.network_id FROM intent_networks n JOIN intents i ON i.id = n.intent_id
+WHERE i.user_id = $1 ORDER BY n.network_id
+`
+
+func (q *Queries) ListOwnAssignments(ctx context.Context, userID string) ([]IntentNetwork, error) {
+	rows, err := q.db.QueryContext(ctx, listOwnAssignments, userID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []IntentNetwork
+	for rows.Next() {
+		var i IntentNetwork
+		if err := rows.Scan(&i.IntentID, &i.NetworkID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listProposals = `-- name: ListProposals :many
+SELECT id, user_id, text, side, network_id, incognito, vague, intent_id, expires_at FROM intent_proposals WHERE user_id = $1 AND intent_id = '' AND expires_at > $2 ORDER BY expires_at, id
+`
+
+type ListProposalsParams struct {
+	UserID    string
+	ExpiresAt int64
+}
+
+func (q *Queries) ListProposals(ctx context.Context, arg ListProposalsParams) ([]IntentProposal, error) {
+	rows, err := q.db.QueryContext(ctx, listProposals, arg.UserID, arg.ExpiresAt)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []IntentProposal
+	for rows.Next() {
+		var i IntentProposal
+		if err := rows.Scan(
+			&i.ID,
+			&i.UserID,
+			&i.Text,
+			&i.Side,
+			&i.NetworkID,
+			&i.Incognito,
+			&i.Vague,
+			&i.IntentID,
+			&i.ExpiresAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Close(); err != nil {
 		return nil, err
@@ -182,6 +508,41 @@ func (q *Queries) ListShared(ctx context.Context, arg ListSharedParams) ([]ListS
 		return nil, err
 	}
 	return items, nil
+}
+
+const saveIntent = `-- name: SaveIntent :exec
+UPDATE intents SET text = $1, side = $2, fingerprint = $3, state = $4, incognito = $5,
+    pinned = $6, by_roster = $7, archived_at = $8, updated_at = $9
+WHERE id = $10
+`
+
+type SaveIntentParams struct {
+	Text        string
+	Side        string
+	Fingerprint string
+	State       string
+	Incognito   bool
+	Pinned      bool
+	ByRoster    bool
+	ArchivedAt  int64
+	Now         int64
+	ID          string
+}
+
+func (q *Queries) SaveIntent(ctx context.Context, arg SaveIntentParams) error {
+	_, err := q.db.ExecContext(ctx, saveIntent,
+		arg.Text,
+		arg.Side,
+		arg.Fingerprint,
+		arg.State,
+		arg.Incognito,
+		arg.Pinned,
+		arg.ByRoster,
+		arg.ArchivedAt,
+		arg.Now,
+		arg.ID,
+	)
+	return err
 }
 
 const unassign = `-- name: Unassign :execrows

@@ -1,0 +1,249 @@
+package intent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"parley/internal/core/access"
+	"parley/internal/core/bus"
+	"parley/internal/core/fault"
+	"parley/internal/core/store"
+	"parley/internal/discovery/intent/internal/query"
+)
+
+var (
+	errEnded  = fault.New(fault.Conflict, "This intent has ended, and cannot change. Create a new one.")
+	errBeyond = fault.New(fault.Forbidden, "This agent is limited to one network, and that change would reach outside it.")
+)
+
+// change runs work on one of who's intents, and returns the intent as work leaves it.
+func (s *Service) change(ctx context.Context, who access.Actor, id string, work func(*store.Tx, *View) error) (v View, err error) {
+	err = s.write(ctx, who.Person, func(tx *store.Tx) error {
+		if v, err = get(ctx, tx, who, id); err != nil {
+			return err
+		}
+		return work(tx, &v)
+	})
+	return v, err
+}
+
+// changeable refuses a change to the intent itself, which shows in all its networks.
+func (v View) changeable() error {
+	if v.beyond {
+		return errBeyond
+	}
+	if !v.live() {
+		return errEnded
+	}
+	return nil
+}
+
+// save stores an intent and emits kind, followed by each of there in each of its networks.
+func (s *Service) save(ctx context.Context, tx *store.Tx, who access.Actor, v *View, kind bus.Type, there ...bus.Type) (bus.Cause, error) {
+	v.UpdatedAt, v.Summary = store.Time(tx.Now), summarise(v.Text)
+	row := query.SaveIntentParams{
+		ID: v.ID, Text: v.Text, Side: string(v.Side), Fingerprint: v.statement().fingerprint(), State: strings.ToLower(string(v.Status)),
+		Incognito: v.Incognito, Pinned: v.pinned, ByRoster: v.ByRoster, Now: tx.Now,
+	}
+	if v.ArchivedAt != nil {
+		row.ArchivedAt = v.ArchivedAt.UnixMilli()
+	}
+	if err := query.New(tx).SaveIntent(ctx, row); err != nil {
+		return bus.Cause{}, fmt.Errorf("save intent: %w", err)
+	}
+	cause, err := s.bus.Emit(ctx, tx, who, kind, v.ID, bus.Detail{"user": v.UserID})
+	for _, networkID := range v.Networks {
+		for _, kind := range there {
+			if err == nil {
+				_, err = s.bus.Emit(bus.Because(ctx, cause), tx, who, kind, v.ID, in(v.UserID, networkID))
+			}
+		}
+	}
+	return cause, err
+}
+
+func (s *Service) edit(ctx context.Context, tx *store.Tx, who access.Actor, v *View, next Statement, incognito bool) error {
+	if next == v.statement() && incognito == v.Incognito {
+		return nil
+	}
+	// A new search judges its opportunities again, and expires those that no longer fit.
+	there := []bus.Type{Changed}
+	if next.Side != v.Side { // no search would revisit those of the old side
+		there = []bus.Type{Withdrawn, Shared}
+	}
+	if incognito && !v.Incognito {
+		there = append(there, Concealed)
+	}
+	v.ByRoster = v.ByRoster && next == v.statement()
+	v.Text, v.Side, v.Incognito = next.Text, next.Side, incognito
+	_, err := s.save(ctx, tx, who, v, Edited, there...)
+	return err
+}
+
+func (s *Service) end(ctx context.Context, tx *store.Tx, who access.Actor, v *View, status Status) error {
+	v.Status = status
+	cause, err := s.save(ctx, tx, who, v, Ended)
+	for _, networkID := range v.Networks {
+		if err == nil {
+			_, err = s.withdraw(bus.Because(ctx, cause), tx, who, v.ID, in(v.UserID, networkID))
+		}
+	}
+	v.Networks = []string{}
+	return err
+}
+
+// Target names an intent.
+type Target struct {
+	IntentID string `json:"intentId" minLength:"1" maxLength:"100"`
+}
+
+// Edit is a new text for an intent, a new choice of who sees it, or both.
+type Edit struct {
+	Target
+	Text      string `json:"description,omitempty" maxLength:"4000" doc:"Its whole new text"`
+	Incognito *bool  `json:"incognito,omitempty" doc:"Turning it on expires the open introductions that quote it"`
+}
+
+// Update edits the intent that it names, and no other.
+func (s *Service) Update(ctx context.Context, who access.Actor, edit Edit) (View, error) {
+	if edit.Text == "" && edit.Incognito == nil {
+		return View{}, fault.New(fault.Invalid, "Give a description, or incognito.")
+	}
+	v, err := s.Get(ctx, who, edit.IntentID)
+	var next Statement
+	if err == nil && edit.Text != "" {
+		next, err = s.reword(ctx, v, edit.Text)
+	}
+	if err != nil {
+		return View{}, err
+	}
+	return s.change(ctx, who, v.ID, func(tx *store.Tx, v *View) error {
+		if err := v.changeable(); err != nil {
+			return err
+		}
+		return s.edit(ctx, tx, who, v, cmp.Or(next, v.statement()), *cmp.Or(edit.Incognito, &v.Incognito))
+	})
+}
+
+// reword verifies the new text of an intent.
+func (s *Service) reword(ctx context.Context, v View, text string) (Statement, error) {
+	answer := Answer{Text: text}
+	if v.Side == Offers { // or a bare "Piano lessons" would turn into a request
+		answer.Asked = Offers
+	}
+	reading, err := s.Judge.Verify(ctx, answer)
+	switch {
+	case err != nil:
+		return Statement{}, err
+	case len(reading.Ended) > 0:
+		return Statement{}, fault.New(fault.Invalid, "That takes something back. Say only what holds now, or use delete_intent.")
+	case len(reading.Statements) == 0:
+		return Statement{}, tooVague("")
+	case len(reading.Statements) > 1:
+		return Statement{}, fault.New(fault.Invalid, "That reads as %d intents. Keep one here, and add the rest with create_intent.", len(reading.Statements))
+	}
+	return reading.Statements[0], nil
+}
+
+// StatusChange pauses or resumes an intent.
+type StatusChange struct {
+	Target
+	Status Status `json:"status" enum:"ACTIVE,PAUSED"`
+}
+
+// Result is an intent after a change that may have been made already.
+type Result struct {
+	IntentID string `json:"intentId"`
+	Text     string `json:"description"`
+	Intent   View   `json:"intent"`
+	Changed  bool   `json:"changed"`
+}
+
+// SetStatus pauses an intent, which keeps its introductions, or resumes it.
+func (s *Service) SetStatus(ctx context.Context, who access.Actor, to StatusChange) (Result, error) {
+	changed := false
+	v, err := s.change(ctx, who, to.IntentID, func(tx *store.Tx, v *View) error {
+		if err := v.changeable(); err != nil || v.Status == to.Status {
+			return err
+		}
+		kind := Resumed
+		if v.Status, changed = to.Status, true; v.Status == StatusPaused {
+			kind = Paused
+		}
+		_, err := s.save(ctx, tx, who, v, kind, Changed)
+		return err
+	})
+	return Result{v.ID, v.Text, v, changed}, err
+}
+
+// Fulfil ends an intent that has been met. Repeating it changes nothing.
+func (s *Service) Fulfil(ctx context.Context, who access.Actor, target Target) (Result, error) {
+	changed := false
+	v, err := s.change(ctx, who, target.IntentID, func(tx *store.Tx, v *View) error {
+		if changed = v.Status != StatusFulfilled; !changed {
+			return nil
+		}
+		if err := v.changeable(); err != nil {
+			return err
+		}
+		return s.end(ctx, tx, who, v, StatusFulfilled)
+	})
+	return Result{v.ID, v.Text, v, changed}, err
+}
+
+// Archive ends an intent and takes it off its person's list. Repeating it changes nothing.
+func (s *Service) Archive(ctx context.Context, who access.Actor, target Target) (Result, error) {
+	changed := false
+	v, err := s.change(ctx, who, target.IntentID, func(tx *store.Tx, v *View) error {
+		if v.beyond {
+			return errBeyond
+		}
+		if changed = v.ArchivedAt == nil; !changed {
+			return nil
+		}
+		v.ArchivedAt = store.OptionalTime(tx.Now)
+		if v.live() {
+			v.Status = StatusExpired
+		}
+		return s.end(ctx, tx, who, v, v.Status)
+	})
+	return Result{v.ID, v.Text, v, changed}, err
+}
+
+// Link is an intent in a network.
+type Link struct {
+	Target
+	NetworkID string `json:"networkId,omitempty" maxLength:"100" doc:"An agent that is limited to one network may leave it out"`
+}
+
+// SetShared puts an intent in a network or takes it out, and reports whether that changed anything.
+func (s *Service) SetShared(ctx context.Context, who access.Actor, link Link, shared bool) (changed bool, err error) {
+	networkID := cmp.Or(link.NetworkID, who.Network)
+	if networkID == "" || networkID == who.Person {
+		return false, fault.New(fault.Invalid, "Give the networkId of a community from read_networks. The personal network holds what is shared nowhere.")
+	}
+	_, err = s.change(ctx, who, link.IntentID, func(tx *store.Tx, v *View) error {
+		if err := mayShare(ctx, tx, who, networkID); err != nil {
+			return err
+		}
+		if !v.live() {
+			return errEnded
+		}
+		if changed = slices.Contains(v.Networks, networkID) != shared; !changed {
+			return nil
+		}
+		if shared {
+			return s.share(ctx, tx, who, v.ID, in(v.UserID, networkID))
+		}
+		v.pinned = true // so that it is not shared there again unasked
+		cause, err := s.save(ctx, tx, who, v, Edited)
+		if err == nil {
+			_, err = s.withdraw(bus.Because(ctx, cause), tx, who, v.ID, in(v.UserID, networkID))
+		}
+		return err
+	})
+	return changed, err
+}

@@ -1,0 +1,221 @@
+package intent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"parley/internal/core/access"
+	"parley/internal/core/bus"
+	"parley/internal/core/fault"
+	"parley/internal/core/store"
+	"parley/internal/discovery/intent/internal/query"
+	"parley/internal/people/network"
+)
+
+const (
+	// mostAtOnce and mostLive keep one person from filling a network's searches.
+	mostAtOnce = 20
+	mostLive   = 200
+)
+
+// Draft is a person's text, and how they want it shared.
+type Draft struct {
+	Text        string `json:"description" minLength:"1" maxLength:"4000" doc:"What your person seeks or offers, in their own words"`
+	NetworkID   string `json:"networkId,omitempty" maxLength:"100" doc:"Share it only there. Left out, it goes to each of your networks that it fits."`
+	Incognito   bool   `json:"incognito,omitempty" doc:"Match it, but show its text to nobody else"`
+	AutoApprove *bool  `json:"autoApprove,omitempty" doc:"False only proposes it, for your person to confirm within 24 hours"`
+}
+
+// Saved is an intent that a text led to.
+type Saved struct {
+	View
+	Outcome string `json:"outcome" enum:"created,updated,duplicate,closed"`
+	Act
+}
+
+// Act is a statement in the terms of Index Network's clients. The local judge
+// admits or refuses, and has no degrees of confidence.
+type Act struct {
+	Confidence float64 `json:"confidence"`
+	SpeechAct  string  `json:"speechActType"`
+}
+
+func actOf(side Side) Act {
+	if side == Offers {
+		return Act{1, "COMMISSIVE"}
+	}
+	return Act{1, "DIRECTIVE"}
+}
+
+// Creation is what came of a Draft.
+type Creation struct {
+	Created   bool       `json:"created"`
+	Proposed  bool       `json:"proposed,omitempty"`
+	Count     int        `json:"count"`
+	Intents   []Saved    `json:"intents"`
+	Closed    []Saved    `json:"closed,omitempty"`
+	Proposals []Proposal `json:"proposals,omitempty"`
+	Message   string     `json:"message"`
+}
+
+// Create verifies a text, and then saves or proposes what it asks and offers.
+func (s *Service) Create(ctx context.Context, who access.Actor, draft Draft) (Creation, error) {
+	draft.NetworkID = cmp.Or(draft.NetworkID, who.Network)
+	return s.create(ctx, who, draft, "")
+}
+
+func (s *Service) create(ctx context.Context, who access.Actor, draft Draft, asked Side) (made Creation, err error) {
+	if err := mayShare(ctx, s.DB.Read(), who, draft.NetworkID); err != nil {
+		return made, err
+	}
+	reading, err := s.Judge.Verify(ctx, Answer{draft.Text, asked})
+	switch {
+	case err != nil:
+		return made, err
+	case len(reading.Statements)+len(reading.Ended) == 0:
+		return made, s.askAbout(ctx, who, draft, reading)
+	case len(reading.Statements)+len(reading.Ended) > mostAtOnce:
+		return made, fault.New(fault.Invalid, "One text can hold at most %d intents. Send it in parts.", mostAtOnce)
+	case draft.AutoApprove != nil && !*draft.AutoApprove:
+		return s.propose(ctx, who, draft, reading)
+	}
+	all, err := s.place(ctx, who.Person, draft.NetworkID, reading.Statements)
+	if err != nil {
+		return made, err
+	}
+	made.Intents = []Saved{}
+	err = s.write(ctx, who.Person, func(tx *store.Tx) error {
+		for _, ended := range reading.Ended {
+			closed, err := s.close(ctx, tx, who, ended)
+			if err != nil {
+				return err
+			}
+			made.Closed = append(made.Closed, closed...)
+		}
+		if len(all)+len(made.Closed) == 0 {
+			return fault.New(fault.NotFound, "That takes something back, but none of your intents matches it. read_intents lists them.")
+		}
+		for _, next := range all {
+			saved, err := s.reconcile(ctx, tx, who, draft, next)
+			if err != nil {
+				return err
+			}
+			made.Intents = append(made.Intents, saved)
+		}
+		return nil
+	})
+	made.Count, made.Created = len(made.Intents), len(made.Intents) > 0
+	made.Message = made.tell(reading)
+	return made, err
+}
+
+func (c Creation) tell(reading Reading) string {
+	var sentences []string
+	for _, saved := range c.Closed {
+		sentences = append(sentences, fmt.Sprintf("Closed %q.", saved.Summary))
+	}
+	if len(c.Closed) < len(reading.Ended) {
+		sentences = append(sentences, "Something that you took back matches none of your intents.")
+	}
+	for _, saved := range c.Intents {
+		switch {
+		case saved.Status == StatusPaused:
+			sentences = append(sentences, fmt.Sprintf("You already have %q, and it is paused.", saved.Summary))
+		case len(saved.Networks) == 0:
+			sentences = append(sentences, fmt.Sprintf("%q is in your personal network, where nobody can find it. Share it with create_intent_index.", saved.Summary))
+		default:
+			sentences = append(sentences, fmt.Sprintf("%q is active.", saved.Summary))
+		}
+	}
+	for _, vague := range reading.Vague {
+		sentences = append(sentences, fmt.Sprintf("Left out %q, which is too general.", summarise(vague.Text)))
+	}
+	return strings.Join(sentences, " ")
+}
+
+// close ends the one intent that a person's words take back, if there is one.
+func (s *Service) close(ctx context.Context, tx *store.Tx, who access.Actor, ended Statement) ([]Saved, error) {
+	views, err := own(ctx, tx, who)
+	views = slices.DeleteFunc(views, func(v View) bool { return !v.live() || !s.Judge.Ends(ended, v.statement()) })
+	switch {
+	case err != nil || len(views) == 0:
+		return nil, err
+	case len(views) > 1:
+		return nil, fault.New(fault.Conflict, "%q could mean %d of your intents. End one by its id, with delete_intent.", ended.Text, len(views))
+	case views[0].beyond:
+		return nil, errBeyond
+	}
+	err = s.end(ctx, tx, who, &views[0], StatusExpired)
+	return []Saved{{views[0], "closed", Act{1, "DECLARATION"}}}, err
+}
+
+// reconcile saves a statement, as a new intent unless it is plainly one that its person has.
+func (s *Service) reconcile(ctx context.Context, tx *store.Tx, who access.Actor, draft Draft, next placed) (Saved, error) {
+	if err := mayShare(ctx, tx, who, draft.NetworkID); err != nil {
+		return Saved{}, err
+	}
+	views, err := own(ctx, tx, who)
+	if err != nil {
+		return Saved{}, err
+	}
+	views = slices.DeleteFunc(views, func(v View) bool { return !v.live() || v.Incognito != draft.Incognito })
+	same := slices.IndexFunc(views, func(v View) bool { return v.statement().fingerprint() == next.fingerprint() })
+	refined := slices.IndexFunc(views, func(v View) bool {
+		// The new detail must not reach a network that it was not meant for.
+		elsewhere := v.beyond || slices.ContainsFunc(v.Networks, func(id string) bool { return !slices.Contains(next.networks, id) })
+		return !elsewhere && s.Judge.Refines(next.Statement, v.statement())
+	})
+	saved := Saved{Outcome: "created", Act: actOf(next.Side)}
+	switch {
+	case same >= 0:
+		saved.View, saved.Outcome = views[same], "duplicate"
+	case refined >= 0:
+		saved.View, saved.Outcome = views[refined], "updated"
+		saved.pinned = saved.pinned || draft.NetworkID != ""
+		err = s.edit(ctx, tx, who, &saved.View, next.Statement, draft.Incognito)
+	default:
+		var created bus.Cause
+		saved.ID, created, err = s.insert(ctx, tx, who, draft, next.Statement)
+		ctx = bus.Because(ctx, created)
+	}
+	if err != nil {
+		return saved, err
+	}
+	memberships, err := network.Of(ctx, tx, who.Person)
+	for _, id := range next.networks {
+		if err == nil && slices.Contains(memberships, id) {
+			err = s.share(ctx, tx, who, saved.ID, in(who.Person, id))
+		}
+	}
+	if err == nil {
+		saved.View, err = get(ctx, tx, who, saved.ID)
+	}
+	return saved, err
+}
+
+func (s *Service) insert(ctx context.Context, tx *store.Tx, who access.Actor, draft Draft, statement Statement) (id string, cause bus.Cause, err error) {
+	live, err := query.New(tx).ListActive(ctx, who.Person)
+	if err != nil {
+		return "", cause, fmt.Errorf("read intents: %w", err)
+	}
+	if len(live) >= mostLive {
+		return "", cause, fault.New(fault.Conflict, "You can have at most %d intents. Archive one first.", mostLive)
+	}
+	var ordinal int64
+	for _, row := range live {
+		ordinal = max(ordinal, row.Ordinal)
+	}
+	id = store.NewID()
+	err = query.New(tx).InsertIntent(ctx, query.InsertIntentParams{
+		ID: id, UserID: who.Person, Ordinal: ordinal + 1, Now: tx.Now, Text: statement.Text, Side: string(statement.Side),
+		Fingerprint: statement.fingerprint(), Incognito: draft.Incognito, Pinned: draft.NetworkID != "",
+	})
+	if err != nil {
+		return "", cause, fmt.Errorf("create intent: %w", err)
+	}
+	cause, err = s.bus.Emit(ctx, tx, who, Created, id, bus.Detail{"user": who.Person})
+	return id, cause, err
+}

@@ -1,0 +1,25 @@
+package intent
+
+import "context"
+
+// Reading is what a judge finds in a person's text.
+type Reading struct {
+	// Statements can be acted on, and Vague ones name nothing.
+	Statements, Vague []Statement
+	// Ended names the things that the person takes back.
+	Ended []Statement
+}
+
+// Judge verifies what people say, and compares it with what they said before.
+type Judge interface {
+	Verify(ctx context.Context, answer Answer) (Reading, error)
+	// Relevance returns, for each text, how near it is to each prompt, up to 1.
+	Relevance(ctx context.Context, texts, prompts []string) ([][]float32, error)
+
+	// These two run inside a transaction, and must not wait on a model.
+
+	// Ends reports whether something taken back is that intent.
+	Ends(ended, held Statement) bool
+	// Refines reports whether next is the same goal as held, in more detail.
+	Refines(next, held Statement) bool
+}

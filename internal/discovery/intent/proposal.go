@@ -1,0 +1,130 @@
+package intent
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"parley/internal/core/access"
+	"parley/internal/core/fault"
+	"parley/internal/core/store"
+	"parley/internal/discovery/intent/internal/query"
+)
+
+const (
+	proposalLife  = 24 * time.Hour
+	mostProposals = 100
+	// remembered is how long past its end a proposal is known as expired, and not as unknown.
+	remembered = 7 * 24 * time.Hour
+)
+
+// Proposal is a verified statement that waits for its person's yes.
+type Proposal struct {
+	ID        string `json:"proposalId"`
+	Text      string `json:"description"`
+	NetworkID string `json:"networkId,omitempty"`
+	Incognito bool   `json:"incognito,omitempty"`
+	Act
+}
+
+func proposalOf(row query.IntentProposal) Proposal {
+	return Proposal{row.ID, row.Text, row.NetworkID, row.Incognito, actOf(Side(row.Side))}
+}
+
+var errNoProposal = fault.New(fault.NotFound, "There is no such proposal. create_intent makes one.")
+
+func (s *Service) propose(ctx context.Context, who access.Actor, draft Draft, reading Reading) (Creation, error) {
+	if len(reading.Ended) > 0 {
+		return Creation{}, fault.New(fault.Invalid, "That takes an intent back, which cannot be proposed. Send it with autoApprove true, or use delete_intent.")
+	}
+	made := Creation{Proposed: true, Count: len(reading.Statements), Intents: []Saved{}}
+	made.Message = "Nothing is active yet. Show these to your person, who can confirm each within 24 hours."
+	err := s.write(ctx, who.Person, func(tx *store.Tx) error {
+		waiting, err := query.New(tx).ListProposals(ctx, query.ListProposalsParams{UserID: who.Person, ExpiresAt: tx.Now})
+		if err != nil {
+			return fmt.Errorf("read proposals: %w", err)
+		}
+		if len(waiting)+made.Count > mostProposals {
+			return fault.New(fault.Throttled, "At most %d proposals can wait at once. Confirm some, or let them run out.", mostProposals)
+		}
+		for _, statement := range reading.Statements {
+			proposal := Proposal{store.NewID(), statement.Text, draft.NetworkID, draft.Incognito, actOf(statement.Side)}
+			line, err := json.Marshal(proposal)
+			if err != nil {
+				return err
+			}
+			made.Proposals = append(made.Proposals, proposal)
+			// A backtick in the text would end the fence.
+			made.Message += "\n\n```intent_proposal\n" + strings.ReplaceAll(string(line), "`", `\u0060`) + "\n```"
+			err = query.New(tx).InsertProposal(ctx, query.InsertProposalParams{
+				ID: proposal.ID, UserID: who.Person, Text: statement.Text, Side: string(statement.Side),
+				NetworkID: draft.NetworkID, Incognito: draft.Incognito, ExpiresAt: tx.Now + proposalLife.Milliseconds(),
+			})
+			if err != nil {
+				return fmt.Errorf("store proposal: %w", err)
+			}
+		}
+		return nil
+	})
+	return made, err
+}
+
+// Confirmation names a proposal, and repeats what its person was shown.
+type Confirmation struct {
+	ProposalID string `json:"proposalId" minLength:"1" maxLength:"100"`
+	Text       string `json:"description" minLength:"1" maxLength:"8000"`
+	NetworkID  string `json:"networkId,omitempty" maxLength:"100"`
+}
+
+func getProposal(ctx context.Context, from store.Querier, userID, id string) (query.IntentProposal, error) {
+	row, err := query.New(from).GetProposal(ctx, query.GetProposalParams{ID: id, UserID: userID})
+	if errors.Is(err, sql.ErrNoRows) {
+		return row, errNoProposal
+	}
+	return row, err
+}
+
+// Confirm makes a proposal an intent, and returns its id. Repeating it changes nothing.
+func (s *Service) Confirm(ctx context.Context, who access.Actor, c Confirmation) (string, error) {
+	row, err := getProposal(ctx, s.DB.Read(), who.Person, c.ProposalID)
+	switch {
+	case err != nil:
+		return "", err
+	case row.Vague || !who.Reaches(row.NetworkID):
+		return "", errNoProposal
+	case strings.TrimSpace(c.Text) != row.Text || c.NetworkID != "" && c.NetworkID != row.NetworkID:
+		return "", fault.New(fault.Conflict, "That is not what was proposed. To change it, call create_intent again.")
+	}
+	all, err := s.place(ctx, who.Person, row.NetworkID, []Statement{{row.Text, Side(row.Side)}})
+	if err != nil {
+		return "", err
+	}
+	err = s.write(ctx, who.Person, func(tx *store.Tx) error {
+		if row, err = getProposal(ctx, tx, who.Person, row.ID); err != nil || row.IntentID != "" {
+			return err
+		}
+		if row.ExpiresAt <= tx.Now {
+			return fault.New(fault.Gone, "That proposal has run out. Call create_intent again.")
+		}
+		saved, err := s.reconcile(ctx, tx, who, Draft{NetworkID: row.NetworkID, Incognito: row.Incognito}, all[0])
+		if err != nil {
+			return err
+		}
+		row.IntentID = saved.ID
+		return query.New(tx).ConfirmProposal(ctx, query.ConfirmProposalParams{ID: row.ID, IntentID: saved.ID})
+	})
+	return row.IntentID, err
+}
+
+// Sweep forgets the proposals that ran out long ago.
+func (s *Service) Sweep(ctx context.Context) error {
+	before := s.DB.Now() - remembered.Milliseconds()
+	if stale, err := query.New(s.DB.Read()).AnyStaleProposal(ctx, before); err != nil || !stale {
+		return err
+	}
+	return s.DB.Write(ctx, func(tx *store.Tx) error { return query.New(tx).DeleteStaleProposals(ctx, before) })
+}

@@ -1,0 +1,199 @@
+package intent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"parley/internal/core/access"
+	"parley/internal/core/fault"
+	"parley/internal/core/store"
+	"parley/internal/discovery/intent/internal/query"
+	"parley/internal/people/network"
+)
+
+// Status is where an intent stands. An archived one is expired, with a time.
+type Status string
+
+const (
+	StatusActive    Status = "ACTIVE"
+	StatusPaused    Status = "PAUSED"
+	StatusFulfilled Status = "FULFILLED"
+	StatusExpired   Status = "EXPIRED"
+)
+
+// View is an intent as a caller sees it.
+type View struct {
+	ID        string `json:"id"`
+	Text      string `json:"description"`
+	Summary   string `json:"summary"`
+	Side      Side   `json:"side"`
+	Status    Status `json:"status"`
+	Incognito bool   `json:"incognito"`
+	UserID    string `json:"userId"`
+	UserName  string `json:"userName,omitempty"`
+	// Networks is given only among one's own intents. Empty means the personal network.
+	Networks   []string   `json:"networkIds,omitzero"`
+	CreatedAt  time.Time  `json:"createdAt"`
+	UpdatedAt  time.Time  `json:"updatedAt"`
+	ArchivedAt *time.Time `json:"archivedAt,omitempty"`
+	ByRoster   bool       `json:"-"`
+
+	pinned bool
+	// beyond means that it is also shared where the caller does not reach.
+	beyond bool
+}
+
+func viewOf(row query.Intent) View {
+	return View{
+		ID: row.ID, Text: row.Text, Summary: summarise(row.Text), Side: Side(row.Side), Status: Status(strings.ToUpper(row.State)),
+		Incognito: row.Incognito, UserID: row.UserID, ByRoster: row.ByRoster, pinned: row.Pinned,
+		CreatedAt: store.Time(row.CreatedAt), UpdatedAt: store.Time(row.UpdatedAt), ArchivedAt: store.OptionalTime(row.ArchivedAt),
+	}
+}
+
+func summarise(text string) string {
+	const longest = 120
+	if runes := []rune(text); len(runes) > longest {
+		return string(runes[:longest-1]) + "…"
+	}
+	return text
+}
+
+func (v View) statement() Statement { return Statement{v.Text, v.Side} }
+
+func (v View) live() bool { return v.Status == StatusActive || v.Status == StatusPaused }
+
+// own returns those of its person's intents that who reaches, newest first.
+func own(ctx context.Context, from store.Querier, who access.Actor) ([]View, error) {
+	rows, rowsErr := query.New(from).ListOwn(ctx, who.Person)
+	assignments, assignmentsErr := query.New(from).ListOwnAssignments(ctx, who.Person)
+	if err := errors.Join(rowsErr, assignmentsErr); err != nil {
+		return nil, fmt.Errorf("read intents: %w", err)
+	}
+	networks := map[string][]string{}
+	for _, a := range assignments {
+		networks[a.IntentID] = append(networks[a.IntentID], a.NetworkID)
+	}
+	views := []View{}
+	for _, row := range rows {
+		v := viewOf(row)
+		v.Networks = slices.DeleteFunc(append([]string{}, networks[v.ID]...), func(id string) bool { return !who.Reaches(id) })
+		v.beyond = len(v.Networks) < len(networks[v.ID])
+		// An intent that has ended no longer says where it was.
+		if who.Network == "" || len(v.Networks) > 0 || !v.beyond && v.live() {
+			views = append(views, v)
+		}
+	}
+	return views, nil
+}
+
+func get(ctx context.Context, from store.Querier, who access.Actor, id string) (View, error) {
+	views, err := own(ctx, from, who)
+	if err != nil {
+		return View{}, err
+	}
+	return store.ByPrefix(views, func(v View) string { return v.ID }, id, "intent")
+}
+
+// Get returns one of who's own intents, by its id or the start of it.
+func (s *Service) Get(ctx context.Context, who access.Actor, id string) (View, error) {
+	return get(ctx, s.DB.Read(), who, id)
+}
+
+// Paging chooses a page of a list.
+type Paging struct {
+	Limit int `json:"limit,omitempty" minimum:"1" maximum:"100"`
+	Page  int `json:"page,omitempty" minimum:"1" maximum:"1000000"`
+}
+
+// Listing is a page of intents.
+type Listing struct {
+	Intents    []View `json:"intents"`
+	Count      int    `json:"count"`
+	TotalCount int    `json:"totalCount"`
+	TotalPages int    `json:"totalPages"`
+	Limit      int    `json:"limit"`
+	Page       int    `json:"page"`
+}
+
+func (p Paging) bounds() (skip, most int) {
+	most = cmp.Or(p.Limit, 100)
+	return (cmp.Or(p.Page, 1) - 1) * most, most
+}
+
+func (p Paging) listing(views []View, total int) Listing {
+	_, most := p.bounds()
+	return Listing{views, len(views), total, (total + most - 1) / most, most, cmp.Or(p.Page, 1)}
+}
+
+// Own returns a page of those of who's intents that keep passes.
+func (s *Service) Own(ctx context.Context, who access.Actor, paging Paging, keep func(View) bool) (Listing, error) {
+	views, err := own(ctx, s.DB.Read(), who)
+	views = slices.DeleteFunc(views, func(v View) bool { return !keep(v) })
+	skip, most := paging.bounds()
+	return paging.listing(views[min(skip, len(views)):min(skip+most, len(views))], len(views)), err
+}
+
+// Filter says whose intents to read, and where.
+type Filter struct {
+	NetworkID string `json:"networkId,omitempty" maxLength:"100" doc:"A network of yours, to read what its members share"`
+	UserID    string `json:"userId,omitempty" maxLength:"100" doc:"One person, in the networks that you share"`
+	Paging
+}
+
+// Read returns active intents: who's own, or those that members show each other.
+func (s *Service) Read(ctx context.Context, who access.Actor, f Filter) (Listing, error) {
+	if (f.UserID == "" || f.UserID == who.Person) && (f.NetworkID == "" || f.NetworkID == who.Person) {
+		return s.Own(ctx, who, f.Paging, func(v View) bool {
+			return v.Status == StatusActive && (f.NetworkID == "" || len(v.Networks) == 0)
+		})
+	}
+	networks, err := network.Of(ctx, s.DB.Read(), who.Person)
+	if err != nil {
+		return Listing{}, fmt.Errorf("read memberships: %w", err)
+	}
+	networks = slices.DeleteFunc(networks, func(id string) bool { return !who.Reaches(id) || f.NetworkID != "" && id != f.NetworkID })
+	if f.NetworkID != "" && len(networks) == 0 {
+		return Listing{}, fault.New(fault.NotFound, "You are in no such network. read_networks lists yours.")
+	}
+	skip, most := f.bounds()
+	rows, err := query.New(s.DB.Read()).ListInNetworks(ctx, query.ListInNetworksParams{
+		NetworkIds: store.List(networks), Owner: f.UserID, Viewer: who.Person, Most: int64(most), Skip: int64(skip),
+	})
+	if err != nil {
+		return Listing{}, fmt.Errorf("read intents: %w", err)
+	}
+	views, total := make([]View, len(rows)), 0
+	for i, row := range rows {
+		views[i] = viewOf(row.Intent)
+		views[i].UserName, total = row.Name, int(row.Total)
+	}
+	return f.listing(views, total), nil
+}
+
+// Counts returns how many intents each member shows in a network. It checks no
+// permission: it is for services, which do.
+func Counts(ctx context.Context, from store.Querier, networkID string) (map[string]int, error) {
+	rows, err := query.New(from).CountShown(ctx, networkID)
+	counts := make(map[string]int, len(rows))
+	for _, row := range rows {
+		counts[row.UserID] = int(row.Shown)
+	}
+	return counts, err
+}
+
+// Export returns all of a person's intents, and the proposals that still wait.
+func (s *Service) Export(ctx context.Context, who access.Actor) (any, error) {
+	views, viewsErr := own(ctx, s.DB.Read(), who)
+	rows, rowsErr := query.New(s.DB.Read()).ListProposals(ctx, query.ListProposalsParams{UserID: who.Person, ExpiresAt: s.DB.Now()})
+	proposals := make([]Proposal, len(rows))
+	for i, row := range rows {
+		proposals[i] = proposalOf(row)
+	}
+	return map[string]any{"intents": views, "proposals": proposals}, errors.Join(viewsErr, rowsErr)
+}

@@ -1,0 +1,109 @@
+package intent
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"parley/internal/core/access"
+	"parley/internal/core/skill"
+)
+
+// Skills returns the intent tools, and the unlisted skill of a route.
+func (s *Service) Skills() []*skill.Skill {
+	reads := func(name, description string) skill.Definition {
+		return skill.Definition{Name: name, Description: description, Needs: access.Anyone}
+	}
+	writes := func(name, description string) skill.Definition {
+		return skill.Definition{Name: name, Description: description, Needs: access.Holding(access.Intents), Autonomy: access.AutoWithinPolicy}
+	}
+	confirm := writes("confirm_intent", "Make a proposal an intent.")
+	confirm.Unlisted = true
+	return []*skill.Skill{
+		skill.Define(reads("read_intents", "With no arguments, list your active intents. With networkId or userId, list what other members share."), s.Read),
+		skill.Define(reads("search_intents", "Find your own active and paused intents that hold all the words of a query."), s.search),
+		skill.Define(reads("read_intent_indexes", "List the networks that intents are shared in: one of yours, all of yours, or those of a network."), s.readLinks),
+		skill.Define(writes("create_intent", "Say what your person seeks or offers, and matching starts by itself. "+
+			`One text may hold several intents. "I no longer need X" closes one. A text that is too general is refused with needsClarification.`), s.Create),
+		skill.Define(confirm, s.Confirm),
+		skill.Define(writes("update_intent", "Replace an intent's text, or turn incognito on or off."),
+			func(ctx context.Context, who access.Actor, in Edit) (edited, error) {
+				v, err := s.Update(ctx, who, in)
+				return edited{v.ID, v}, err
+			}),
+		skill.Define(writes("set_intent_status", "Pause an intent, which keeps its introductions and starts no new ones, or resume it."), s.SetStatus),
+		skill.Define(writes("fulfil_intent", "End an intent that has been met. Its open introductions expire."), s.Fulfil),
+		skill.Define(writes("delete_intent", "Archive an intent. Its open introductions expire."), s.Archive),
+		skill.Define(writes("create_intent_index", "Share one of your intents in a network that you have joined."),
+			func(ctx context.Context, who access.Actor, in Link) (map[string]bool, error) {
+				changed, err := s.SetShared(ctx, who, in, true)
+				return map[string]bool{"created": changed}, err
+			}),
+		skill.Define(writes("delete_intent_index", "Take one of your intents out of a network. Its open introductions there expire."),
+			func(ctx context.Context, who access.Actor, in Link) (map[string]bool, error) {
+				changed, err := s.SetShared(ctx, who, in, false)
+				return map[string]bool{"deleted": changed}, err
+			}),
+	}
+}
+
+type (
+	edited struct {
+		IntentID string `json:"intentId"`
+		View
+	}
+	searchInput struct {
+		Query string `json:"query" minLength:"1" maxLength:"500"`
+		Limit int    `json:"limit,omitempty" minimum:"1" maximum:"100"`
+	}
+	linksInput struct {
+		IntentID string `json:"intentId,omitempty" maxLength:"100" doc:"One of your own"`
+		Filter
+	}
+	shownLink struct {
+		IntentID  string `json:"intentId"`
+		NetworkID string `json:"networkId"`
+		Title     string `json:"intentTitle"`
+		// Relevancy is always 1: an intent fits a network or does not.
+		Relevancy float64 `json:"relevancyScore"`
+	}
+	links struct {
+		Links []shownLink `json:"links"`
+		Count int         `json:"count"`
+		Mode  string      `json:"mode"`
+	}
+)
+
+func (s *Service) search(ctx context.Context, who access.Actor, in searchInput) (Listing, error) {
+	words := strings.Fields(strings.ToLower(in.Query))
+	return s.Own(ctx, who, Paging{Limit: in.Limit}, func(v View) bool {
+		text := strings.ToLower(v.Text)
+		return v.live() && !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
+	})
+}
+
+func (s *Service) readLinks(ctx context.Context, who access.Actor, in linksInput) (links, error) {
+	var (
+		found   = links{Links: []shownLink{}, Mode: "networks_for_intent"}
+		listing = Listing{Intents: make([]View, 1)}
+		err     error
+	)
+	if in.IntentID != "" {
+		listing.Intents[0], err = s.Get(ctx, who, in.IntentID)
+	} else {
+		found.Mode = "intents_in_network"
+		listing, err = s.Read(ctx, who, in.Filter)
+	}
+	for _, v := range listing.Intents {
+		if v.Networks == nil && in.NetworkID != "" { // from a network's list, which does not say where else it is
+			v.Networks = []string{in.NetworkID}
+		}
+		for _, id := range v.Networks {
+			if in.NetworkID == "" || id == in.NetworkID {
+				found.Links = append(found.Links, shownLink{v.ID, id, v.Summary, 1})
+			}
+		}
+	}
+	found.Count = len(found.Links)
+	return found, err
+}

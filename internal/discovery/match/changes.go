@@ -1,0 +1,53 @@
+package match
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"parley/internal/core/access"
+	"parley/internal/core/bus"
+	"parley/internal/core/store"
+	"parley/internal/discovery/intent"
+	"parley/internal/discovery/opportunity"
+)
+
+// restsOnPaused reports whether an opportunity was admitted on an intent that
+// its provider has since paused. A search no longer sees that, but it may finish.
+func restsOnPaused(ctx context.Context, from store.Querier, found opportunity.Opportunity) (bool, error) {
+	if found.Status == opportunity.Latent {
+		return false, nil
+	}
+	parties, err := intent.PartiesWithPaused(ctx, from, found.Network, []string{found.Provider})
+	if err != nil || parties[found.Provider] == nil {
+		return false, err
+	}
+	return slices.ContainsFunc(parties[found.Provider].Intents, func(held intent.Intent) bool {
+		// A row does not record which of a peer's wishes it rests on.
+		return held.Paused && (held.ID == found.ProviderIntent || found.Relation == opportunity.Peers && held.Side.Wants())
+	}), nil
+}
+
+// OnConcealed expires the open opportunities whose card or turns may quote an
+// intent that has turned incognito. The next search finds them again, without the quote.
+func (s *Service) OnConcealed(ctx context.Context, tx *store.Tx, event bus.Event) error {
+	if err := opportunity.Lock(ctx, tx); err != nil {
+		return err
+	}
+	owner := []string{event.Detail["user"]}
+	seeking, seekingErr := opportunity.Seeking(ctx, tx, owner)
+	providing, providingErr := opportunity.Providing(ctx, tx, owner)
+	if err := errors.Join(seekingErr, providingErr); err != nil {
+		return err
+	}
+	for _, found := range append(seeking, providing...) {
+		// The cards of peers and of mutual help quote intents that the row does not name.
+		quoted := found.SeekerIntent == event.Subject || found.ProviderIntent == event.Subject || found.Relation != opportunity.Helps
+		if quoted && found.Network == event.Detail["network"] && found.Status.Open() {
+			if err := s.opportunities.Apply(ctx, tx, access.System, found, opportunity.Expire, ""); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
