@@ -17,11 +17,13 @@ from serving import Server, serving
 
 async def round_trip(server: Server, mode: str) -> None:
     headers = {"x-api-key": server.new_key(f"mcp-{mode}", "--key", "agent")}
-    async with httpx2.AsyncClient(headers=headers, trust_env=False) as http:
-        async with Client(streamable_http_client(f"{server.url}/mcp", http_client=http), mode=mode) as client:
-            listed = {tool.name for tool in (await client.list_tools()).tools}
-            await client.call_tool("create_intent", {"description": "Looking for a cello teacher"})
-            part = (await client.call_tool("read_intents", {})).content[0]
+    async with (
+        httpx2.AsyncClient(headers=headers, trust_env=False) as http,
+        Client(streamable_http_client(f"{server.url}/mcp", http_client=http), mode=mode) as client,
+    ):
+        listed = {tool.name for tool in (await client.list_tools()).tools}
+        await client.call_tool("create_intent", {"description": "Looking for a cello teacher"})
+        part = (await client.call_tool("read_intents", {})).content[0]
     intents = json.loads(part.text)["data"]["intents"] if isinstance(part, TextContent) else []
     if "create_intent" not in listed or [intent["description"] for intent in intents] != ["Looking for a cello teacher"]:
         raise SystemExit(f"the MCP round trip failed in mode {mode}: {sorted(listed)} {part}")

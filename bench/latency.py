@@ -11,13 +11,15 @@ import time
 from pathlib import Path
 
 import numpy
-import onnxruntime
+import onnxruntime  # type: ignore[import-untyped]
 from common import WORK, binary, match, write_roster
 from huggingface_hub import hf_hub_download
 from scale import invent
 from serving import Server, serving
 
 PATIENCE = 3.0
+TRADES = """plumber electrician bookkeeper translator illustrator photographer statistician copywriter caterer
+    physiotherapist upholsterer ghostwriter welder beekeeper architect recruiter roofer dietitian proofreader animator"""
 
 
 def baseline() -> float:
@@ -58,9 +60,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--members", type=int, default=10000)
     args = parser.parse_args()
-    trades = """plumber electrician bookkeeper translator illustrator photographer statistician copywriter caterer physiotherapist
-        upholsterer ghostwriter welder beekeeper architect recruiter roofer dietitian proofreader animator""".split()
-    wishes = [form.format(trade) for form in ("Looking for a {}", "We need an experienced {} to help us") for trade in trades]
+    wishes = [form.format(trade) for form in ("Looking for a {}", "We need an experienced {} to help us") for trade in TRADES.split()]
 
     program, data, roster = binary(), WORK / "latency", WORK / "latency.csv"
     shutil.rmtree(data, ignore_errors=True)

@@ -50,7 +50,7 @@ func newScene(s *apitest.Server) *scene {
 	c.scoped = c.owner.NewAgent(apitest.AgentSpec{Network: other})
 	c.powerless = c.stranger.NewAgent(apitest.AgentSpec{NoActions: true})
 	c.revoked = c.owner.NewAgent(apitest.AgentSpec{})
-	own.Do("DELETE", "/api/auth/keys/"+c.revoked.KeyID, nil).Want(http.StatusOK)
+	own.Do("DELETE", "/api/agents/"+c.revoked.AgentID+"/tokens/"+c.revoked.KeyID, nil).Want(http.StatusOK)
 	c.ids = map[string]string{
 		"networks": network, "network-requests": network, "intents": intent, "agents": agent,
 		"users": c.owner.ID, "members": c.owner.ID, "keys": c.owner.CLI.KeyID, "tools": "read_intents",
