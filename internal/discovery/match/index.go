@@ -168,8 +168,10 @@ func (s *Service) searchAgainFor(ctx context.Context, b *batch, passages map[str
 	var queries []Query
 	for id, own := range passages {
 		for _, passage := range own {
-			passage.Corpus = Demand
-			queries = append(queries, Query{Passage: passage, Asker: Member{id, b.network}, ByMeaning: 20, ByKeyword: 10})
+			if passage.Corpus == Supply { // a wish answers nobody but a peer, whom its own search finds
+				passage.Corpus = Demand
+				queries = append(queries, Query{Passage: passage, Asker: Member{id, b.network}, ByMeaning: 20, ByKeyword: 10})
+			}
 		}
 	}
 	hits, err := s.index.Search(ctx, s.judge.Model(), queries)
