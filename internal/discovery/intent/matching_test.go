@@ -26,7 +26,7 @@ func wantStatuses(s *apitest.Server, seeker *apitest.User, want ...opportunity.S
 func TestChangesToAnIntentReachItsIntroductions(t *testing.T) {
 	each(t, func(_ *testing.T, s *apitest.Server) {
 		ana, bo, cy := s.User("ana"), s.User("bo"), s.User("cy")
-		community(ana, bo, cy)
+		here := community(ana, bo, cy)
 		wish, offered := idOf(say(ana, need)), idOf(say(bo, offer))
 		wantStatuses(s, ana, opportunity.Pending)
 		ana.Browser.Do("GET", "/api/intents/"+wish, nil).Is("intent.waitingOpportunityCount", 1)
@@ -55,7 +55,9 @@ func TestChangesToAnIntentReachItsIntroductions(t *testing.T) {
 		ana.Agent.Do("POST", "/api/intents/list", M{"archived": true}).Is("intents.0.payload", need)
 
 		bo.Agent.MustTool("create_premise", M{"text": "I am a roofer"})
+		bo.Agent.MustTool("create_premise", M{"text": "I was born in Zanzibar"})
 		wantStatuses(s, cy, opportunity.Pending)
+		wantNoSecrets(s, cy, bo, here)
 	})
 }
 
@@ -111,7 +113,7 @@ func TestIncognitoTextReachesNobodyElse(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		defer rows.Close() //nolint:errcheck // it is only read
+		defer rows.Close()
 		for rows.Next() && rows.Scan(&said) == nil {
 			if slices.ContainsFunc(secrets, func(secret string) bool { return strings.Contains(strings.ToLower(said), secret) }) {
 				t.Errorf("a turn, a reason or an event holds %s", said)

@@ -11,11 +11,25 @@ import (
 	"parley/internal/people/profile"
 )
 
-// Party is a member as one network knows them: their profile, with their
-// premises in its bio, and the intents that they share there.
+// Party is a member as one network knows them: their profile, and the intents
+// that they share there.
 type Party struct {
 	account.Person
 	Intents []Intent
+	// Premises are for the judge. They stay out of Bio, which other people are shown whole.
+	Premises []string
+}
+
+// Background returns the party's bio and then their premises, each apart, so that
+// quoting one gives away no other.
+func (p *Party) Background() []string {
+	texts := []string{p.Bio}
+	for _, premise := range p.Premises {
+		if !strings.Contains(p.Bio, premise) { // it may have been drawn from the bio
+			texts = append(texts, premise)
+		}
+	}
+	return texts
 }
 
 // Intent returns the party's intent of that id.
@@ -55,12 +69,7 @@ func readParties(ctx context.Context, from store.Querier, networkID string, user
 	}
 	parties := make(map[string]*Party, len(people))
 	for _, person := range people {
-		for _, premise := range premises[person.ID] {
-			if !strings.Contains(person.Bio, premise) { // many were drawn from the bio
-				person.Bio = strings.TrimPrefix(person.Bio+"\n"+premise, "\n")
-			}
-		}
-		parties[person.ID] = &Party{Person: person}
+		parties[person.ID] = &Party{Person: person, Premises: premises[person.ID]}
 	}
 	rows, err := queries.ListShared(ctx, query.ListSharedParams{NetworkID: networkID, UserIds: store.List(members)})
 	if err != nil {

@@ -50,6 +50,9 @@ var seed = maphash.MakeSeed()
 // fingerprint changes whenever what the party says does.
 func fingerprint(party *intent.Party) uint64 {
 	sum := maphash.Comparable(seed, party.Person)
+	for _, premise := range party.Premises {
+		sum = sum*31 + maphash.String(seed, premise)
+	}
 	for _, held := range party.Intents {
 		sum = sum*31 + maphash.Comparable(seed, held)
 	}
@@ -68,7 +71,7 @@ func (j *Judge) dossiersOf(ctx context.Context, parties []*intent.Party) (map[*i
 			continue
 		}
 		if dossiers[party], _ = j.dossiers.Get(fingerprint(party)); dossiers[party] == nil {
-			missing, texts = append(missing, party), append(texts, party.Bio)
+			missing, texts = append(missing, party), append(texts, party.Background()...)
 			for _, held := range party.Intents {
 				texts = append(texts, held.Text)
 			}
@@ -92,7 +95,7 @@ func (j *Judge) dossiersOf(ctx context.Context, parties []*intent.Party) (map[*i
 
 // draft reads a party's words. The result has no vectors yet.
 func (j *Judge) draft(party *intent.Party) *dossier {
-	d := &dossier{places: place.Parse(party.Location), remote: saysRemote(party.Location), employers: wording.Employers(party.Bio)}
+	d := &dossier{places: place.Parse(party.Location), remote: saysRemote(party.Location), employers: wording.Employers(strings.Join(party.Background(), "\n"))}
 	if len(d.places) > 0 {
 		d.home = strings.ToLower(d.places[0].Name)
 	}
@@ -131,7 +134,11 @@ func (j *Judge) draft(party *intent.Party) *dossier {
 	for _, s := range d.supply {
 		general = general.Or(terms.Terms{Money: s.terms.Money, Time: s.terms.Time})
 	}
-	for _, passage := range wording.Passages(party.Bio) {
+	var passages []string
+	for _, text := range party.Background() {
+		passages = append(passages, wording.Passages(text)...)
+	}
+	for _, passage := range passages {
 		s := read("", "", passage, wording.ParseBio(passage, j.words))
 		s.terms = terms.Terms{} // a bio tells of a life, not of conditions
 		d.supply = append(d.supply, s)
