@@ -69,7 +69,7 @@ def main() -> None:
     unit = baseline()
     with serving(program, data) as server:
         admin = server.new_key("admin", "--key", "cli", "--admin")
-        network = server.call(admin, "GET", "/api/networks")["networks"][-1]["id"]
+        network = next(row["id"] for row in server.call(admin, "GET", "/api/networks")["networks"] if not row["isPersonal"])
         server.call(admin, "PUT", f"/api/networks/{network}", {"joinPolicy": "anyone"})
         results = [introduce(server, f"newcomer{i}", network, wish) for i, wish in enumerate(wishes)]
         before = cpu_seconds(server.pid)
