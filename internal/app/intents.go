@@ -37,7 +37,7 @@ func (a *App) wireIntents(intents *intent.Service, matching *match.Service) {
 	a.Bus.Subscribe(intents.OnSharingChosen, network.Joined, network.SharingChosen)
 	a.Bus.Subscribe(intents.OnQuestionSettled, question.Settled)
 	a.Bus.Subscribe(matching.OnMemberChanged, intent.Changed)
-	a.Bus.Subscribe(matching.OnConcealed, intent.Concealed)
+	a.Bus.Subscribe(matching.OnRetracted, intent.Retracted)
 }
 
 // waitingByIntent counts the pending introductions of each of who's intents.

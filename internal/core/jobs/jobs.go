@@ -93,7 +93,7 @@ func (q *Queue) Connect() (err error) {
 		MaxAttempts:          attempts,
 		RetryPolicy:          backoff{},
 		FetchCooldown:        5 * time.Millisecond,
-		FetchPollInterval:    250 * time.Millisecond,
+		FetchPollInterval:    time.Second,
 		JobTimeout:           timeout,
 		RescueStuckJobsAfter: timeout + time.Minute,
 	})

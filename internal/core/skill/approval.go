@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"parley/internal/core/access"
@@ -230,4 +231,25 @@ func (g *Gate) runWithProof(ctx context.Context, who access.Actor, s *Skill, in 
 		}
 	}
 	return nil, fault.New(fault.Forbidden, "That proof is used up, too old, or not for this agent and these arguments.")
+}
+
+// Lapse ends a person's waiting approvals whose argument names a thing that has
+// changed, by its id or the start of it.
+func Lapse(ctx context.Context, tx *store.Tx, personID, argument, id string) error {
+	pending, err := query.New(tx).ListPending(ctx, query.ListPendingParams{PersonID: personID, Now: tx.Now})
+	if err != nil {
+		return fmt.Errorf("read approvals: %w", err)
+	}
+	for _, approval := range pending {
+		var arguments map[string]any
+		if err := json.Unmarshal([]byte(approval.Arguments), &arguments); err != nil {
+			return err
+		}
+		if named, ok := arguments[argument].(string); ok && strings.HasPrefix(id, named) {
+			if err := query.New(tx).Lapse(ctx, query.LapseParams{ID: approval.ID, Now: tx.Now}); err != nil {
+				return fmt.Errorf("end approval: %w", err)
+			}
+		}
+	}
+	return nil
 }

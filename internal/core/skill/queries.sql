@@ -16,3 +16,6 @@ UPDATE approvals SET state = @state WHERE id = @id AND state = 'pending' AND exp
 
 -- name: SetProof :execrows
 UPDATE approvals SET proof_hash = @proof_hash, proof_expires_at = @proof_expires_at WHERE id = @id AND state = 'pending';
+
+-- name: Lapse :exec
+UPDATE approvals SET expires_at = @now WHERE id = @id;

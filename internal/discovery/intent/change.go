@@ -69,13 +69,12 @@ func (s *Service) edit(ctx context.Context, tx *store.Tx, who access.Actor, v *V
 	if next == v.statement() && incognito == v.Incognito {
 		return nil
 	}
-	// A new search judges its opportunities again, and expires those that no longer fit.
 	there := []bus.Type{Changed}
 	if next.Side != v.Side { // no search would revisit those of the old side
 		there = []bus.Type{Withdrawn, Shared}
 	}
-	if incognito && !v.Incognito {
-		there = append(there, Concealed)
+	if incognito && !v.Incognito || next.Text != v.Text {
+		there = append(there, Retracted)
 	}
 	v.ByRoster = v.ByRoster && next == v.statement()
 	v.Text, v.Side, v.Incognito = next.Text, next.Side, incognito

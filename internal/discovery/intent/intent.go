@@ -23,8 +23,8 @@ const (
 	Withdrawn bus.Type = "intent.withdrawn"
 	// Changed means that it must be indexed and judged again there.
 	Changed bus.Type = "intent.changed"
-	// Concealed means that it has turned incognito.
-	Concealed bus.Type = "intent.concealed"
+	// Retracted means that its words may no longer be quoted: it was reworded, or has turned incognito.
+	Retracted bus.Type = "intent.retracted"
 )
 
 // The subject of these is the intent too; their detail names only the user.

@@ -194,7 +194,9 @@ func TestARosterEndsOnlyWhatItGave(t *testing.T) {
 		here := community(ana)
 		mine := idOf(say(ana, need))
 		replace := func(statements ...intent.Statement) {
-			s.Write(func(tx *store.Tx) error { return s.Intents.Replace(t.Context(), tx, access.System, ana.ID, here, statements) })
+			s.Write(func(tx *store.Tx) error {
+				return s.Intents.Replace(t.Context(), tx, access.System, ana.ID, here, statements)
+			})
 		}
 		replace(intent.Statement{Text: "A roofer", Side: intent.Seeks})
 		replace()

@@ -125,6 +125,53 @@ func TestIncognitoTextReachesNobodyElse(t *testing.T) {
 	})
 }
 
+func TestRewordingTakesTheCardBack(t *testing.T) {
+	each(t, func(t *testing.T, s *apitest.Server) {
+		ana, bo := s.User("ana"), s.User("bo")
+		community(ana, bo)
+		offered := idOf(say(ana, offer+" like Zanzibar"))
+		say(bo, need)
+		wantStatuses(s, bo, opportunity.Pending)
+		ana.Agent.MustTool("update_intent", M{"intentId": offered, "description": offer + " like Mombasa"})
+		wantStatuses(s, bo, opportunity.Pending)
+		if card := bo.Agent.MustTool("list_opportunities", nil).Text; strings.Contains(card, "Zanzibar") || !strings.Contains(card, "Mombasa") {
+			t.Errorf("the card is not of the new words: %s", card)
+		}
+		ana.Agent.MustTool("update_intent", M{"intentId": offered, "description": "I offer falconry displays"})
+		s.Drain()
+		if cards := bo.CLI.Do("GET", "/api/opportunities?status=expired", nil); cards.Len("opportunities") != 1 || strings.Contains(cards.Text, "Mombasa") {
+			t.Errorf("the expired card: %s", cards.Text)
+		}
+	})
+}
+
+func TestAnIncognitoSeekerHasNoBioToLookUp(t *testing.T) {
+	each(t, func(t *testing.T, s *apitest.Server) {
+		ana, bo := s.User("ana"), s.User("bo")
+		ana.CLI.Do("PATCH", "/api/auth/profile/update", M{"intro": "Harbour pilot"}).Want(200)
+		community(ana, bo)
+		pickup := "/api/agents/" + bo.AgentID + "/negotiations/pickup"
+		bo.Agent.Do("POST", pickup, nil).Want(204)
+		say(bo, offer)
+		ana.Agent.MustTool("create_intent", M{"description": need, "incognito": true})
+		s.Drain()
+		if turn := bo.Agent.Do("POST", pickup, nil).Want(200); strings.Contains(turn.Text, "Harbour") {
+			t.Errorf("the turn tells who is asking: %s", turn.Text)
+		}
+	})
+}
+
+func TestAnUnsharedIncognitoIntentStaysHiddenFromScopedKeys(t *testing.T) {
+	each(t, func(t *testing.T, s *apitest.Server) {
+		ana := s.User("ana")
+		one, two := community(ana), community(ana)
+		id := idOf(ana.Agent.MustTool("create_intent", M{"description": need, "incognito": true, "networkId": one}))
+		ana.Agent.MustTool("delete_intent_index", M{"intentId": id, "networkId": one})
+		ana.Agent.Do("GET", "/api/intents/"+id, nil).Want(200)
+		ana.NewAgent(apitest.AgentSpec{Network: two}).Do("GET", "/api/intents/"+id, nil).Want(404)
+	})
+}
+
 func TestTurningIncognitoOnTakesTheCardBack(t *testing.T) {
 	each(t, func(t *testing.T, s *apitest.Server) {
 		ana, bo := s.User("ana"), s.User("bo")
@@ -135,8 +182,17 @@ func TestTurningIncognitoOnTakesTheCardBack(t *testing.T) {
 		if card := bo.Agent.MustTool("list_opportunities", nil).Text; !strings.Contains(card, "Zanzibar") {
 			t.Fatalf("the open card does not quote the offer: %s", card)
 		}
+		id := bo.CLI.Do("GET", "/api/opportunities", nil).Str("opportunities.0.id")
+		approval := bo.Agent.Tool("update_opportunity", M{"opportunityId": id, "status": "accepted"}).Str("approval.interactionId")
 		ana.Agent.MustTool("update_intent", M{"intentId": offered, "incognito": true})
 		wantStatuses(s, bo, opportunity.Pending)
 		wantNoSecrets(s, bo, ana, here)
+		bo.CLI.Do("POST", "/api/approvals/"+approval+"/approve", nil).Want(409) // it was for the old card
+
+		ana.Agent.MustTool("delete_intent", M{"intentId": offered})
+		s.Drain()
+		if turns := bo.CLI.Do("GET", "/api/users/"+bo.ID+"/negotiations", nil); turns.Len("negotiations") == 0 || strings.Contains(turns.Text, "Zanzibar") {
+			t.Errorf("after archiving: %s", turns.Text)
+		}
 	})
 }

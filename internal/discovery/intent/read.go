@@ -84,8 +84,9 @@ func own(ctx context.Context, from store.Querier, who access.Actor) ([]View, err
 		v := viewOf(row)
 		v.Networks = slices.DeleteFunc(append([]string{}, networks[v.ID]...), func(id string) bool { return !who.Reaches(id) })
 		v.beyond = len(v.Networks) < len(networks[v.ID])
-		// An intent that has ended no longer says where it was.
-		if who.Network == "" || len(v.Networks) > 0 || !v.beyond && v.live() {
+		// One that has ended no longer says where it was, and taking an incognito
+		// one out of its network must not show it to the agents of all others.
+		if who.Network == "" || len(v.Networks) > 0 || !v.beyond && v.live() && !v.Incognito {
 			views = append(views, v)
 		}
 	}

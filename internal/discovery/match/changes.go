@@ -28,9 +28,9 @@ func restsOnPaused(ctx context.Context, from store.Querier, found opportunity.Op
 	}), nil
 }
 
-// OnConcealed expires the open opportunities whose card or turns may quote an
-// intent that has turned incognito. The next search finds them again, without the quote.
-func (s *Service) OnConcealed(ctx context.Context, tx *store.Tx, event bus.Event) error {
+// OnRetracted expires the open opportunities whose card or turns may quote words
+// that their person has taken back. The next search finds them again, without the quote.
+func (s *Service) OnRetracted(ctx context.Context, tx *store.Tx, event bus.Event) error {
 	if err := opportunity.Lock(ctx, tx); err != nil {
 		return err
 	}
@@ -44,6 +44,7 @@ func (s *Service) OnConcealed(ctx context.Context, tx *store.Tx, event bus.Event
 		// The cards of peers and of mutual help quote intents that the row does not name.
 		quoted := found.SeekerIntent == event.Subject || found.ProviderIntent == event.Subject || found.Relation != opportunity.Helps
 		if quoted && found.Network == event.Detail["network"] && found.Status.Open() {
+			found.Reason = "" // or the expired row would keep its card
 			if err := s.opportunities.Apply(ctx, tx, access.System, found, opportunity.Expire, ""); err != nil {
 				return err
 			}

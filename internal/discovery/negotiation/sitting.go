@@ -98,8 +98,12 @@ func (s *Service) fill(ctx context.Context, who access.Actor, sittings []*sittin
 		}
 		at.Seeker, at.Provider = party(at.Opportunity.Seeker), party(at.Opportunity.Provider)
 		at.own, at.messages, at.Turns = own[at.ID], messages[at.ID], turnsOf(messages[at.ID])
+		// An intent may have gone incognito since, and one that has ended no longer says so.
+		_, sought := at.Seeker.Intent(at.Opportunity.SeekerIntent)
+		_, offered := at.Provider.Intent(at.Opportunity.ProviderIntent)
+		ended := !sought || !offered && at.Opportunity.ProviderIntent != ""
 		for i, turn := range at.Turns {
-			if !turn.Outside && at.discreet() { // an intent may have gone incognito since
+			if !turn.Outside && (ended || at.discreet()) {
 				at.Turns[i].Message = plainly[turn.Action]
 			}
 		}
@@ -228,6 +232,9 @@ func (s *Service) contextOf(ctx context.Context, at *sitting) (*Context, error) 
 	own, other := at.parties()
 	me, them := at.people()
 	c := &Context{OwnUser: own.user(me), OtherUser: other.user(them), IsDiscoverer: at.Seat == Initiator}
+	if them.Name == "" && other.concerned.Incognito {
+		c.OtherUser.Profile = UserProfile{} // any member could look the bio up, and learn who is asking
+	}
 	for _, held := range own.Intents {
 		if !held.Incognito || held.ID == own.concerned.ID {
 			c.OwnUser.Intents = append(c.OwnUser.Intents, shown(held.ID, held))

@@ -10,6 +10,7 @@ import (
 	"parley/internal/core/access"
 	"parley/internal/core/bus"
 	"parley/internal/core/jobs"
+	"parley/internal/core/skill"
 	"parley/internal/core/store"
 	"parley/internal/discovery/opportunity/internal/query"
 	"parley/internal/people/direct"
@@ -81,6 +82,13 @@ func (s *Service) Apply(ctx context.Context, tx *store.Tx, who access.Actor, see
 	if seen.Status.live() && !next.live() {
 		store.Gather(tx, freedKey{}, seen.Seeker, s.wakeAround)
 		store.Gather(tx, freedKey{}, seen.Provider, s.wakeAround)
+	}
+	if seen.Status == Pending && next == Expired { // the row may be found again, and that needs a new yes
+		for _, person := range []string{seen.Seeker, seen.Provider} {
+			if err := skill.Lapse(ctx, tx, person, "opportunityId", seen.ID); err != nil {
+				return err
+			}
+		}
 	}
 	if seen.Status == Latent && next == Expired { // it may have outshone another of the seeker's finds
 		store.Gather(tx, seekersKey{}, seen.Seeker, s.wakeSeekers)

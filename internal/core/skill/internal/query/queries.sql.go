@@ -65,6 +65,20 @@ func (q *Queries) InsertApproval(ctx context.Context, arg InsertApprovalParams) 
 	return err
 }
 
+const lapse = `-- name: Lapse :exec
+UPDATE approvals SET expires_at = $1 WHERE id = $2
+`
+
+type LapseParams struct {
+	Now int64
+	ID  string
+}
+
+func (q *Queries) Lapse(ctx context.Context, arg LapseParams) error {
+	_, err := q.db.ExecContext(ctx, lapse, arg.Now, arg.ID)
+	return err
+}
+
 const listAll = `-- name: ListAll :many
 SELECT id, person_id, agent_id, skill, arguments, suggestion, state, proof_hash, proof_expires_at, expires_at, created_at FROM approvals WHERE person_id = $1 ORDER BY created_at, id
 `
