@@ -26,5 +26,6 @@ func (a *App) wireNegotiations(negotiations *negotiation.Service) {
 		views, _, err := negotiations.List(ctx, who, negotiation.Filter{})
 		return views, err
 	})
+	a.wireApprovals()
 	a.sweeps = append(a.sweeps, negotiations.Sweep, negotiations.LapseQuestions)
 }

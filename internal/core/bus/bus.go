@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"parley/internal/core/access"
 	"parley/internal/core/bus/internal/query"
@@ -51,6 +52,14 @@ func Because(ctx context.Context, cause Cause) context.Context {
 func CauseOf(ctx context.Context) Cause {
 	cause, _ := ctx.Value(causeKey{}).(Cause)
 	return cause
+}
+
+// Chained returns a context whose events share a chain: that of ctx, or else a new one.
+func Chained(ctx context.Context) context.Context {
+	if CauseOf(ctx).ChainID != "" {
+		return ctx
+	}
+	return Because(ctx, Cause{ChainID: store.NewID()})
 }
 
 // Subscriber reacts to an event inside its transaction. An error undoes both.
@@ -117,6 +126,15 @@ func appendEvents(ctx context.Context, tx *store.Tx, events []Event) error {
 		}
 	}
 	return nil
+}
+
+// Follows reports whether the chain of ctx holds an event of one of the types.
+func (b *Bus) Follows(ctx context.Context, types []Type) (bool, error) {
+	held, err := query.New(b.db.Read()).TypesInChain(ctx, CauseOf(ctx).ChainID)
+	if err != nil {
+		return false, fmt.Errorf("read a chain: %w", err)
+	}
+	return slices.ContainsFunc(types, func(kind Type) bool { return slices.Contains(held, string(kind)) }), nil
 }
 
 var errOperatorOnly = fault.New(fault.Forbidden, "Only the operator can read the event log.")

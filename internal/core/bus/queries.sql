@@ -10,3 +10,6 @@ SELECT * FROM events WHERE seq > $1 ORDER BY seq LIMIT $2;
 
 -- name: EventsInChain :many
 SELECT * FROM events WHERE chain_id = $1 ORDER BY seq;
+
+-- name: TypesInChain :many
+SELECT DISTINCT type FROM events WHERE chain_id = $1;

@@ -66,7 +66,7 @@ func Register[T any](queue *Queue, spec Spec, work func(context.Context, []T) er
 	queue.lanes[spec.Lane] = river.QueueConfig{MaxWorkers: 1}
 	river.AddWorkerArgs(queue.workers, batch[T]{name: spec.Name},
 		river.WorkFunc(func(ctx context.Context, job *river.Job[batch[T]]) error {
-			return work(ctx, job.Args.Items)
+			return work(context.WithValue(ctx, lastKey{}, job.Attempt >= job.MaxAttempts), job.Args.Items)
 		}))
 	return &Kind[T]{queue, spec}
 }

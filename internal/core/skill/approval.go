@@ -16,10 +16,14 @@ import (
 	"parley/internal/core/fault"
 	"parley/internal/core/skill/internal/query"
 	"parley/internal/core/store"
+	"parley/internal/core/task"
 )
 
-// ApprovalAsked is the event of an agent asking; its detail names the user.
-const ApprovalAsked bus.Type = "approval.asked"
+// The events of an approval. Their detail names the user and the skill, and once settled the state.
+const (
+	ApprovalAsked   bus.Type = "approval.asked"
+	ApprovalSettled bus.Type = "approval.settled"
+)
 
 const (
 	approvalLife = 7 * 24 * time.Hour
@@ -27,18 +31,20 @@ const (
 	// mostPending keeps an agent from burying its owner.
 	mostPending = 50
 
-	approved, denied = "approved", "denied"
+	approved, denied, lapsed = "approved", "denied", "lapsed"
 )
 
 // Approval is an agent's call that waits for its owner.
 type Approval struct {
 	ID        string         `json:"id"`
 	AgentID   string         `json:"agentId"`
+	AgentName string         `json:"agentName"`
+	Sentence  string         `json:"sentence" doc:"What a yes would do, in Parley's words. Plain text."`
 	Skill     string         `json:"skill"`
 	Arguments map[string]any `json:"arguments"`
 	// Suggestion means that a yes runs it as the owner.
 	Suggestion bool      `json:"suggestion"`
-	State      string    `json:"state" enum:"pending,approved,denied"`
+	State      string    `json:"state" enum:"pending,approved,denied,lapsed"`
 	CreatedAt  time.Time `json:"createdAt"`
 	ExpiresAt  time.Time `json:"expiresAt"`
 }
@@ -93,6 +99,9 @@ func (g *Gate) ask(ctx context.Context, who access.Actor, s *Skill, in any, sugg
 
 // Approvals returns a person's approvals: those that wait, or all.
 func (g *Gate) Approvals(ctx context.Context, who access.Actor, all bool) (approvals []Approval, err error) {
+	if err := access.Human.Check(who); err != nil {
+		return nil, err
+	}
 	var rows []query.Approval
 	if queries := query.New(g.DB.Read()); all {
 		rows, err = queries.ListAll(ctx, who.Person)
@@ -100,23 +109,55 @@ func (g *Gate) Approvals(ctx context.Context, who access.Actor, all bool) (appro
 		rows, err = queries.ListPending(ctx, query.ListPendingParams{PersonID: who.Person, Now: g.DB.Now()})
 	}
 	approvals = make([]Approval, len(rows))
-	for i, row := range rows {
-		approvals[i] = Approval{row.ID, row.AgentID, row.Skill, nil, row.Suggestion, row.State, store.Time(row.CreatedAt), store.Time(row.ExpiresAt)}
-		err = errors.Join(err, json.Unmarshal([]byte(row.Arguments), &approvals[i].Arguments))
+	for i := 0; i < len(rows) && err == nil; i++ {
+		approvals[i], err = g.show(ctx, who, rows[i])
 	}
 	return approvals, err
 }
 
-// waiting returns a pending approval to its person, and to nobody else.
-func (g *Gate) waiting(ctx context.Context, who access.Actor, id string) (query.Approval, error) {
+// Approval returns one of a person's approvals, in whatever state.
+func (g *Gate) Approval(ctx context.Context, who access.Actor, id string) (Approval, error) {
+	row, err := g.own(ctx, who, id)
+	if err != nil {
+		return Approval{}, err
+	}
+	return g.show(ctx, who, row)
+}
+
+func (g *Gate) show(ctx context.Context, owner access.Actor, row query.Approval) (a Approval, err error) {
+	a = Approval{
+		ID: row.ID, AgentID: row.AgentID, Skill: row.Skill, Suggestion: row.Suggestion, State: row.State,
+		CreatedAt: store.Time(row.CreatedAt), ExpiresAt: store.Time(row.ExpiresAt),
+	}
+	if a.State == "pending" && row.ExpiresAt <= g.DB.Now() {
+		a.State = lapsed
+	}
+	if err := json.Unmarshal([]byte(row.Arguments), &a.Arguments); err != nil {
+		return a, err
+	}
+	if a.AgentName, err = g.namers["agentId"](ctx, owner, a.AgentID); err != nil {
+		return a, err
+	}
+	a.Sentence, err = g.sentence(ctx, owner, a.Skill, a.Arguments)
+	return a, err
+}
+
+// own returns an approval to its person, and to nobody else.
+func (g *Gate) own(ctx context.Context, who access.Actor, id string) (query.Approval, error) {
 	if err := access.Human.Check(who); err != nil {
 		return query.Approval{}, err
 	}
 	row, err := query.New(g.DB.Read()).GetApproval(ctx, query.GetApprovalParams{ID: id, PersonID: who.Person})
-	switch {
-	case errors.Is(err, sql.ErrNoRows):
+	if errors.Is(err, sql.ErrNoRows) {
 		return row, fault.New(fault.NotFound, "There is no such approval.")
-	case err == nil && (row.State != "pending" || row.ExpiresAt <= g.DB.Now()):
+	}
+	return row, err
+}
+
+// waiting is own, for an approval that is pending.
+func (g *Gate) waiting(ctx context.Context, who access.Actor, id string) (query.Approval, error) {
+	row, err := g.own(ctx, who, id)
+	if err == nil && (row.State != "pending" || row.ExpiresAt <= g.DB.Now()) {
 		return row, errSettled
 	}
 	return row, err
@@ -154,16 +195,11 @@ func (g *Gate) Approve(ctx context.Context, who access.Actor, id string) (any, e
 // that a crash leaves both undone, and of two attempts one fails whole.
 func (g *Gate) runApproved(ctx context.Context, who access.Actor, s *Skill, in any, approval query.Approval) (any, error) {
 	who.Approved = true
-	used := false
-	use := func(tx *store.Tx) error {
-		tx.AfterCommit(func() { used = true })
-		return g.settle(ctx, tx, approval, approved)
+	asked, err := task.CauseOf(ctx, g.DB.Read(), approval.ID)
+	if err != nil {
+		return nil, err
 	}
-	out, err := g.run(store.Along(ctx, use), who, s, in)
-	if err == nil && !used { // the work had nothing to write
-		err = g.DB.Write(ctx, use)
-	}
-	return out, err
+	return g.run(bus.Because(ctx, asked), who, s, in, func(ctx context.Context, tx *store.Tx) error { return g.settle(ctx, tx, approval, approved) })
 }
 
 func (g *Gate) settle(ctx context.Context, tx *store.Tx, approval query.Approval, state string) error {
@@ -176,9 +212,18 @@ func (g *Gate) settle(ctx context.Context, tx *store.Tx, approval query.Approval
 	}
 	owner := access.Person(approval.PersonID)
 	claim, err := g.Tasks.Claim(ctx, tx, owner, approval.ID, time.Minute)
-	if err == nil {
-		_, err = g.Tasks.Answer(ctx, tx, owner, claim, state)
+	if err != nil {
+		return err
 	}
+	receipt, err := g.Tasks.Answer(ctx, tx, owner, claim, state)
+	if err != nil {
+		return err
+	}
+	return emitSettled(bus.Because(ctx, receipt.Cause), tx, g.Bus, owner, approval, state)
+}
+
+func emitSettled(ctx context.Context, tx *store.Tx, events *bus.Bus, who access.Actor, approval query.Approval, state string) error {
+	_, err := events.Emit(ctx, tx, who, ApprovalSettled, approval.ID, bus.Detail{"user": approval.PersonID, "skill": approval.Skill, "state": state})
 	return err
 }
 
@@ -235,7 +280,7 @@ func (g *Gate) runWithProof(ctx context.Context, who access.Actor, s *Skill, in 
 
 // Lapse ends a person's waiting approvals whose argument names a thing that has
 // changed, by its id or the start of it.
-func Lapse(ctx context.Context, tx *store.Tx, personID, argument, id string) error {
+func Lapse(ctx context.Context, tx *store.Tx, events *bus.Bus, personID, argument, id string) error {
 	pending, err := query.New(tx).ListPending(ctx, query.ListPendingParams{PersonID: personID, Now: tx.Now})
 	if err != nil {
 		return fmt.Errorf("read approvals: %w", err)
@@ -248,6 +293,9 @@ func Lapse(ctx context.Context, tx *store.Tx, personID, argument, id string) err
 		if named, ok := arguments[argument].(string); ok && strings.HasPrefix(id, named) {
 			if err := query.New(tx).Lapse(ctx, query.LapseParams{ID: approval.ID, Now: tx.Now}); err != nil {
 				return fmt.Errorf("end approval: %w", err)
+			}
+			if err := emitSettled(ctx, tx, events, access.System, approval, lapsed); err != nil {
+				return err
 			}
 		}
 	}

@@ -29,6 +29,7 @@ type Gate struct {
 	Agent func(ctx context.Context, agentID string) (access.Actor, error)
 
 	skills map[string]*Skill
+	namers map[string]Namer
 }
 
 // Add registers skills, while wiring.
@@ -116,7 +117,7 @@ func (g *Gate) Call(ctx context.Context, who access.Actor, name string, argument
 	if proof != "" && who.Kind == access.KindAgent {
 		return g.runWithProof(ctx, who, s, in, proof)
 	}
-	return g.run(ctx, who, s, in)
+	return g.run(ctx, who, s, in, nil)
 }
 
 // ErrNoTool means that no listed skill has the name.
@@ -128,26 +129,32 @@ func Invoke[Out any](ctx context.Context, g *Gate, who access.Actor, name string
 	if err := g.permits(ctx, who, s.Definition); err != nil {
 		return out, err
 	}
-	result, err := g.run(ctx, who, s, in)
+	result, err := g.run(ctx, who, s, in, nil)
 	if err != nil {
 		return out, err
 	}
 	return result.(Out), nil
 }
 
-// run is the gate's last step: it holds an agent to its autonomy.
-func (g *Gate) run(ctx context.Context, who access.Actor, s *Skill, in any) (any, error) {
+// run is the gate's last step: it holds a call to its place in a chain, and an
+// agent to its autonomy. use, if set, uses up the call's approval.
+func (g *Gate) run(ctx context.Context, who access.Actor, s *Skill, in any, use func(context.Context, *store.Tx) error) (any, error) {
 	if s.Autonomy == access.FullAutoSandbox {
 		return nil, fault.New(fault.Forbidden, "%s runs only inside a sandbox.", s.Name)
 	}
-	if who.Kind != access.KindAgent || s.Autonomy == 0 {
-		return s.run(ctx, who, in)
+	if len(s.AllowedAfter) > 0 {
+		if follows, err := g.Bus.Follows(ctx, s.AllowedAfter); err != nil {
+			return nil, err
+		} else if !follows {
+			return nil, fault.New(fault.Forbidden, "%s runs only in a chain that already holds one of these events: %v.", s.Name, s.AllowedAfter)
+		}
 	}
 	switch level := min(s.Autonomy, who.Autonomy); {
+	case who.Kind != access.KindAgent || s.Autonomy == 0:
 	case level <= access.ManualOnly:
 		return nil, fault.New(fault.Forbidden, "This agent may not do that. Its owner can do it themselves.")
 	case level <= access.ApproveBeforeExecution && !who.Approved:
-		return nil, g.ask(ctx, who, s, in, level == access.SuggestOnly)
+		return nil, g.ask(bus.Chained(ctx), who, s, in, level == access.SuggestOnly)
 	}
-	return s.run(ctx, who, in)
+	return g.perform(ctx, who, s, in, use)
 }

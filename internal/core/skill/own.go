@@ -64,7 +64,7 @@ func (g *Gate) OwnSkills(rules *acl.Service) []*Skill {
 				return ruleList{found}, err
 			}),
 		Define(Definition{
-			Name: "set_access_rule", Needs: access.SignedIn, Autonomy: access.ManualOnly,
+			Name: "set_access_rule", Needs: access.SignedIn, Autonomy: access.ManualOnly, Audit: AuditFull,
 			Description: "Allow or deny an operation on an object, for one of your agents or where you hold manage_acl.",
 		}, func(ctx context.Context, who access.Actor, in ruleChange) (Done, error) {
 			change := rules.Set
@@ -75,7 +75,7 @@ func (g *Gate) OwnSkills(rules *acl.Service) []*Skill {
 			return Done{"The rule is set."}, g.DB.Write(ctx, func(tx *store.Tx) error { return change(ctx, tx, who, rule) })
 		}),
 		Define(Definition{
-			Name: "assign_access_profile", Needs: access.SignedIn, Autonomy: access.ManualOnly,
+			Name: "assign_access_profile", Needs: access.SignedIn, Autonomy: access.ManualOnly, Audit: AuditFull,
 			Description: "Give someone a profile on an object. superadmin on workspace makes an admin, and employee undoes it.",
 		}, func(ctx context.Context, who access.Actor, in profileChange) (Done, error) {
 			return Done{"The profile is assigned."}, g.DB.Write(ctx, func(tx *store.Tx) error {

@@ -14,6 +14,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"parley/internal/core/access"
+	"parley/internal/core/bus"
 	"parley/internal/core/fault"
 )
 
@@ -25,6 +26,11 @@ type Definition struct {
 	Autonomy access.Autonomy
 	// Unlisted keeps it from being a tool: only routes call it.
 	Unlisted bool
+	// AllowedAfter, if set, refuses a call unless an event of one of these types is in its chain.
+	AllowedAfter []bus.Type
+	Audit        Audit
+	// Phrase words a call that waits for approval. By default the description's first sentence does.
+	Phrase Phrase
 }
 
 // Skill is a Definition with its work.

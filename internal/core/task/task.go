@@ -139,6 +139,15 @@ func (s *Service) Answer(ctx context.Context, tx *store.Tx, who access.Actor, cl
 	return Receipt{ID: done.ReceiptID, Replayed: true}, nil
 }
 
+// CauseOf returns the event that opened a task.
+func CauseOf(ctx context.Context, from store.Querier, id string) (bus.Cause, error) {
+	row, err := query.New(from).GetTask(ctx, id)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = errMissing
+	}
+	return bus.Cause{ChainID: row.ChainID, EventID: row.EventID}, err
+}
+
 func taskFor(ctx context.Context, tx *store.Tx, who access.Actor, id string) (query.Task, error) {
 	row, err := query.New(tx).GetTask(ctx, id)
 	if errors.Is(err, sql.ErrNoRows) || (err == nil && !who.ActsFor(row.PersonID)) {

@@ -17,29 +17,34 @@ func (s *Service) Skills() []*skill.Skill {
 	writes := func(name, description string) skill.Definition {
 		return skill.Definition{Name: name, Description: description, Needs: access.Holding(access.Intents), Autonomy: access.AutoWithinPolicy}
 	}
-	confirm := writes("confirm_intent", "Make a proposal an intent.")
+	confirm := writes("confirm_intent", "Make a proposal an intent.").Saying("Post the proposed intent {description}")
 	confirm.Unlisted = true
 	return []*skill.Skill{
 		skill.Define(reads("read_intents", "With no arguments, list your active intents. With networkId or userId, list what other members share."), s.Read),
 		skill.Define(reads("search_intents", "Find your own active and paused intents that hold all the words of a query."), s.search),
 		skill.Define(reads("read_intent_indexes", "List the networks that intents are shared in: one of yours, all of yours, or those of a network."), s.readLinks),
 		skill.Define(writes("create_intent", "Say what your person seeks or offers, and matching starts by itself. "+
-			`One text may hold several intents. "I no longer need X" closes one. A text that is too general is refused with needsClarification.`), s.Create),
+			`One text may hold several intents. "I no longer need X" closes one. A text that is too general is refused with needsClarification.`).
+			Saying("Post the intent {description}"), s.Create),
 		skill.Define(confirm, s.Confirm),
-		skill.Define(writes("update_intent", "Replace an intent's text, or turn incognito on or off."),
+		skill.Define(writes("update_intent", "Replace an intent's text, or turn incognito on or off.").Saying("Change the intent {intentId}"),
 			func(ctx context.Context, who access.Actor, in Edit) (edited, error) {
 				v, err := s.Update(ctx, who, in)
 				return edited{v.ID, v}, err
 			}),
-		skill.Define(writes("set_intent_status", "Pause an intent, which keeps its introductions and starts no new ones, or resume it."), s.SetStatus),
-		skill.Define(writes("fulfil_intent", "End an intent that has been met. Its open introductions expire."), s.Fulfil),
-		skill.Define(writes("delete_intent", "Archive an intent. Its open introductions expire."), s.Archive),
-		skill.Define(writes("create_intent_index", "Share one of your intents in a network that you have joined."),
+		skill.Define(writes("set_intent_status", "Pause an intent, which keeps its introductions and starts no new ones, or resume it.").
+			Saying("Set the intent {intentId} to {status}"), s.SetStatus),
+		skill.Define(writes("fulfil_intent", "End an intent that has been met. Its open introductions expire.").
+			Saying("Mark {intentId} as fulfilled"), s.Fulfil),
+		skill.Define(writes("delete_intent", "Archive an intent. Its open introductions expire.").Saying("Archive {intentId}"), s.Archive),
+		skill.Define(writes("create_intent_index", "Share one of your intents in a network that you have joined.").
+			Saying("Share {intentId} in the network {networkId}"),
 			func(ctx context.Context, who access.Actor, in Link) (map[string]bool, error) {
 				changed, err := s.SetShared(ctx, who, in, true)
 				return map[string]bool{"created": changed}, err
 			}),
-		skill.Define(writes("delete_intent_index", "Take one of your intents out of a network. Its open introductions there expire."),
+		skill.Define(writes("delete_intent_index", "Take one of your intents out of a network. Its open introductions there expire.").
+			Saying("Take {intentId} out of the network {networkId}"),
 			func(ctx context.Context, who access.Actor, in Link) (map[string]bool, error) {
 				changed, err := s.SetShared(ctx, who, in, false)
 				return map[string]bool{"deleted": changed}, err

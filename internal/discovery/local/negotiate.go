@@ -13,6 +13,10 @@ import (
 
 // Play takes a turn in each negotiation, for the person whose seat it is.
 func (j *Judge) Play(ctx context.Context, positions []negotiation.Position) ([]negotiation.Move, error) {
+	positions = slices.Clone(positions)
+	for i, at := range positions {
+		positions[i] = withOwnerWord(at)
+	}
 	return atTables(ctx, j, positions, table.move)
 }
 
@@ -62,19 +66,24 @@ type objection struct {
 }
 
 func (t table) move() negotiation.Move {
-	refuse, name, objects := negotiation.Decline, t.Provider.Name, t.providerObjects
+	refuse, name, objects := negotiation.Decline, t.Provider.Name, pairing.providerObjects
 	if t.Seat == negotiation.Initiator {
-		refuse, name, objects = negotiation.Withdraw, t.Seeker.Name, t.seekerObjects
+		refuse, name, objects = negotiation.Withdraw, t.Seeker.Name, pairing.seekerObjects
 	}
 	if t.by == nil {
-		return negotiation.Move{Action: refuse, Message: "This no longer fits.", Reason: "One of the two has changed their answers."}
+		const changed = "One of the two has changed their answers."
+		return negotiation.Move{Action: refuse, Message: "This no longer fits.", Reason: changed, Reasoning: changed}
 	}
-	found := objects()
+	stated := t
+	t, found := t.amended()
+	if found == nil {
+		found = objects(t.pairing)
+	}
 	if found == nil && t.Seat == negotiation.Initiator && len(t.Turns) > 0 {
 		found = t.termsObjection()
 	}
 	if found != nil {
-		return negotiation.Move{Action: refuse, Message: found.message, Reason: fmt.Sprintf(
+		return negotiation.Move{Action: refuse, Message: found.message, Reasoning: "My person " + found.reason, Reason: fmt.Sprintf(
 			"%s asked for %s and %s came close, but %s %s", t.Seeker.Name, t.wish.quote(), t.Provider.Name, name, found.reason)}
 	}
 	switch {
@@ -85,7 +94,7 @@ func (t table) move() negotiation.Move {
 	case len(t.Turns) == 1 && t.unanswered() != "":
 		return negotiation.Move{Action: negotiation.Counter, Message: "That suits my person, on these terms: " + t.unanswered() + ". Does that work?"}
 	}
-	return negotiation.Move{Action: negotiation.Accept, Message: t.acceptance(), Reason: t.card()}
+	return negotiation.Move{Action: negotiation.Accept, Message: t.acceptance(), Reason: stated.card()}
 }
 
 // providerObjects checks the request against what the provider has ruled out.

@@ -50,7 +50,9 @@ type node struct {
 	network       string
 }
 
-func newNode(t *testing.T, db *store.DB, agent script) *node {
+func newNode(t *testing.T, db *store.DB, agent script) *node { return nodeWith(t, db, agent) }
+
+func nodeWith(t *testing.T, db *store.DB, agent negotiation.Negotiator) *node {
 	n := &node{t: t, db: db, events: bus.New(db), queue: jobstest.New(db)}
 	n.networks = network.New(n.events)
 	n.opportunities = opportunity.New(db, n.events, n.queue)

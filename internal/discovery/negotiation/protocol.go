@@ -58,6 +58,8 @@ type Move struct {
 	// Reason goes with an action that ends the negotiation. For Accept it is
 	// the card that both people read; otherwise it says why not.
 	Reason string
+	// Reasoning tells the agent's own person why it ended the negotiation. It names nobody.
+	Reasoning string
 }
 
 // Position is a negotiation as the agent whose turn it is sees it.
@@ -66,6 +68,9 @@ type Position struct {
 	Opportunity      opportunity.Opportunity
 	Seeker, Provider *intent.Party
 	Turns            []Turn
+	// OwnerWord is what this seat's person wrote when consulted. It is private, so
+	// of a move made with it only the action reaches the other side.
+	OwnerWord string
 }
 
 // Legal returns the actions that may be played now.
@@ -97,7 +102,7 @@ func (p Position) discreet() bool {
 }
 
 func (p Position) allows(move Move) bool {
-	return slices.Contains(p.Legal(), move.Action) && store.CheckText("The reason", move.Reason) == nil
+	return slices.Contains(p.Legal(), move.Action) && store.CheckText("The reason", move.Reason+move.Reasoning) == nil
 }
 
 // Negotiator is the built-in agent.

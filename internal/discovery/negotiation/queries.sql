@@ -2,7 +2,7 @@
 INSERT INTO negotiations (id, opportunity_id, created_at) VALUES ($1, $2, $3);
 
 -- name: Finish :exec
-UPDATE negotiations SET outcome = @outcome, finished_at = @now WHERE id = @id;
+UPDATE negotiations SET outcome = @outcome, ended_by = @ended_by, reasoning = @reasoning, finished_at = @now WHERE id = @id;
 
 -- name: Abandon :many
 UPDATE negotiations SET outcome = 'expired', finished_at = @now WHERE opportunity_id = @opportunity_id AND outcome = ''

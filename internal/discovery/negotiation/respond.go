@@ -50,6 +50,13 @@ type Receipt struct {
 	WaitingForAgent bool   `json:"waitingForAgent"`
 }
 
+// directReceipt is the tool's Receipt. The other side plays later, so its
+// response is there only when the call is repeated.
+type directReceipt struct {
+	Receipt
+	Response *TurnView `json:"counterpartyResponse,omitempty"`
+}
+
 // claimedTurn returns a turn, and its negotiation as it stood then.
 func (s *Service) claimedTurn(ctx context.Context, who access.Actor, named Claimed) (*sitting, outsideTurn, error) {
 	at, err := s.sit(ctx, who, named.NegotiationID)
@@ -173,11 +180,17 @@ type directReply struct {
 	Reply
 }
 
-func (s *Service) respondDirectly(ctx context.Context, who access.Actor, in directReply) (Receipt, error) {
+func (s *Service) respondDirectly(ctx context.Context, who access.Actor, in directReply) (out directReceipt, err error) {
 	at, err := s.sit(ctx, who, in.NegotiationID)
 	if err != nil {
-		return Receipt{}, err
+		return out, err
 	}
 	turn, _ := at.latest(func(turn outsideTurn) bool { return in.TurnNumber == nil || turn.Number == *in.TurnNumber })
-	return s.respond(ctx, who, Response{Claimed: Claimed{at.ID, turn.TaskID}, Reply: in.Reply})
+	if out.Receipt, err = s.respond(ctx, who, Response{Claimed: Claimed{at.ID, turn.TaskID}, Reply: in.Reply}); err != nil {
+		return out, err
+	}
+	if next := out.TurnNumber + 1; next < len(at.Turns) {
+		out.Response, out.WaitingForAgent = &at.view().Turns[next], false
+	}
+	return out, nil
 }

@@ -20,8 +20,6 @@ import (
 const (
 	kind  = "negotiation"
 	lease = 10 * time.Minute
-	// tries is how often the agent is asked for a legal move.
-	tries = 2
 	// screenedOut is the outcome of withdrawing before anything was sent.
 	screenedOut = "screened_out"
 )
@@ -112,6 +110,8 @@ type heldTurn struct {
 	position *Position
 	move     Move
 	stop     bool
+	// failed means that the agent kept returning errors.
+	failed bool
 }
 
 func (s *Service) play(ctx context.Context, due []dueTurn) error {
@@ -122,10 +122,8 @@ func (s *Service) play(ctx context.Context, due []dueTurn) error {
 	if err := s.setOut(ctx, held); err != nil {
 		return err
 	}
-	for range tries {
-		if err := s.think(ctx, held); err != nil {
-			return err
-		}
+	if err := s.decide(ctx, held); err != nil {
+		return err
 	}
 	return s.db.Write(ctx, func(tx *store.Tx) error {
 		if err := opportunity.Lock(ctx, tx); err != nil {
@@ -145,37 +143,6 @@ func (s *Service) play(ctx context.Context, due []dueTurn) error {
 		}
 		return nil
 	})
-}
-
-// think asks the agent about each position that has no legal move yet.
-func (s *Service) think(ctx context.Context, held []*heldTurn) error {
-	var (
-		open      []*heldTurn
-		positions []Position
-	)
-	for _, turn := range held {
-		if turn.position != nil && turn.stop {
-			refusal := turn.position.refusal()
-			turn.move = Move{refusal, plainly[refusal], "One of the two was asked, and said no."}
-		}
-		if turn.position != nil && !turn.position.allows(turn.move) {
-			open, positions = append(open, turn), append(positions, *turn.position)
-		}
-	}
-	if len(open) == 0 {
-		return nil
-	}
-	moves, err := s.agent.Play(ctx, positions)
-	if err != nil {
-		return err
-	}
-	if len(moves) != len(positions) {
-		return fmt.Errorf("the agent made %d moves in %d negotiations", len(moves), len(positions))
-	}
-	for i, turn := range open {
-		turn.move = moves[i]
-	}
-	return nil
 }
 
 func (s *Service) claim(ctx context.Context, due []dueTurn) (held []*heldTurn, err error) {
@@ -203,7 +170,11 @@ func lost(err error) bool { return fault.Is(err, fault.Conflict) || fault.Is(err
 func (s *Service) answer(ctx context.Context, tx *store.Tx, turn *heldTurn) error {
 	position, move := turn.position, turn.move
 	if position == nil || !position.allows(move) {
-		move = Move{}
+		move = Move{Reason: "An agent could not make a valid move."}
+		if turn.failed {
+			move.Reason = "The built-in agent kept failing."
+		}
+		move.Reasoning = move.Reason
 	}
 	receipt, err := s.tasks.Answer(ctx, tx, turn.agent, turn.claim, string(move.Action))
 	if lost(err) {
@@ -211,7 +182,7 @@ func (s *Service) answer(ctx context.Context, tx *store.Tx, turn *heldTurn) erro
 	} else if err != nil || receipt.Replayed || position == nil {
 		return err
 	}
-	// It cannot read an outside agent's terms, so it must not seem to agree to them.
+	// It reads only some of an outside agent's terms, so it must not seem to agree to them all.
 	unread := position.Seat == Initiator && move.Action == Counter && position.Turns[len(position.Turns)-1].Outside
 	if unread || position.discreet() {
 		move.Message = plainly[move.Action]
@@ -246,12 +217,11 @@ func (s *Service) record(ctx context.Context, tx *store.Tx, who access.Actor, id
 		return s.openTurn(ctx, tx, id, at.Opportunity.Provider, len(at.Turns)+1)
 	case outcome == "":
 		return s.openTurn(ctx, tx, id, at.Opportunity.Seeker, len(at.Turns)+1)
-	case move.Action == "":
-		move.Reason = "An agent could not make a valid move."
-	case ending == opportunity.Stall:
+	case move.Action != "" && ending == opportunity.Stall:
 		move.Reason = fmt.Sprintf("The agents did not agree in %d turns.", MaxTurns)
 	}
-	if err := query.New(tx).Finish(ctx, query.FinishParams{ID: id, Outcome: outcome, Now: tx.Now}); err != nil {
+	finish := query.FinishParams{ID: id, Outcome: outcome, EndedBy: string(at.Seat), Reasoning: move.Reasoning, Now: tx.Now}
+	if err := query.New(tx).Finish(ctx, finish); err != nil {
 		return fmt.Errorf("finish negotiation: %w", err)
 	}
 	return s.opportunities.Apply(ctx, tx, who, at.Opportunity, ending, move.Reason)

@@ -103,7 +103,7 @@ func (s *Service) fill(ctx context.Context, who access.Actor, sittings []*sittin
 		_, offered := at.Provider.Intent(at.Opportunity.ProviderIntent)
 		ended := !sought || !offered && at.Opportunity.ProviderIntent != ""
 		for i, turn := range at.Turns {
-			if !turn.Outside && (ended || at.discreet()) {
+			if !turn.Outside && (ended || at.discreet() || at.veiled()) {
 				at.Turns[i].Message = plainly[turn.Action]
 			}
 		}
@@ -123,6 +123,15 @@ func (s *Service) sit(ctx context.Context, who access.Actor, id string) (*sittin
 		return nil, errMissing
 	}
 	return sittings[0], s.fill(ctx, who, sittings)
+}
+
+// veiled reports that this side has no call to read the other's own words, by
+// which a fellow member could look them up: it may not see the introduction, and
+// has no turn to decide.
+func (at *sitting) veiled() bool {
+	own, _ := at.parties()
+	_, deciding := at.latest(func(turn outsideTurn) bool { return waiting(turn) || turn.State == consulting })
+	return !at.Opportunity.VisibleTo(own.ID) && (!deciding || at.Outcome != "")
 }
 
 // rewind puts the sitting back to where it stood when a turn was parked.
@@ -232,7 +241,7 @@ func (s *Service) contextOf(ctx context.Context, at *sitting) (*Context, error) 
 	own, other := at.parties()
 	me, them := at.people()
 	c := &Context{OwnUser: own.user(me), OtherUser: other.user(them), IsDiscoverer: at.Seat == Initiator}
-	if them.Name == "" && other.concerned.Incognito {
+	if at.veiled() || them.Name == "" && other.concerned.Incognito {
 		c.OtherUser.Profile = UserProfile{} // any member could look the bio up, and learn who is asking
 	}
 	for _, held := range own.Intents {
@@ -240,7 +249,7 @@ func (s *Service) contextOf(ctx context.Context, at *sitting) (*Context, error) 
 			c.OwnUser.Intents = append(c.OwnUser.Intents, shown(held.ID, held))
 		}
 	}
-	if other.concerned.ID != "" && !other.concerned.Incognito {
+	if other.concerned.ID != "" && !other.concerned.Incognito && !at.veiled() {
 		// Its real id could be looked up, and would tell whose it is.
 		c.OtherUser.Intents = append(c.OtherUser.Intents, shown(them.ID+"-intent", other.concerned))
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"parley/internal/core/access"
+	"parley/internal/core/skill"
 	"parley/internal/core/store"
 	"parley/internal/discovery/opportunity"
 )
@@ -75,6 +76,10 @@ func (at *sitting) view() View {
 		notes, _ := at.latest(func(own outsideTurn) bool { return own.State == answered })
 		v.Status = "completed"
 		v.Outcome = &Outcome{at.Outcome == string(opportunity.Agree), at.Outcome, cmp.Or(notes.OwnRole, at.roles().OwnUser), len(at.Turns), notes.Reasoning}
+		// After the first turn it may quote terms that have since gone incognito.
+		if at.EndedBy == string(at.Seat) && at.Reasoning != "" && (len(at.Turns) == 0 || !at.discreet()) {
+			v.Outcome.Reasoning = at.Reasoning
+		}
 	case current.State == consulting:
 		v.Status = "input_required"
 	case waiting(current):
@@ -89,6 +94,9 @@ type Filter struct {
 	Status        string
 	Since         time.Time
 	Offset, Limit int
+	// ByIntent takes only those about an intent of one's own: any, or else Intent.
+	ByIntent bool
+	Intent   string
 }
 
 // List returns who's negotiations, newest first, and how many pass the filter in all.
@@ -98,7 +106,10 @@ func (s *Service) List(ctx context.Context, who access.Actor, filter Filter) (vi
 		return nil, 0, err
 	}
 	sittings = slices.DeleteFunc(sittings, func(at *sitting) bool {
-		over := at.Outcome != ""
+		over, own := at.Outcome != "", at.Opportunity.IntentOf(who.Person)
+		if filter.ByIntent && (own == "" || own != cmp.Or(filter.Intent, own)) {
+			return true
+		}
 		return store.Time(at.CreatedAt).Before(filter.Since) || cmp.Or(filter.Status, "all") != "all" && over != (filter.Status == "completed")
 	})
 	if err := s.fill(ctx, who, sittings); err != nil {
@@ -127,6 +138,18 @@ func (s *Service) Get(ctx context.Context, who access.Actor, id string) (View, e
 	}
 	v.OwnerAnswer, err = ownersWord(ctx, s.db.Read(), at.own, who.Person)
 	return v, err
+}
+
+// Name tells one of who's negotiations from the others, in an approval's sentence.
+func (s *Service) Name(ctx context.Context, who access.Actor, id string) (string, error) {
+	at, err := s.sit(ctx, who, id)
+	if err != nil {
+		return "", err
+	}
+	if own, _ := at.parties(); own.concerned.ID != "" {
+		return "about " + skill.Quote(own.concerned.Text), nil
+	}
+	return "about your profile", nil
 }
 
 // count returns how many of who's negotiations began and ended since a time.

@@ -103,7 +103,8 @@ func (o Opportunity) consentOf(userID string) int64 {
 	return o.ProviderConsent
 }
 
-func (o Opportunity) intentOf(userID string) string {
+// IntentOf is empty for a provider whose bio was the evidence.
+func (o Opportunity) IntentOf(userID string) string {
 	if userID == o.Seeker {
 		return o.SeekerIntent
 	}

@@ -85,7 +85,7 @@ func (s *Service) Apply(ctx context.Context, tx *store.Tx, who access.Actor, see
 	}
 	if seen.Status == Pending && next == Expired { // the row may be found again, and that needs a new yes
 		for _, person := range []string{seen.Seeker, seen.Provider} {
-			if err := skill.Lapse(ctx, tx, person, "opportunityId", seen.ID); err != nil {
+			if err := skill.Lapse(ctx, tx, s.bus, person, "opportunityId", seen.ID); err != nil {
 				return err
 			}
 		}

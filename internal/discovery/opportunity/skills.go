@@ -44,6 +44,14 @@ func (d Decision) ApprovalNote() map[string]any {
 	return map[string]any{"opportunityId": d.ID, "action": action}
 }
 
+func phraseDecision(arguments map[string]any) string {
+	rejects := arguments["status"] == string(Rejected)
+	if delete(arguments, "status"); rejects {
+		return "Reject the introduction to {opportunityId}"
+	}
+	return "Accept the introduction to {opportunityId}"
+}
+
 // Skills returns what can be asked about introductions.
 func (s *Service) Skills() []*skill.Skill {
 	return []*skill.Skill{
@@ -53,6 +61,7 @@ func (s *Service) Skills() []*skill.Skill {
 		}, s.cards),
 		skill.Define(skill.Definition{
 			Name: "update_opportunity", Needs: access.Holding(access.Opportunities), Autonomy: access.ApproveBeforeExecution,
+			Audit: skill.AuditFull, Phrase: phraseDecision,
 			Description: "Accept or reject an introduction. An agent's call waits for its owner's approval. When both people have accepted, their conversation opens.",
 		}, func(ctx context.Context, who access.Actor, in Decision) (Decided, error) {
 			view, err := s.Decide(ctx, who, in.ID, in.Status)

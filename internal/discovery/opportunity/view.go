@@ -102,7 +102,7 @@ func (s *Service) List(ctx context.Context, who access.Actor, filter Filter) (vi
 	found = slices.DeleteFunc(found, func(o Opportunity) bool {
 		return len(filter.Statuses) > 0 && !slices.Contains(filter.Statuses, o.Status) ||
 			filter.Network != "" && filter.Network != o.Network ||
-			filter.Intent != "" && filter.Intent != o.intentOf(who.Person) ||
+			filter.Intent != "" && filter.Intent != o.IntentOf(who.Person) ||
 			filter.Awaited && !o.awaits(who.Person)
 	})
 	slices.SortFunc(found, func(a, b Opportunity) int {
@@ -144,7 +144,7 @@ func get(ctx context.Context, from store.Querier, who access.Actor, prefix strin
 func view(ctx context.Context, from store.Querier, who access.Actor, o Opportunity) (v View, err error) {
 	v = View{
 		ID: o.ID, Network: o.Network, Status: o.Status, Relation: o.Relation, Score: o.Score, Reason: o.Reason,
-		Intent: o.intentOf(who.Person), Awaited: o.awaits(who.Person), CreatedAt: store.Time(o.CreatedAt), UpdatedAt: store.Time(o.UpdatedAt),
+		Intent: o.IntentOf(who.Person), Awaited: o.awaits(who.Person), CreatedAt: store.Time(o.CreatedAt), UpdatedAt: store.Time(o.UpdatedAt),
 	}
 	if v.Me, err = o.party(ctx, from, who.Person); err != nil {
 		return v, err

@@ -54,7 +54,7 @@ func (s *Service) Skills() []*skill.Skill {
 		skill.Define(skill.Definition{
 			Name: "answer_pending_question", Needs: needs, Autonomy: access.AutoWithinPolicy,
 			Description: "Record your person's answer to a question: the options that they chose, their own words, or both.",
-		}, func(ctx context.Context, who access.Actor, in AnswerInput) (Receipt, error) {
+		}.Saying("Answer the question {questionId}"), func(ctx context.Context, who access.Actor, in AnswerInput) (Receipt, error) {
 			if in.FreeText = strings.TrimSpace(in.FreeText); in.FreeText == "" && len(in.Selected) == 0 {
 				return Receipt{}, fault.New(fault.Invalid, "Choose an option or give freeText.")
 			}
@@ -64,7 +64,7 @@ func (s *Service) Skills() []*skill.Skill {
 		skill.Define(skill.Definition{
 			Name: "dismiss_question", Needs: needs, Autonomy: access.AutoWithinPolicy, Unlisted: true,
 			Description: "Leave a question unanswered.",
-		}, func(ctx context.Context, who access.Actor, in Target) (Question, error) {
+		}.Saying("Dismiss the question {questionId}"), func(ctx context.Context, who access.Actor, in Target) (Question, error) {
 			return s.reply(ctx, who, in.QuestionID, Dismissed, Answer{})
 		}),
 	}

@@ -113,7 +113,9 @@ func (s *Service) addPairs(ctx context.Context, who access.Actor, summary *Summa
 		case opportunity.Pending, opportunity.Accepted:
 			summary.Introductions = append(summary.Introductions, pair)
 		case opportunity.Rejected, opportunity.Stalled:
-			summary.Declined = append(summary.Declined, pair)
+			if found.AgreedAt == 0 { // otherwise a person said no, which is their own affair
+				summary.Declined = append(summary.Declined, pair)
+			}
 		}
 	}
 	return nil

@@ -51,6 +51,11 @@ func (s *Service) addUnmatched(ctx context.Context, summary *Summary, networkID 
 		why := fmt.Sprintf("%s and %s are already introduced in another network.", parties[found.Seeker].Name, parties[found.Provider].Name)
 		e.explain(why, found.Seeker, found.Provider)
 	}
+	for _, found := range negotiated {
+		if found.Status == opportunity.Rejected && found.AgreedAt != 0 {
+			e.explain("An introduction was found, and did not go ahead.", found.Seeker, found.Provider)
+		}
+	}
 	for _, pair := range summary.Declined {
 		e.explain(pair.Reason, pair.Seeker, pair.Candidate)
 	}

@@ -65,7 +65,7 @@ func (s *Service) Skills() []*skill.Skill {
 	return []*skill.Skill{skill.Define(skill.Definition{
 		Name: "send_direct_message", Description: "Write to someone whom you have been introduced to.",
 		Needs: Needs, Autonomy: access.AutoWithinPolicy, Unlisted: true,
-	}, s.send)}
+	}.Saying("Send {conversationId} a message"), s.send)}
 }
 
 func (p Pair) show(said conversation.Message) Message {

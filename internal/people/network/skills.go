@@ -84,12 +84,12 @@ func (s *Service) Skills() []*skill.Skill {
 			Name: "read_network_memberships", Needs: access.Anyone,
 			Description: "With no arguments, your user id and your networks. With networkId, its members. With userId too, whether they are one.",
 		}, s.readMemberships),
-		skill.Define(writes("create_network", "Create a network, which you then own."),
+		skill.Define(writes("create_network", "Create a network, which you then own.").Saying("Create the network {title}"),
 			func(ctx context.Context, who access.Actor, in Draft) (Creation, error) {
 				v, err := s.Create(ctx, who, in)
 				return Creation{v, true, "The network is created, and you own it."}, err
 			}),
-		skill.Define(writes("update_network", "Change the settings of a network that you own."),
+		skill.Define(writes("update_network", "Change the settings of a network that you own.").Saying("Change the network {networkId}"),
 			func(ctx context.Context, who access.Actor, in UpdateInput) (Update, error) {
 				v, changed, err := s.Update(ctx, who, in.NetworkID, in.Settings)
 				return Update{v, changed, "The settings are saved."}, err
@@ -102,29 +102,34 @@ func (s *Service) Skills() []*skill.Skill {
 		}),
 		skill.Define(writes("create_network_membership",
 			"Join a network that is open, that invited you or whose link code you hold; if you are in it, change what you share there. "+
-				"With another's userId, invite them: they are no member until they join."), s.createMembership),
-		skill.Define(writes("delete_network_membership", "Leave a network or decline its invitation. An owner can also remove someone else."),
+				"With another's userId, invite them: they are no member until they join.").
+			Saying("Join a network, or invite the user named here to it"), s.createMembership),
+		skill.Define(writes("delete_network_membership", "Leave a network or decline its invitation. An owner can also remove someone else.").
+			Saying("Take {userId} out of the network {networkId}"),
 			func(ctx context.Context, who access.Actor, in RemoveInput) (Removal, error) {
 				return Removal{true, "Removed from the network."}, s.Remove(ctx, who, in.NetworkID, in.UserID)
 			}),
 
-		skill.Define(unlisted("invite_to_network", "Invite someone to a network."),
+		skill.Define(unlisted("invite_to_network", "Invite someone to a network.").Saying("Invite someone to the network {networkId}"),
 			func(ctx context.Context, who access.Actor, in InviteInput) (Sent, error) {
 				return s.Invite(ctx, who, in.NetworkID, in.Guest)
 			}),
-		skill.Define(unlisted("decline_network_invitation", "Decline an invitation to a network."),
+		skill.Define(unlisted("decline_network_invitation", "Decline an invitation to a network.").
+			Saying("Decline the invitation to the network {networkId}"),
 			func(ctx context.Context, who access.Actor, in Target) (Removal, error) {
 				return Removal{true, "The invitation is declined."}, s.Decline(ctx, who, in.NetworkID)
 			}),
-		skill.Define(unlisted("set_network_role", "Make someone an owner of a network, or a plain member."),
+		skill.Define(unlisted("set_network_role", "Make someone an owner of a network, or a plain member.").
+			Saying("Give {userId} the role {role} in the network {networkId}"),
 			func(ctx context.Context, who access.Actor, in RoleInput) (Member, error) {
 				return s.SetRole(ctx, who, in.NetworkID, in.UserID, in.Role)
 			}),
-		skill.Define(unlisted("set_network_sharing", "Change what you share in a network."),
+		skill.Define(unlisted("set_network_sharing", "Change what you share in a network.").
+			Saying("Change what you share in the network {networkId}"),
 			func(ctx context.Context, who access.Actor, in SharingInput) (View, error) {
 				return s.Share(ctx, who, in.NetworkID, in.Sharing)
 			}),
-		skill.Define(unlisted("rotate_network_code", "Replace a network's link code."),
+		skill.Define(unlisted("rotate_network_code", "Replace a network's link code.").Saying("Replace the link code of the network {networkId}"),
 			func(ctx context.Context, who access.Actor, in Target) (View, error) {
 				return s.RotateCode(ctx, who, in.NetworkID)
 			}),

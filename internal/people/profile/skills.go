@@ -61,12 +61,13 @@ func (s *Service) premiseSkills() []*skill.Skill {
 				}
 				return stated{p, "The premise is saved."}, err
 			}),
-		skill.Define(writes(access.Premises, "update_premise", "Change a premise's text or dates."),
+		skill.Define(writes(access.Premises, "update_premise", "Change a premise's text or dates.").Saying("Change the premise {premiseId}"),
 			func(ctx context.Context, who access.Actor, in PremiseEdit) (stated, error) {
 				p, err := s.UpdatePremise(ctx, who, in)
 				return stated{p, "The premise is saved."}, err
 			}),
-		skill.Define(writes(access.Premises, "retract_premise", "Take back a premise that is no longer true."),
+		skill.Define(writes(access.Premises, "retract_premise", "Take back a premise that is no longer true.").
+			Saying("Take back the premise {premiseId}"),
 			func(ctx context.Context, who access.Actor, in premiseID) (stated, error) {
 				p, err := s.RetractPremise(ctx, who, in.ID)
 				return stated{p, "The premise is retracted."}, err
@@ -113,11 +114,14 @@ func (s *Service) contextSkills() []*skill.Skill {
 		skill.Define(edit, s.Edit),
 		skill.Define(reads(access.Identity, "read_user_contexts",
 			"Read your profile, or with userId that of someone who shares a network with you. With networkId or query, list such people."), s.readContexts),
-		skill.Define(writes(access.Identity, "preview_user_context", "Draft a profile from the person's own words, to show them before it is saved."), s.preview),
-		skill.Define(writes(access.Identity, "confirm_user_context", "Save a profile that the person has approved."), s.confirm),
-		skill.Define(writes(access.Identity, "create_user_context", "Draft a profile from the person's own words, and with confirm save it."), s.create),
+		skill.Define(writes(access.Identity, "preview_user_context", "Draft a profile from the person's own words, to show them before it is saved.").
+			Saying("Draft your profile, without saving it"), s.preview),
+		skill.Define(writes(access.Identity, "confirm_user_context", "Save a profile that the person has approved.").Saying("Save your profile"), s.confirm),
+		skill.Define(writes(access.Identity, "create_user_context", "Draft a profile from the person's own words, and with confirm save it.").
+			Saying("Draft your profile, and save it if confirmed here"), s.create),
 		skill.Define(writes(access.Identity, "update_user_context",
-			"Add facts, deny old ones, set the name, location or bio, or change links. It reads plain statements, with no model."),
+			"Add facts, deny old ones, set the name, location or bio, or change links. It reads plain statements, with no model.").
+			Saying("Change your profile"),
 			func(ctx context.Context, who access.Actor, in Revision) (confirmed, error) {
 				saved, err := s.Revise(ctx, who, in)
 				return confirmed{saved, false, saved.message() + linkNote(len(in.Socials))}, err

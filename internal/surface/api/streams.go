@@ -27,7 +27,7 @@ const heartbeat = 15 * time.Second
 
 type (
 	notification struct {
-		Type  string `json:"type" enum:"opportunity.new,opportunity.accepted,question.new"`
+		Type  string `json:"type" enum:"opportunity.new,opportunity.accepted,question.new,approval.new,approval.settled"`
 		ID    string `json:"id"`
 		Title string `json:"title"`
 		Body  string `json:"body"`
@@ -47,8 +47,8 @@ type (
 func (a *API) streamRoutes() {
 	notifications := only(access.Anyone, "read_notifications")
 	a.stream("GET /api/conversations/stream", "Follow the messages in your conversations", readConversations, a.tellMessage)
-	a.stream("GET /api/notifications/stream", "Follow your introductions and questions", notifications, a.tellNotification)
-	route(a, "GET /api/notifications/snapshot", "List the introductions and questions that wait for you", notifications,
+	a.stream("GET /api/notifications/stream", "Follow your introductions, questions and approvals", notifications, a.tellNotification)
+	route(a, "GET /api/notifications/snapshot", "List the introductions, questions and approvals that wait for you", notifications,
 		func(ctx context.Context, who access.Actor, _ *struct{}) (*reply[notificationList], error) {
 			views, _, err := a.Opportunities.List(ctx, who, opportunity.Filter{Awaited: true})
 			if err != nil {
@@ -61,6 +61,13 @@ func (a *API) streamRoutes() {
 			}
 			for _, q := range questions {
 				events = append(events, questionNotice(q))
+			}
+			if err == nil && who.Kind == access.KindPerson {
+				var waiting []skill.Approval
+				waiting, err = a.Gate.Approvals(ctx, who, false)
+				for _, approval := range waiting {
+					events = append(events, approvalNotice(approval))
+				}
 			}
 			return ok(notificationList{events}, err)
 		})
@@ -75,6 +82,10 @@ func opportunityNotice(v opportunity.View) notification {
 
 func questionNotice(q question.Question) notification {
 	return notification{"question.new", q.ID, q.Title, q.Prompt}
+}
+
+func approvalNotice(approval skill.Approval) notification {
+	return notification{"approval.new", approval.ID, approval.AgentName + " asks for your approval", approval.Sentence}
 }
 
 func (a *API) tellMessage(ctx context.Context, who access.Actor, event bus.Event) (any, error) {
@@ -93,6 +104,15 @@ func (a *API) tellNotification(ctx context.Context, who access.Actor, event bus.
 			return nil, err
 		}
 		return opportunityNotice(v), nil
+	case skill.ApprovalAsked, skill.ApprovalSettled:
+		if who.Kind != access.KindPerson {
+			return nil, nil
+		}
+		approval, err := a.Gate.Approval(ctx, who, event.Subject)
+		if event.Type == skill.ApprovalSettled {
+			return notification{"approval.settled", approval.ID, "Request " + event.Detail["state"], approval.Sentence}, err
+		}
+		return approvalNotice(approval), err
 	case question.Asked:
 		waiting, err := a.Questions.List(ctx, who, question.Pending)
 		if i := slices.IndexFunc(waiting, func(q question.Question) bool { return q.ID == event.Subject }); i >= 0 {

@@ -102,6 +102,8 @@ CREATE TABLE negotiations (
     id             TEXT PRIMARY KEY REFERENCES conversations (id) ON DELETE CASCADE,
     opportunity_id TEXT NOT NULL REFERENCES opportunities (id) ON DELETE CASCADE,
     outcome        TEXT NOT NULL DEFAULT '', -- empty while it lasts
+    ended_by       TEXT NOT NULL DEFAULT '', -- the seat that made the last move
+    reasoning      TEXT NOT NULL DEFAULT '', -- the built-in agent's, for that seat alone
     finished_at    BIGINT NOT NULL DEFAULT 0,
     created_at     BIGINT NOT NULL
 );

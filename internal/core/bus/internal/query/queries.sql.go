@@ -128,3 +128,30 @@ func (q *Queries) ReserveSeqs(ctx context.Context, count int64) (int64, error) {
 	err := row.Scan(&last_seq)
 	return last_seq, err
 }
+
+const typesInChain = `-- name: TypesInChain :many
+SELECT DISTINCT type FROM events WHERE chain_id = $1
+`
+
+func (q *Queries) TypesInChain(ctx context.Context, chainID string) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, typesInChain, chainID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var type_ string
+		if err := rows.Scan(&type_); err != nil {
+			return nil, err
+		}
+		items = append(items, type_)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}

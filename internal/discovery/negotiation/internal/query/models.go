@@ -6,6 +6,8 @@ type Negotiation struct {
 	ID            string
 	OpportunityID string
 	Outcome       string
+	EndedBy       string
+	Reasoning     string
 	FinishedAt    int64
 	CreatedAt     int64
 }

@@ -86,22 +86,30 @@ func (q *Queries) DeleteSeatedBy(ctx context.Context, actorID string) ([]string,
 }
 
 const finish = `-- name: Finish :exec
-UPDATE negotiations SET outcome = $1, finished_at = $2 WHERE id = $3
+UPDATE negotiations SET outcome = $1, ended_by = $2, reasoning = $3, finished_at = $4 WHERE id = $5
 `
 
 type FinishParams struct {
-	Outcome string
-	Now     int64
-	ID      string
+	Outcome   string
+	EndedBy   string
+	Reasoning string
+	Now       int64
+	ID        string
 }
 
 func (q *Queries) Finish(ctx context.Context, arg FinishParams) error {
-	_, err := q.db.ExecContext(ctx, finish, arg.Outcome, arg.Now, arg.ID)
+	_, err := q.db.ExecContext(ctx, finish,
+		arg.Outcome,
+		arg.EndedBy,
+		arg.Reasoning,
+		arg.Now,
+		arg.ID,
+	)
 	return err
 }
 
 const getNegotiation = `-- name: GetNegotiation :one
-SELECT id, opportunity_id, outcome, finished_at, created_at FROM negotiations WHERE id = $1
+SELECT id, opportunity_id, outcome, ended_by, reasoning, finished_at, created_at FROM negotiations WHERE id = $1
 `
 
 func (q *Queries) GetNegotiation(ctx context.Context, id string) (Negotiation, error) {
@@ -111,6 +119,8 @@ func (q *Queries) GetNegotiation(ctx context.Context, id string) (Negotiation, e
 		&i.ID,
 		&i.OpportunityID,
 		&i.Outcome,
+		&i.EndedBy,
+		&i.Reasoning,
 		&i.FinishedAt,
 		&i.CreatedAt,
 	)
@@ -237,7 +247,7 @@ func (q *Queries) ListConsulting(ctx context.Context, personID string) ([]Outsid
 }
 
 const listKnownTo = `-- name: ListKnownTo :many
-SELECT n.id, n.opportunity_id, n.outcome, n.finished_at, n.created_at FROM opportunities o
+SELECT n.id, n.opportunity_id, n.outcome, n.ended_by, n.reasoning, n.finished_at, n.created_at FROM opportunities o
 JOIN negotiations n ON n.opportunity_id = o.id
 JOIN conversations c ON c.id = n.id
 WHERE (o.seeker_id = $1 OR (o.provider_id = $1 AND c.message_count > 0))
@@ -264,6 +274,8 @@ func (q *Queries) ListKnownTo(ctx context.Context, arg ListKnownToParams) ([]Neg
 			&i.ID,
 			&i.OpportunityID,
 			&i.Outcome,
+			&i.EndedBy,
+			&i.Reasoning,
 			&i.FinishedAt,
 			&i.CreatedAt,
 		); err != nil {

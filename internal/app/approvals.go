@@ -1,0 +1,96 @@
+package app
+
+import (
+	"context"
+	"slices"
+
+	"parley/internal/core/access"
+	"parley/internal/core/bus"
+	"parley/internal/core/fault"
+	"parley/internal/core/skill"
+	"parley/internal/core/store"
+	"parley/internal/discovery/question"
+	"parley/internal/people/agent"
+	"parley/internal/people/direct"
+	"parley/internal/people/network"
+	"parley/internal/people/profile"
+)
+
+var errUnnamed = fault.New(fault.NotFound, "There is no such thing.")
+
+// wireApprovals lets an approval name what it is about, through the reads that its owner has anyway.
+func (a *App) wireApprovals() {
+	a.Bus.Subscribe(func(_ context.Context, tx *store.Tx, event bus.Event) error {
+		a.Live.Tell(tx, event, event.Detail["user"])
+		return nil
+	}, skill.ApprovalAsked, skill.ApprovalSettled)
+
+	a.Gate.Name("agentId", func(ctx context.Context, owner access.Actor, id string) (string, error) {
+		if id == access.AgentOf(owner.Person).ID {
+			return "Your built-in agent", nil
+		}
+		agents, err := a.Agents.List(ctx, owner)
+		if i := slices.IndexFunc(agents, func(one agent.Agent) bool { return one.ID == id }); i >= 0 {
+			return skill.Plain(agents[i].Name), nil
+		}
+		return "A deleted agent", err
+	})
+	a.Gate.Name("userId", a.nameUser)
+	a.Gate.Name("networkId", func(ctx context.Context, owner access.Actor, id string) (string, error) {
+		if id == "" {
+			return "that the agent is limited to", nil
+		}
+		found, err := network.Get(ctx, a.db.Read(), owner, id)
+		return skill.Quote(found.Title), err
+	})
+	a.Gate.Name("intentId", func(ctx context.Context, owner access.Actor, id string) (string, error) {
+		found, err := a.Intents.Get(ctx, owner, id)
+		return skill.Quote(found.Text), err
+	})
+	a.Gate.Name("opportunityId", func(ctx context.Context, owner access.Actor, id string) (string, error) {
+		found, err := a.Opportunities.Get(ctx, owner, id)
+		return skill.Plain(found.Other.Name), err
+	})
+	a.Gate.Name("negotiationId", a.Negotiations.Name)
+	a.Gate.Name("conversationId", func(ctx context.Context, owner access.Actor, id string) (string, error) {
+		pair, err := direct.Find(ctx, a.db.Read(), owner, id)
+		if err != nil {
+			return "", err
+		}
+		return a.nameUser(ctx, owner, pair.People[1-slices.Index(pair.People[:], owner.Person)])
+	})
+	a.Gate.Name("questionId", func(ctx context.Context, owner access.Actor, id string) (string, error) {
+		found, err := question.Get(ctx, a.db.Read(), id)
+		if err == nil && found.Person != owner.Person {
+			return "", errUnnamed
+		}
+		return skill.Quote(found.Prompt), err
+	})
+	a.Gate.Name("premiseId", func(ctx context.Context, owner access.Actor, id string) (string, error) {
+		premises, err := a.Profiles.Premises(ctx, owner, true)
+		if err != nil {
+			return "", err
+		}
+		found, err := store.ByPrefix(premises, func(p profile.Premise) string { return p.ID }, id, "premise")
+		return skill.Quote(found.Text), err
+	})
+	a.Gate.Name("profileRunId", func(ctx context.Context, owner access.Actor, id string) (string, error) {
+		run, err := a.Profiles.Run(ctx, owner, id)
+		if err != nil || run.Result == nil {
+			return "[cancelled]", err
+		}
+		drafted := run.Result.Draft.Identity
+		return skill.Quote(drafted.Name + ": " + drafted.Bio), nil
+	})
+	for _, opaque := range []string{"taskId", "proposalId"} {
+		a.Gate.Name(opaque, func(context.Context, access.Actor, string) (string, error) { return "", nil })
+	}
+}
+
+func (a *App) nameUser(ctx context.Context, owner access.Actor, id string) (string, error) {
+	if id == owner.Person {
+		return "yourself", nil
+	}
+	card, err := a.Profiles.Card(ctx, owner, id)
+	return skill.Plain(card.Name), err
+}

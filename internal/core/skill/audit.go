@@ -1,0 +1,53 @@
+package skill
+
+import (
+	"context"
+	"encoding/json"
+
+	"parley/internal/core/access"
+	"parley/internal/core/bus"
+	"parley/internal/core/store"
+)
+
+// Audit is how much of a call the event log keeps.
+type Audit int
+
+const (
+	// AuditEffects keeps only the events that the work itself emits.
+	AuditEffects Audit = iota
+	// AuditFull adds a Called event for each call that succeeds, unless the skill only reads.
+	AuditFull
+)
+
+// Called has a skill's name as its subject, and a digest of the arguments as its detail.
+const Called bus.Type = "skill.called"
+
+// perform does a skill's work. The audit event and the use of an approval, if
+// any, go in the work's own transaction, so that a crash leaves all undone.
+func (g *Gate) perform(ctx context.Context, who access.Actor, s *Skill, in any, use func(context.Context, *store.Tx) error) (any, error) {
+	audited := s.Audit == AuditFull && s.Autonomy != 0
+	if !audited && use == nil {
+		return s.run(ctx, who, in)
+	}
+	arguments, err := json.Marshal(in)
+	if err != nil {
+		return nil, err
+	}
+	ctx = bus.Chained(ctx)
+	recorded := false
+	record := func(tx *store.Tx) (err error) {
+		tx.AfterCommit(func() { recorded = true })
+		if use != nil {
+			err = use(ctx, tx)
+		}
+		if audited && err == nil {
+			_, err = g.Bus.Emit(ctx, tx, who, Called, s.Name, bus.Detail{"digest": store.HashSecret(string(arguments))})
+		}
+		return err
+	}
+	out, err := s.run(store.Along(ctx, record), who, in)
+	if err == nil && !recorded { // the work had nothing to write
+		err = g.DB.Write(ctx, record)
+	}
+	return out, err
+}
