@@ -28,10 +28,36 @@ func (a *App) wireAccounts() {
 	a.Accounts.AddExport("agents", func(ctx context.Context, who access.Actor) (any, error) { return a.Agents.List(ctx, who) })
 	a.Accounts.AddExport("keys", func(ctx context.Context, who access.Actor) (any, error) { return a.Accounts.Keys(ctx, who) })
 	a.Accounts.AddExport("approvals", func(ctx context.Context, who access.Actor) (any, error) { return a.Gate.Approvals(ctx, who, true) })
+	a.Accounts.AddExport("accessRules", a.exportRules)
 	a.Bus.Subscribe(a.Agents.OnOwnerDeleting, account.Deleting)
 	a.sweeps = append(a.sweeps, func(ctx context.Context) error {
 		return a.db.Write(ctx, func(tx *store.Tx) error { return credential.Sweep(ctx, tx) })
 	})
+}
+
+// exportRules returns the access rules of who's person and of their agents.
+func (a *App) exportRules(ctx context.Context, who access.Actor) (any, error) {
+	agents, err := a.Agents.List(ctx, who)
+	if err != nil {
+		return nil, err
+	}
+	rules, err := acl.Of(ctx, a.db.Read(), who.Person)
+	if err != nil {
+		return nil, err
+	}
+	for _, one := range agents {
+		if own, err := agent.Owns(ctx, a.db.Read(), who.Person, one.ID); err != nil {
+			return nil, err
+		} else if !own {
+			continue
+		}
+		more, err := acl.Of(ctx, a.db.Read(), one.ID)
+		if err != nil {
+			return nil, err
+		}
+		rules = append(rules, more...)
+	}
+	return rules, nil
 }
 
 // Authenticate returns the actor whose session or key a secret is.

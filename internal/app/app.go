@@ -29,7 +29,9 @@ type Config struct {
 	// Origin is where people reach the server, such as "https://parley.example.org".
 	Origin     string
 	OpenSignUp bool
-	Limits     Limits
+	// ClosedSignUp lets only networks that an admin or the operator made bring newcomers in.
+	ClosedSignUp bool
+	Limits       Limits
 }
 
 // Limits bound what callers may do. Zero means the default.

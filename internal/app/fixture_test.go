@@ -79,7 +79,7 @@ func (p *parley) enrol(title string, limit int, people ...roster.Person) network
 	if err != nil {
 		p.t.Fatal(err)
 	}
-	return community
+	return community.Network
 }
 
 // club enrols people in the usual network.

@@ -21,7 +21,7 @@ type networks struct {
 
 func (a *App) wireNetworks() {
 	a.Networks = network.New(a.Bus)
-	a.Networks.DB, a.Networks.Accounts = a.db, a.Accounts
+	a.Networks.DB, a.Networks.Accounts, a.Networks.ClosedSignUp = a.db, a.Accounts, a.ClosedSignUp
 	a.Networks.Guesses = throttle.New("link codes", a.Limits.SignInsPerMinute)
 	a.Profiles = &profile.Service{DB: a.db, Bus: a.Bus, Accounts: a.Accounts, Encoder: a.Encoder, Classify: a.classify}
 	a.Gate.Add(a.Networks.Skills()...)
@@ -30,7 +30,8 @@ func (a *App) wireNetworks() {
 	a.sweeps = append(a.sweeps, a.Profiles.Sweep)
 
 	a.Bus.Subscribe(a.Networks.OnAccountDeleting, account.Deleting)
-	a.Accounts.LinkStillValid = network.CheckLink
+	a.Bus.Subscribe(a.Networks.OnAddressChanging, account.AddressChanging)
+	a.Accounts.Redeeming = a.Networks.Redeeming
 	a.Accounts.Invited = a.Networks.EnterNewcomer
 	a.Accounts.AddExport("networks", a.Networks.Export)
 	a.Accounts.AddExport("premises", func(ctx context.Context, who access.Actor) (any, error) { return a.Profiles.Premises(ctx, who, true) })

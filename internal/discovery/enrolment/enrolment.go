@@ -23,62 +23,109 @@ type Service struct {
 	Reader   intent.Reader
 }
 
-// Enrol makes the network of that title hold exactly the roster's people and
-// answers, all at once or not at all. Someone who is there already is known by
+// Result is a network, and what a roster did to it.
+type Result struct {
+	network.Network
+	Outcome
+}
+
+// Enrol makes the operator's network of that title hold exactly the roster's people
+// and answers, all at once or not at all. Someone who is there already is known by
 // their address, or else by their name, and keeps what has not changed.
 //
 // A roster speaks only for those who have not claimed their account. Anyone who
 // has is at most invited, and is never changed or removed.
-func (s *Service) Enrol(ctx context.Context, who access.Actor, title string, limit int, people []roster.Person) (network.Network, error) {
+func (s *Service) Enrol(ctx context.Context, who access.Actor, title string, limit int, people []roster.Person) (result Result, err error) {
+	result.Outcome, err = s.apply(ctx, who, people, RemoveAbsent, func(tx *store.Tx) (string, error) {
+		community, err := s.Networks.Ensure(ctx, tx, who, title, limit)
+		result.Network = community
+		return community.ID, err
+	})
+	return result, err
+}
+
+// Absent says what becomes of unclaimed members whom an earlier roster listed and this one does not.
+type Absent bool
+
+const (
+	KeepAbsent   Absent = false
+	RemoveAbsent Absent = true
+)
+
+// Upload is Enrol for a network that who owns.
+func (s *Service) Upload(ctx context.Context, who access.Actor, networkID string, people []roster.Person, absent Absent) (Outcome, error) {
+	return s.apply(ctx, who, people, absent, func(*store.Tx) (string, error) { return networkID, nil })
+}
+
+func (s *Service) apply(ctx context.Context, who access.Actor, people []roster.Person, absent Absent, target func(*store.Tx) (string, error)) (Outcome, error) {
 	rows, err := s.read(ctx, people)
 	if err != nil {
-		return network.Network{}, err
+		return Outcome{}, err
 	}
-	var community network.Network
+	var outcome Outcome
 	err = s.DB.Write(ctx, func(tx *store.Tx) error {
-		// Two rosters may hold the same new person, whom only one may create.
-		if err := tx.Lock(ctx, "enrolment"); err != nil {
+		networkID, err := target(tx)
+		if err != nil {
 			return err
 		}
-		if community, err = s.Networks.Ensure(ctx, tx, who, title, limit); err != nil {
+		// This locks the networks, so of two rosters with the same new person only one creates them.
+		ctx, upload, err := s.Networks.BeginUpload(ctx, tx, who, networkID)
+		if err != nil {
 			return err
 		}
-		gone, err := identify(ctx, tx, community.ID, rows)
+		gone, err := identify(ctx, tx, upload, rows)
 		if err != nil {
 			return err
 		}
 		for _, row := range rows {
-			if err := s.enrol(ctx, tx, who, community.ID, row); err != nil {
+			treatment, err := upload.Place(ctx, row.ID, row.Email)
+			if err == nil && (treatment == network.Create || treatment == network.Write) {
+				err = s.write(ctx, tx, upload.Network(), row, treatment)
+			}
+			if err != nil {
 				return err
 			}
+			outcome.count(row, treatment)
+		}
+		if absent == KeepAbsent {
+			return nil
 		}
 		for _, id := range gone {
-			if err := s.Networks.Leave(ctx, tx, who, community.ID, id); err != nil {
+			if err := s.Networks.Leave(ctx, tx, access.System, upload.Network(), id); err != nil {
 				return err
 			}
 		}
+		outcome.Removed = len(gone)
 		return nil
 	})
-	return community, err
+	if err != nil {
+		return Outcome{}, err
+	}
+	return outcome, nil
 }
 
 // row is a person as the roster has them. Their ID is empty if they are new.
 type row struct {
 	account.Person
 	statements []intent.Statement
-	claimed    bool
+	// member is how the network has them so far, if it does.
+	member *intent.Party
 }
 
-func (s *Service) enrol(ctx context.Context, tx *store.Tx, who access.Actor, networkID string, r row) (err error) {
-	if r.claimed {
-		return s.Networks.InviteListed(ctx, tx, who, networkID, r.ID, r.Email)
-	}
-	if r.ID == "" {
+func (r row) gainsAddress() bool { return r.member != nil && r.member.Email != r.Email }
+
+// write acts as the system, as no organiser acts for another person.
+func (s *Service) write(ctx context.Context, tx *store.Tx, networkID string, r row, treatment network.Treatment) (err error) {
+	who := access.System
+	if treatment == network.Create {
 		var created bus.Cause
 		r.ID, created, err = s.Accounts.Create(ctx, tx, who, r.Email, r.Profile)
 		ctx = bus.Because(ctx, created)
 	} else {
 		err = s.Accounts.Update(ctx, tx, who, r.ID, r.Profile)
+	}
+	if err == nil && r.gainsAddress() {
+		err = s.Accounts.SetAddress(ctx, tx, who, r.ID, r.Email)
 	}
 	if err != nil {
 		return err

@@ -14,33 +14,18 @@ import (
 
 // identify gives each row the id of the user that it stands for, if any, and
 // returns the unclaimed members from an earlier roster for whom no row stands.
-func identify(ctx context.Context, tx *store.Tx, networkID string, rows []row) (gone []string, err error) {
-	ids, err := network.Members(ctx, tx, networkID)
+func identify(ctx context.Context, tx *store.Tx, upload *network.Upload, rows []row) (gone []string, err error) {
+	ids, err := network.Members(ctx, tx, upload.Network())
 	if err != nil {
 		return nil, err
 	}
-	members, err := intent.Parties(ctx, tx, networkID, ids)
+	members, err := intent.Parties(ctx, tx, upload.Network(), ids)
 	if err != nil {
 		return nil, err
 	}
-	byName := map[string][]*intent.Party{} // those without an address
-	for _, member := range slices.SortedFunc(maps.Values(members), func(a, b *intent.Party) int { return account.Compare(a.Person, b.Person) }) {
-		if name := strings.ToLower(member.Name); member.Email == "" {
-			byName[name] = append(byName[name], member)
-		}
-	}
-	// Unchanged rows choose first, so that namesakes do not trade places.
-	for _, fits := range []func(row, *intent.Party) bool{unchanged, func(row, *intent.Party) bool { return true }} {
-		for i, r := range rows {
-			if r.Email != "" || r.ID != "" {
-				continue
-			}
-			name := strings.ToLower(r.Name)
-			if at := slices.IndexFunc(byName[name], func(member *intent.Party) bool { return fits(r, member) }); at >= 0 {
-				rows[i].ID = byName[name][at].ID
-				byName[name] = slices.Delete(byName[name], at, at+1)
-			}
-		}
+	earlier, err := upload.Earlier(ctx)
+	if err != nil {
+		return nil, err
 	}
 	for i, r := range rows {
 		if r.Email != "" {
@@ -48,28 +33,48 @@ func identify(ctx context.Context, tx *store.Tx, networkID string, rows []row) (
 				return nil, err
 			}
 		}
-		if rows[i].ID != "" {
-			if rows[i].claimed, err = account.Claimed(ctx, tx, rows[i].ID); err != nil {
-				return nil, err
-			}
-		}
-		delete(members, rows[i].ID)
 	}
-	listed, err := network.FromRoster(ctx, tx, networkID)
-	if err != nil {
-		return nil, err
+	identifyByName(rows, earlier, members)
+	for i, r := range rows {
+		rows[i].member = members[r.ID]
+		delete(members, r.ID)
 	}
-	for _, id := range listed {
-		if members[id] == nil {
-			continue
-		}
-		if claimed, err := account.Claimed(ctx, tx, id); err != nil {
-			return nil, err
-		} else if !claimed {
-			gone = append(gone, id)
+	for _, listed := range earlier {
+		if members[listed.UserID] != nil && !listed.Claimed {
+			gone = append(gone, listed.UserID)
 		}
 	}
 	return gone, nil
+}
+
+// identifyByName finds the rows of those who were listed without an address.
+func identifyByName(rows []row, earlier []network.Listed, members map[string]*intent.Party) {
+	byName := map[string][]network.Listed{}
+	for _, listed := range earlier {
+		if name := strings.ToLower(listed.Name); listed.Email == "" && (listed.Claimed || members[listed.UserID] != nil) {
+			byName[name] = append(byName[name], listed)
+		}
+	}
+	same := func(r row, listed network.Listed) bool {
+		return !listed.Claimed && unchanged(r, members[listed.UserID])
+	}
+	// Unchanged rows choose first, so that namesakes do not trade places.
+	for _, fits := range []func(row, network.Listed) bool{
+		func(r row, listed network.Listed) bool { return r.Email == "" && same(r, listed) },
+		same, // only its address is new
+		func(r row, _ network.Listed) bool { return r.Email == "" },
+	} {
+		for i, r := range rows {
+			if r.ID != "" {
+				continue
+			}
+			name := strings.ToLower(r.Name)
+			if at := slices.IndexFunc(byName[name], func(listed network.Listed) bool { return fits(r, listed) }); at >= 0 {
+				rows[i].ID = byName[name][at].UserID
+				byName[name] = slices.Delete(byName[name], at, at+1)
+			}
+		}
+	}
 }
 
 func unchanged(r row, member *intent.Party) bool {

@@ -41,7 +41,7 @@ func TestOnlyItsTwoPeopleReachAConversation(t *testing.T) {
 	})
 }
 
-func TestAConversationOutlastsItsNetworkButNotAnAccount(t *testing.T) {
+func TestAConversationOutlastsItsNetworkAndOneAccount(t *testing.T) {
 	inTown(t, func(t *testing.T, w town) {
 		path := w.meet()
 		w.bo.Browser.MustTool("delete_network_membership", M{"networkId": w.network, "userId": w.bo.ID})
@@ -51,9 +51,24 @@ func TestAConversationOutlastsItsNetworkButNotAnAccount(t *testing.T) {
 		w.cy.CLI.Do("GET", "/api/users/"+w.bo.ID, nil).Want(404)
 		w.ana.CLI.Do("GET", "/api/auth/export", nil).Is("conversations.0.messages.0.parts.0.text", "hello").Is("opportunities.0.status", "accepted")
 
+		w.Admin("root").CLI.Do("DELETE", "/api/networks/"+w.network, nil).Want(200)
+		w.Drain()
+		listed(w.ana.CLI, "accepted", 1)
+		w.bo.CLI.Do("GET", w.path, nil).Want(200).Is("status", "accepted")
+		w.ana.CLI.Do("GET", "/api/auth/export", nil).Want(200).Is("opportunities.0.status", "accepted")
+
+		say(w.bo.Agent, path, "hello again").Want(201)
+		say(w.ana.CLI, path, "mine").Want(201)
 		w.bo.Browser.Do("DELETE", "/api/auth/account", M{"password": apitest.Password}).Want(200)
-		w.ana.CLI.Do("GET", "/api/conversations", nil).Is("conversations", "[]")
-		wantRows(w.Server, "messages WHERE parts LIKE '%hello%'", 0)
+		wantRows(w.Server, "messages WHERE parts LIKE '%hello%' OR sender_id LIKE '%"+w.bo.ID+"'", 0)
+		w.ana.CLI.Do("GET", "/api/conversations", nil).Is("conversations.0.metadata.title", "Former member")
+		w.ana.CLI.Do("GET", path+"/messages", nil).Is("messages.0.erased", true).Is("messages.1.parts", "[]").
+			Is("messages.2.parts.0.text", "mine").Is("messages.2.erased", nil)
+		w.ana.CLI.Do("GET", "/api/auth/export", nil).Is("conversations.0.messages.2.parts.0.text", "mine")
+		say(w.ana.CLI, path, "anyone there?").Want(409)
+
+		w.ana.Browser.Do("DELETE", "/api/auth/account", M{"password": apitest.Password}).Want(200)
+		wantRows(w.Server, "conversations WHERE kind = 'direct'", 0)
 	})
 }
 

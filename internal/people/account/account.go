@@ -64,8 +64,9 @@ type Service struct {
 	// Invited lets a new user in on an invitation's code, in the transaction of
 	// their sign-up, or refuses.
 	Invited func(ctx context.Context, tx *store.Tx, code, newUserID string) error
-	// LinkStillValid refuses a sign-in link whose issuer could no longer ask for it.
-	LinkStillValid func(ctx context.Context, tx *store.Tx, issuerID, userID string) error
+	// Redeeming readies an account for the holder of its sign-in link, or refuses
+	// a link whose issuer could no longer ask for it.
+	Redeeming func(ctx context.Context, tx *store.Tx, link Link) error
 
 	bus     *bus.Bus
 	exports map[string]func(context.Context, access.Actor) (any, error)

@@ -46,6 +46,11 @@ func TestExportHoldsOwnDataAndNoSecret(t *testing.T) {
 		ana, bo := s.User("ana"), s.User("bo")
 		s.Accounts.AddExport("extra", func(_ context.Context, who access.Actor) (any, error) { return who.Person, nil })
 		ana.Agent.Do("GET", "/api/auth/export", nil).Want(403)
+		root := s.Admin("root")
+		for _, subject := range []string{ana.ID, ana.AgentID, bo.ID, "*"} {
+			root.Browser.MustTool("set_access_rule", M{"subjectId": subject, "object": "skill:read_docs", "operation": "use", "effect": "deny"})
+		}
+		ana.CLI.Do("GET", "/api/auth/export", nil).Is("accessRules.0.subjectId", ana.ID).Is("accessRules.1.subjectId", ana.AgentID).Is("accessRules.2", nil)
 		export := ana.CLI.Do("GET", "/api/auth/export", nil).Want(200).Is("user.email", ana.Email).Is("agents.0.id", ana.AgentID).Is("extra", ana.ID)
 		if export.Len("keys") != 3 {
 			t.Errorf("want three keys: %s", export.Text)

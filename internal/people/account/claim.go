@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"parley/internal/core/access"
+	"parley/internal/core/acl"
 	"parley/internal/core/bus"
 	"parley/internal/core/fault"
 	"parley/internal/core/store"
@@ -60,8 +61,8 @@ func (s *Service) Provide(ctx context.Context, tx *store.Tx, who access.Actor, e
 	if err != nil {
 		return "", err
 	}
-	if err = s.claim(ctx, tx, who, id, passwordHash); fault.Is(err, fault.Conflict) {
-		return "", fault.New(fault.Invalid, "%s already has an account. Use another address.", email)
+	if err = s.claim(ctx, tx, who, id, passwordHash, true); fault.Is(err, fault.Conflict) {
+		return "", fault.New(fault.Invalid, "%s already has an account. Use another address or, if its holder is someone else, 'parley admin release-address'.", email)
 	}
 	return id, err
 }
@@ -74,30 +75,43 @@ func (s *Service) rename(ctx context.Context, tx *store.Tx, who access.Actor, id
 	return s.Update(ctx, tx, who, id, Profile{name, row.Bio, row.Location, row.Organisation})
 }
 
-func (s *Service) claim(ctx context.Context, tx *store.Tx, who access.Actor, id, passwordHash string) error {
-	changed, err := query.New(tx).ClaimUser(ctx, query.ClaimUserParams{ID: id, PasswordHash: passwordHash, Now: tx.Now})
+func (s *Service) claim(ctx context.Context, tx *store.Tx, who access.Actor, id, passwordHash string, vouched bool) error {
+	changed, err := query.New(tx).ClaimUser(ctx, query.ClaimUserParams{ID: id, PasswordHash: passwordHash, Vouched: vouched, Now: tx.Now})
 	if err != nil {
 		return fmt.Errorf("claim user: %w", err)
 	} else if changed == 0 {
 		return errClaimed
 	}
-	if err := query.New(tx).DeleteLink(ctx, id); err != nil {
+	if err := query.New(tx).DeleteLinks(ctx, id); err != nil {
 		return err
 	}
 	_, err = s.bus.Emit(ctx, tx, who, WasClaimed, id, nil)
 	return err
 }
 
+// Link says whose account a sign-in link claims, for which network, and who asked for it.
+type Link struct{ UserID, NetworkID, IssuerID string }
+
+// Issuer returns the operator, or the person who asked for the link.
+func (l Link) Issuer() access.Actor {
+	if l.IssuerID == access.System.ID {
+		return access.System
+	}
+	return access.Person(l.IssuerID)
+}
+
 // NewSignInLink returns the token that claims an unclaimed account, in place of
-// any earlier one. Its caller decides whether who may ask.
-func (s *Service) NewSignInLink(ctx context.Context, tx *store.Tx, who access.Actor, userID string) (string, error) {
+// any earlier one for that network. Its caller decides whether who may ask.
+func (s *Service) NewSignInLink(ctx context.Context, tx *store.Tx, who access.Actor, networkID, userID string) (string, error) {
 	if claimed, err := Claimed(ctx, tx, userID); err != nil {
 		return "", err
 	} else if claimed {
 		return "", errClaimed
 	}
 	token, hash := store.NewSecret("parley_link_")
-	err := query.New(tx).SetLink(ctx, query.SetLinkParams{UserID: userID, Hash: hash, IssuerID: who.ID, ExpiresAt: tx.Now + linkLife.Milliseconds()})
+	err := query.New(tx).SetLink(ctx, query.SetLinkParams{
+		UserID: userID, NetworkID: networkID, Hash: hash, IssuerID: who.ID, ExpiresAt: tx.Now + linkLife.Milliseconds(),
+	})
 	if err != nil {
 		return "", fmt.Errorf("store sign-in link: %w", err)
 	}
@@ -107,12 +121,12 @@ func (s *Service) NewSignInLink(ctx context.Context, tx *store.Tx, who access.Ac
 
 var errBadLink = fault.New(fault.Gone, "This link is used up or too old. Ask whoever sent it for a new one.")
 
-func findLink(ctx context.Context, from store.Querier, now int64, token string) (query.FindLinkRow, error) {
+func findLink(ctx context.Context, from store.Querier, now int64, token string) (Link, error) {
 	link, err := query.New(from).FindLink(ctx, query.FindLinkParams{Hash: store.HashSecret(token), Now: now})
 	if errors.Is(err, sql.ErrNoRows) {
-		return link, errBadLink
+		return Link{}, errBadLink
 	}
-	return link, err
+	return Link(link), err
 }
 
 // Claim redeems a sign-in link: it sets the account's password and signs its
@@ -133,12 +147,16 @@ func (s *Service) Claim(ctx context.Context, peer, token, password string) (sess
 		if err != nil {
 			return err
 		}
-		if s.LinkStillValid != nil {
-			if err := s.LinkStillValid(ctx, tx, link.IssuerID, link.UserID); err != nil {
+		if s.Redeeming != nil {
+			if err := s.Redeeming(ctx, tx, link); err != nil {
 				return err
 			}
 		}
-		if err := s.claim(ctx, tx, access.Person(link.UserID), link.UserID, hash); errors.Is(err, errClaimed) {
+		vouched, err := acl.IsAdmin(ctx, tx, link.Issuer())
+		if err != nil {
+			return err
+		}
+		if err := s.claim(ctx, tx, access.Person(link.UserID), link.UserID, hash, vouched); errors.Is(err, errClaimed) {
 			return errBadLink
 		} else if err != nil {
 			return err

@@ -42,7 +42,7 @@ func (s *Service) Delete(ctx context.Context, who access.Actor, password string)
 	})
 }
 
-// mayLeave keeps the last admin, as the next stranger to sign up would take their place.
+// mayLeave keeps the last admin, as only the operator could make another.
 func mayLeave(ctx context.Context, tx *store.Tx, userID string) error {
 	admins, err := lockAdmins(ctx, tx)
 	if err != nil || !slices.Equal(admins, []string{userID}) {

@@ -53,6 +53,7 @@ type User struct {
 	Organisation string `json:"organisation"`
 	Settings
 	Unclaimed  bool       `json:"isGhost"`
+	Vouched    bool       `json:"emailVouched" doc:"The operator or an admin says that the address is this person's"`
 	Onboarding Onboarding `json:"onboarding"`
 	CreatedAt  time.Time  `json:"createdAt"`
 	UpdatedAt  time.Time  `json:"updatedAt"`
@@ -76,8 +77,8 @@ func Details(ctx context.Context, from store.Querier, userID string) (User, erro
 	}
 	user := User{
 		ID: row.ID, Email: row.Email.String, Name: row.Name, Bio: row.Bio, Location: row.Location, Organisation: row.Organisation,
-		Settings:   Settings{row.Timezone, row.Avatar, nil, Notifications{row.ConnectionUpdates, row.WeeklyNewsletter}},
-		Unclaimed:  row.ClaimedAt == 0,
+		Settings:  Settings{row.Timezone, row.Avatar, nil, Notifications{row.ConnectionUpdates, row.WeeklyNewsletter}},
+		Unclaimed: row.ClaimedAt == 0, Vouched: row.Vouched,
 		Onboarding: Onboarding{store.OptionalTime(row.ProfileConfirmedAt), store.OptionalTime(row.OnboardedAt)},
 		CreatedAt:  store.Time(row.CreatedAt), UpdatedAt: store.Time(row.UpdatedAt),
 	}

@@ -22,7 +22,7 @@ UPDATE users SET timezone = @timezone, avatar = @avatar, socials = @socials,
 WHERE id = @id;
 
 -- name: ClaimUser :execrows
-UPDATE users SET password_hash = @password_hash, claimed_at = @now WHERE id = @id AND claimed_at = 0;
+UPDATE users SET password_hash = @password_hash, claimed_at = @now, vouched = @vouched WHERE id = @id AND claimed_at = 0;
 
 -- name: SwapPassword :execrows
 UPDATE users SET password_hash = @new_hash WHERE id = @id AND password_hash = @old_hash;
@@ -40,11 +40,17 @@ SELECT COUNT(*) FROM users WHERE id <> $1 AND claimed_at <> 0;
 DELETE FROM users WHERE id = $1;
 
 -- name: SetLink :exec
-INSERT INTO sign_in_links (user_id, hash, issuer_id, expires_at) VALUES ($1, $2, $3, $4)
-ON CONFLICT (user_id) DO UPDATE SET hash = excluded.hash, issuer_id = excluded.issuer_id, expires_at = excluded.expires_at;
+INSERT INTO sign_in_links (user_id, network_id, hash, issuer_id, expires_at) VALUES ($1, $2, $3, $4, $5)
+ON CONFLICT (user_id, network_id) DO UPDATE SET hash = excluded.hash, issuer_id = excluded.issuer_id, expires_at = excluded.expires_at;
 
 -- name: FindLink :one
-SELECT user_id, issuer_id FROM sign_in_links WHERE hash = @hash AND expires_at > @now;
+SELECT user_id, network_id, issuer_id FROM sign_in_links WHERE hash = @hash AND expires_at > @now;
 
--- name: DeleteLink :exec
+-- name: DeleteLinks :exec
 DELETE FROM sign_in_links WHERE user_id = $1;
+
+-- name: SetAddress :exec
+UPDATE users SET email = @email, vouched = @vouched, updated_at = @now WHERE id = @id;
+
+-- name: AnyUser :one
+SELECT EXISTS (SELECT 1 FROM users);

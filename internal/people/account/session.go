@@ -48,9 +48,43 @@ type Applicant struct {
 	InviteCode string `json:"inviteCode,omitempty" maxLength:"200"`
 }
 
-var errUninvited = fault.New(fault.Forbidden, "Signing up here takes an invitation. Ask a member for one.")
+// Door says how someone with no account can get one.
+type Door struct {
+	// FirstRun means that there are no accounts, so the next to sign up becomes the admin.
+	FirstRun bool
+	// Open means that signing up takes no invitation.
+	Open bool
+	// NeedsAdmin means that there are accounts and no admin, whom only the operator can make.
+	NeedsAdmin bool
+}
 
-// SignUp makes an account and signs its person in. On a server with no admin it
+// MakeAnAdmin is what to say of a Door that NeedsAdmin.
+const MakeAnAdmin = "This server has accounts and no admin. Its operator makes one with 'parley admin create-user --admin'."
+
+// Door is for anyone, signed in or not.
+func (s *Service) Door(ctx context.Context) (Door, error) {
+	inhabited, err := query.New(s.DB.Read()).AnyUser(ctx)
+	if err != nil {
+		return Door{}, fmt.Errorf("look for accounts: %w", err)
+	}
+	admins, err := acl.Admins(ctx, s.DB.Read())
+	return Door{FirstRun: !inhabited, Open: !inhabited || s.OpenSignUp, NeedsAdmin: inhabited && len(admins) == 0}, err
+}
+
+// uninvited returns the refusal for someone who has no invitation.
+func uninvited(ctx context.Context, from store.Querier) error {
+	admins, err := acl.Admins(ctx, from)
+	if err != nil {
+		return err
+	}
+	advice := "Ask a member for one."
+	if len(admins) == 0 {
+		advice = MakeAnAdmin
+	}
+	return fault.New(fault.Forbidden, "Signing up here takes an invitation. %s", advice)
+}
+
+// SignUp makes an account and signs its person in. On a store with no accounts it
 // takes no invitation, and makes them the admin. Attempts count against peer,
 // the caller's network address.
 func (s *Service) SignUp(ctx context.Context, peer string, in Applicant) (session Session, err error) {
@@ -79,13 +113,17 @@ func (s *Service) admit(ctx context.Context, tx *store.Tx, in Applicant, passwor
 	if err != nil {
 		return "", err
 	}
-	admins, err := lockAdmins(ctx, tx)
-	if err != nil {
+	// Under this lock, only one of two who sign up at once finds no account.
+	if _, err := lockAdmins(ctx, tx); err != nil {
 		return "", err
 	}
-	first := len(admins) == 0
+	inhabited, err := query.New(tx).AnyUser(ctx)
+	if err != nil {
+		return "", fmt.Errorf("look for accounts: %w", err)
+	}
+	first := !inhabited
 	if in.InviteCode == "" && !first && !s.OpenSignUp || in.InviteCode != "" && s.Invited == nil {
-		return "", errUninvited
+		return "", uninvited(ctx, tx)
 	}
 	// A taken address is refused only after the code is tried, so that a
 	// stranger cannot use a wrong code to learn who is here.
@@ -97,7 +135,7 @@ func (s *Service) admit(ctx context.Context, tx *store.Tx, in Applicant, passwor
 		return "", err
 	}
 	ctx = bus.Because(ctx, cause)
-	if err := s.claim(ctx, tx, access.Person(id), id, passwordHash); err != nil {
+	if err := s.claim(ctx, tx, access.Person(id), id, passwordHash, first); err != nil {
 		return "", err
 	}
 	if in.InviteCode != "" {

@@ -74,10 +74,34 @@ func listed(s *apitest.Server, name string) string {
 
 func TestOnlyTheFirstToSignUpNeedsNoInvitationAndIsAdmin(t *testing.T) {
 	each(t, func(t *testing.T, s *apitest.Server) {
+		wantDoor(s, account.Door{FirstRun: true, Open: true})
 		race(t, 6, map[int]int{201: 1, 403: 5}, func(i int) *apitest.Reply { return signUp(s, fmt.Sprint("person", i), "") })
 		if admins, err := acl.Admins(t.Context(), s.DB().Read()); err != nil || len(admins) != 1 {
 			t.Errorf("the admins are %v: %v", admins, err)
 		}
+		wantDoor(s, account.Door{})
+	})
+}
+
+func wantDoor(s *apitest.Server, want account.Door) {
+	s.T.Helper()
+	if got, err := s.Accounts.Door(s.T.Context()); err != nil || got != want {
+		s.T.Errorf("the door is %+v, want %+v: %v", got, want, err)
+	}
+}
+
+func TestNobodySignsUpAsAdminOfARostersStore(t *testing.T) {
+	each(t, func(t *testing.T, s *apitest.Server) {
+		listed(s, "ana")
+		wantDoor(s, account.Door{NeedsAdmin: true})
+		if refusal := signUp(s, "mal", "").Want(403).Text; !strings.Contains(refusal, "create-user --admin") {
+			t.Errorf("no advice in %s", refusal)
+		}
+		s.Accounts.OpenSignUp = true
+		s.Session(signUp(s, "mal", "").Want(201).Str("token")).Do("GET", "/api/networks", nil).Is("networks.1", nil)
+		wantDoor(s, account.Door{Open: true, NeedsAdmin: true})
+		s.Admin("root")
+		wantDoor(s, account.Door{Open: true})
 	})
 }
 
@@ -195,10 +219,11 @@ func TestChangingThePasswordEndsOtherSessions(t *testing.T) {
 
 func TestOnlyALinkClaimsARostersAddress(t *testing.T) {
 	each(t, func(t *testing.T, s *apitest.Server) {
+		const club = "club"
 		id := listed(s, "ana")
 		link := func() (token string) {
 			s.Write(func(tx *store.Tx) (err error) {
-				token, err = s.Accounts.NewSignInLink(t.Context(), tx, access.System, id)
+				token, err = s.Accounts.NewSignInLink(t.Context(), tx, access.System, club, id)
 				return err
 			})
 			return token
@@ -216,14 +241,14 @@ func TestOnlyALinkClaimsARostersAddress(t *testing.T) {
 		claim(old).Want(410)
 
 		token := link()
-		s.Accounts.LinkStillValid = func(context.Context, *store.Tx, string, string) error { return fault.New(fault.Forbidden, "No.") }
+		s.Accounts.Redeeming = func(context.Context, *store.Tx, account.Link) error { return fault.New(fault.Forbidden, "No.") }
 		claim(token).Want(403)
-		s.Accounts.LinkStillValid = nil
+		s.Accounts.Redeeming = nil
 		race(t, 5, map[int]int{200: 1, 410: 4}, func(int) *apitest.Reply { return claim(token) })
 		signIn(s, "ana@example.org", apitest.Password).Want(200).Is("user.id", id).Is("user.isGhost", false)
 
 		err := s.DB().Write(t.Context(), func(tx *store.Tx) error {
-			_, err := s.Accounts.NewSignInLink(t.Context(), tx, access.System, id)
+			_, err := s.Accounts.NewSignInLink(t.Context(), tx, access.System, club, id)
 			return err
 		})
 		if !fault.Is(err, fault.Conflict) {

@@ -24,12 +24,18 @@ type Service struct {
 
 // Pair is two people, in the order of their ids, and their conversation.
 type Pair struct {
-	ID     string
+	ID string
+	// People holds "" in place of one who has deleted their account.
 	People [2]string
 	// Network is where they met. A key that is limited to another does not see them.
 	Network   string
 	CreatedAt int64
 }
+
+func (p Pair) ended() bool { return slices.Contains(p.People[:], "") }
+
+// lock keeps a message from slipping in while one of the two leaves.
+func (p Pair) lock(ctx context.Context, tx *store.Tx) error { return tx.Lock(ctx, "direct "+p.ID) }
 
 func sorted(a, b string) [2]string { return [2]string{min(a, b), max(a, b)} }
 
@@ -41,7 +47,7 @@ func Of(ctx context.Context, from store.Querier, userIDs ...string) ([]Pair, err
 	}
 	pairs := make([]Pair, len(rows))
 	for i, row := range rows {
-		pairs[i] = Pair{row.ID, [2]string{row.FirstID, row.SecondID}, row.NetworkID, row.CreatedAt}
+		pairs[i] = Pair{row.ID, [2]string{row.FirstID.String, row.SecondID.String}, row.NetworkID, row.CreatedAt}
 	}
 	return pairs, nil
 }
@@ -58,7 +64,7 @@ func With(ctx context.Context, from store.Querier, who access.Actor, otherID str
 	if err != nil {
 		return Pair{}, err
 	}
-	if i := slices.IndexFunc(pairs, func(p Pair) bool { return p.People == sorted(who.Person, otherID) }); i >= 0 {
+	if i := slices.IndexFunc(pairs, func(p Pair) bool { return !p.ended() && p.People == sorted(who.Person, otherID) }); i >= 0 {
 		return pairs[i], nil
 	}
 	return Pair{}, fault.New(fault.NotFound, "You have no conversation with that person. One opens when you both accept an introduction.")
@@ -84,19 +90,35 @@ func (s *Service) Open(ctx context.Context, tx *store.Tx, who access.Actor, othe
 	if err != nil {
 		return err
 	}
-	return query.New(tx).Insert(ctx, query.InsertParams{ID: id, FirstID: people[0], SecondID: people[1], NetworkID: networkID, CreatedAt: tx.Now})
+	return query.New(tx).Insert(ctx, query.InsertParams{
+		ID: id, FirstID: store.Null(people[0]), SecondID: store.Null(people[1]), NetworkID: networkID, CreatedAt: tx.Now,
+	})
 }
 
-// OnDeleting erases the conversations of a person who deletes their account.
+// OnDeleting erases what a person who deletes their account has said. The other keeps the rest.
 func (s *Service) OnDeleting(ctx context.Context, tx *store.Tx, event bus.Event) error {
 	pairs, err := Of(ctx, tx, event.Subject)
 	if err != nil {
 		return err
 	}
 	for _, pair := range pairs {
-		if err := conversation.Erase(ctx, tx, pair.ID); err != nil {
+		if err := pair.leave(ctx, tx, event.Subject); err != nil {
 			return fmt.Errorf("erase conversation: %w", err)
 		}
 	}
 	return nil
+}
+
+func (p Pair) leave(ctx context.Context, tx *store.Tx, userID string) error {
+	if err := p.lock(ctx, tx); err != nil {
+		return err
+	}
+	if p.ended() {
+		return conversation.Erase(ctx, tx, p.ID)
+	}
+	queries := query.New(tx)
+	if err := queries.DeleteMember(ctx, query.DeleteMemberParams{ConversationID: p.ID, ActorID: userID}); err != nil {
+		return err
+	}
+	return queries.EraseMessagesOf(ctx, query.EraseMessagesOfParams{ID: p.ID, PersonID: userID, AgentID: access.AgentOf(userID).ID})
 }

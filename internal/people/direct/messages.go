@@ -33,6 +33,7 @@ type (
 		SenderID       string    `json:"senderId" doc:"The person, even if their agent sent it"`
 		Role           string    `json:"role" enum:"user,agent"`
 		Parts          []Part    `json:"parts"`
+		Erased         bool      `json:"erased,omitempty" doc:"A former member sent it, so it has no sender and no parts"`
 		CreatedAt      time.Time `json:"createdAt"`
 	}
 	// Participant is one of the two.
@@ -41,6 +42,7 @@ type (
 		Type   string `json:"participantType" enum:"user"`
 		Name   string `json:"name"`
 		Avatar string `json:"avatar"`
+		Former bool   `json:"former,omitempty" doc:"They deleted their account, so they have no id, and nothing more can be sent"`
 	}
 	// View is a conversation as one of its two people sees it.
 	View struct {
@@ -70,6 +72,7 @@ func (s *Service) Skills() []*skill.Skill {
 
 func (p Pair) show(said conversation.Message) Message {
 	message := Message{ID: said.ID, ConversationID: p.ID, SenderID: said.SenderID, Role: "user", CreatedAt: store.Time(said.At)}
+	message.Parts, message.Erased = []Part{}, said.SenderID == ""
 	for _, person := range p.People {
 		if said.SenderID == access.AgentOf(person).ID {
 			message.SenderID, message.Role = person, "agent"
@@ -92,6 +95,14 @@ func (s *Service) send(ctx context.Context, who access.Actor, draft Draft) (sent
 		pair, err := Find(ctx, tx, who, draft.ConversationID)
 		if err != nil {
 			return err
+		}
+		if err := pair.lock(ctx, tx); err != nil {
+			return err
+		}
+		if pair, err = Find(ctx, tx, who, pair.ID); err != nil {
+			return err
+		} else if pair.ended() {
+			return fault.New(fault.Conflict, "The other person has deleted their account, so nothing more can be sent here.")
 		}
 		said, err := s.Conversations.PostForPerson(ctx, tx, who, pair.ID, parts...)
 		sent = pair.show(said)
@@ -159,11 +170,15 @@ func (s *Service) ViewWith(ctx context.Context, who access.Actor, otherID string
 func (s *Service) view(ctx context.Context, who access.Actor, pair Pair) (View, error) {
 	view := View{ID: pair.ID, CreatedAt: store.Time(pair.CreatedAt)}
 	for _, id := range pair.People {
-		person, err := account.Details(ctx, s.DB.Read(), id)
-		if err != nil {
-			return view, err
+		person := Participant{Type: "user", Name: "Former member", Former: true}
+		if id != "" {
+			user, err := account.Details(ctx, s.DB.Read(), id)
+			if err != nil {
+				return view, err
+			}
+			person = Participant{ID: id, Type: "user", Name: user.Name, Avatar: user.Avatar}
 		}
-		view.Participants = append(view.Participants, Participant{id, "user", person.Name, person.Avatar})
+		view.Participants = append(view.Participants, person)
 		if id != who.Person {
 			view.Metadata.Title = person.Name
 		}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"parley/internal/core/access"
+	"parley/internal/core/bus"
 	"parley/internal/core/fault"
 	"parley/internal/core/store"
 	"parley/internal/people/account"
@@ -50,7 +51,7 @@ func (s *Service) Invite(ctx context.Context, who access.Actor, id string, guest
 		} else if count >= mostInvited {
 			return fault.New(fault.Conflict, "You have %d invitations open, which is the limit. Withdraw some, or share the link code.", mostInvited)
 		}
-		if guest.UserID, sent.NewAccount, err = s.identify(ctx, tx, guest); err != nil {
+		if guest.UserID, sent.NewAccount, err = s.identify(ctx, tx, v, guest); err != nil {
 			return err
 		}
 		if sent.NewInvitation, err = s.invite(ctx, tx, who, v.ID, guest); err != nil {
@@ -64,7 +65,7 @@ func (s *Service) Invite(ctx context.Context, who access.Actor, id string, guest
 }
 
 // identify returns a guest's user id. For an unknown address it makes an unclaimed account.
-func (s *Service) identify(ctx context.Context, tx *store.Tx, guest Guest) (id string, created bool, err error) {
+func (s *Service) identify(ctx context.Context, tx *store.Tx, v View, guest Guest) (id string, created bool, err error) {
 	if guest.UserID != "" {
 		found, err := account.List(ctx, tx, []string{guest.UserID})
 		if err == nil && len(found) == 0 {
@@ -75,20 +76,46 @@ func (s *Service) identify(ctx context.Context, tx *store.Tx, guest Guest) (id s
 	if guest.Email, err = account.ParseEmail(guest.Email); err != nil {
 		return "", false, err
 	}
-	if id, err = account.IDByEmail(ctx, tx, guest.Email); err != nil || id != "" {
-		return id, false, err
+	if id, err = account.IDByEmail(ctx, tx, guest.Email); err != nil {
+		return "", false, err
+	} else if id != "" {
+		return id, false, reachableByAddress(ctx, tx, v.ID, id)
 	}
-	local, _, _ := strings.Cut(guest.Email, "@")
-	id, _, err = s.Accounts.Create(ctx, tx, access.System, guest.Email, account.Profile{Name: cmp.Or(strings.TrimSpace(guest.Name), local)})
+	if err := s.mayBringIn(ctx, tx, v.ID); err != nil {
+		return "", false, err
+	} else if s.ClosedSignUp && v.Role != RoleOwner {
+		return "", false, errNotOwner
+	}
+	id, _, err = s.Accounts.Create(ctx, tx, access.System, guest.Email, account.Profile{Name: cmp.Or(strings.TrimSpace(guest.Name), nameFrom(guest.Email))})
 	return id, true, err
 }
 
-// InviteListed invites someone whom a roster lists, unless they are a member.
-func (s *Service) InviteListed(ctx context.Context, tx *store.Tx, who access.Actor, networkID, userID, email string) error {
-	if who != access.System {
-		return errOperatorOnly
+func nameFrom(email string) string {
+	local, _, _ := strings.Cut(email, "@")
+	return local
+}
+
+// reachableByAddress refuses to let an address stand for an account that may be an impostor's.
+func reachableByAddress(ctx context.Context, from store.Querier, networkID, userID string) error {
+	t, err := tiesOf(ctx, from, userID)
+	if err != nil || !t.doubtful() || t.listedBy(networkID) || t.inOrInvited(networkID) {
+		return err
 	}
-	_, err := s.invite(ctx, tx, who, networkID, Guest{UserID: userID, Email: email, Role: RoleMember})
+	return fault.New(fault.Conflict, "Someone has claimed that address, and no admin has vouched that it is theirs. "+
+		"If you know that it is, invite them by their id, %s. Otherwise ask an admin to release it.", userID)
+}
+
+// OnAddressChanging ends the invitations that were meant for an account's old address.
+func (s *Service) OnAddressChanging(ctx context.Context, tx *store.Tx, event bus.Event) error {
+	if err := lock(ctx, tx); err != nil {
+		return err
+	}
+	invitations, err := query.New(tx).ListInvitationsOf(ctx, event.Subject)
+	for _, invitation := range invitations {
+		if err == nil && invitation.Email != "" {
+			_, err = s.uninvite(ctx, tx, access.System, invitation.ID, event.Subject)
+		}
+	}
 	return err
 }
 

@@ -93,6 +93,20 @@ func enterable(ctx context.Context, from store.Querier, who access.Actor, entry 
 	return views[0], nil
 }
 
+var errClosed = fault.New(fault.Forbidden, "On this server, only a network that an admin made can bring in someone who has no account. Ask an admin.")
+
+// mayBringIn refuses if a network cannot be the way to an account.
+func (s *Service) mayBringIn(ctx context.Context, from store.Querier, networkID string) error {
+	if !s.ClosedSignUp {
+		return nil
+	}
+	maker, err := query.New(from).GetMaker(ctx, networkID)
+	if err == nil && !maker.ByAdmin {
+		return errClosed
+	}
+	return err
+}
+
 // EnterNewcomer makes a member of someone who signs up with a network's link code.
 func (s *Service) EnterNewcomer(ctx context.Context, tx *store.Tx, code, userID string) error {
 	if err := lock(ctx, tx); err != nil {
@@ -100,6 +114,9 @@ func (s *Service) EnterNewcomer(ctx context.Context, tx *store.Tx, code, userID 
 	}
 	id, err := byCode(ctx, tx, code)
 	if err != nil {
+		return err
+	}
+	if err := s.mayBringIn(ctx, tx, id); err != nil {
 		return err
 	}
 	return s.admit(ctx, tx, access.Person(userID), id, userID, RoleMember, Sharing{})

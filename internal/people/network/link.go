@@ -16,26 +16,36 @@ import (
 // One sentence for every cause, so that it does not tell of other networks.
 var errNoLink = fault.New(fault.Conflict, "A sign-in link is only for an account that nobody has claimed, and that is known to this network alone.")
 
-// soleNetwork returns the one network that may vouch for an unclaimed account.
-func soleNetwork(ctx context.Context, from store.Querier, userID string) (string, error) {
-	claimed, claimedErr := account.Claimed(ctx, from, userID)
-	ids, idsErr := Of(ctx, from, userID)
-	invitations, invitationsErr := query.New(from).ListInvitationsOf(ctx, userID)
-	rosters, rostersErr := query.New(from).ListRostersOf(ctx, userID)
-	if err := errors.Join(claimedErr, idsErr, invitationsErr, rostersErr); err != nil {
+// mayLink returns an account's ties, or refuses if who cannot hand it out for that network.
+func (s *Service) mayLink(ctx context.Context, from store.Querier, who access.Actor, networkID, userID string) (ties, error) {
+	v, err := owned(ctx, from, who, networkID)
+	if err != nil {
+		return ties{}, err
+	}
+	if _, err := standing(ctx, from, v, userID); err != nil {
+		return ties{}, err
+	}
+	if err := s.mayBringIn(ctx, from, v.ID); err != nil {
+		return ties{}, err
+	}
+	t, err := tiesOf(ctx, from, userID)
+	if err == nil && !t.linkable(v.ID) {
+		err = errNoLink
+	}
+	return t, err
+}
+
+// operatorsChoice returns the network for which the operator may hand an account out.
+func operatorsChoice(ctx context.Context, from store.Querier, userID string) (string, error) {
+	t, err := tiesOf(ctx, from, userID)
+	if err != nil {
 		return "", err
 	}
-	// Otherwise anyone could invite someone whom a roster has dropped, and read what it wrote.
-	if len(ids) == 0 && len(invitations) > 0 {
-		ids = rosters
+	ids := t.networks()
+	if at := slices.IndexFunc(ids, t.linkable); at >= 0 {
+		return ids[at], nil
 	}
-	for _, invitation := range invitations {
-		ids = append(ids, invitation.ID)
-	}
-	if ids = slices.Compact(ids); claimed || len(ids) != 1 {
-		return "", errNoLink
-	}
-	return ids[0], nil
+	return "", errNoLink
 }
 
 // SignInLink returns, to a network's owner, the token with which a member or an
@@ -45,35 +55,45 @@ func (s *Service) SignInLink(ctx context.Context, who access.Actor, id, userID s
 		return "", err
 	}
 	err = s.write(ctx, func(tx *store.Tx) error {
-		v, err := owned(ctx, tx, who, id)
-		if err != nil {
+		if _, err := s.mayLink(ctx, tx, who, id, userID); err != nil {
 			return err
 		}
-		if _, err := standing(ctx, tx, v, userID); err != nil {
-			return err
-		}
-		if _, err := soleNetwork(ctx, tx, userID); err != nil {
-			return err
-		}
-		token, err = s.Accounts.NewSignInLink(ctx, tx, who, userID)
+		token, err = s.Accounts.NewSignInLink(ctx, tx, who, id, userID)
 		return err
 	})
 	return token, err
 }
 
-// CheckLink refuses a sign-in link that its issuer could no longer ask for.
-func CheckLink(ctx context.Context, tx *store.Tx, issuerID, userID string) error {
+// Redeeming refuses a sign-in link that its issuer could no longer ask for. An
+// organiser may have kept the link, so other networks' invitations end.
+func (s *Service) Redeeming(ctx context.Context, tx *store.Tx, link account.Link) (err error) {
 	if err := lock(ctx, tx); err != nil {
 		return err
 	}
-	id, err := soleNetwork(ctx, tx, userID)
-	if err == nil && issuerID != access.System.ID {
-		_, err = owned(ctx, tx, access.Person(issuerID), id)
+	var t ties
+	if link.Issuer() == access.System {
+		_, err = operatorsChoice(ctx, tx, link.UserID)
+	} else {
+		t, err = s.mayLink(ctx, tx, link.Issuer(), link.NetworkID, link.UserID)
 	}
 	if _, refused := errors.AsType[*fault.Error](err); refused {
 		return fault.New(fault.Forbidden, "This sign-in link no longer holds. Ask the organiser for help.")
+	} else if err != nil {
+		return err
 	}
-	return err
+	for _, invitation := range t.invitations {
+		if invitation.ID == link.NetworkID {
+			continue
+		}
+		if _, err := s.uninvite(ctx, tx, access.System, invitation.ID, link.UserID); err != nil {
+			return err
+		}
+	}
+	// With no roster, the name is the one that the first inviter gave.
+	if len(t.rosters) == 0 && len(t.invitations) > 0 && t.invitations[0].ID != link.NetworkID {
+		return s.Accounts.Update(ctx, tx, access.System, link.UserID, account.Profile{Name: nameFrom(t.Email)})
+	}
+	return nil
 }
 
 // Link is a sign-in link's token, and whom it is for.
@@ -91,13 +111,14 @@ func (s *Service) SignInLinks(ctx context.Context, who access.Actor) (links []Li
 			return fmt.Errorf("read accounts: %w", err)
 		}
 		for _, person := range waiting {
-			if _, err := soleNetwork(ctx, tx, person.ID); errors.Is(err, errNoLink) {
+			id, err := operatorsChoice(ctx, tx, person.ID)
+			if errors.Is(err, errNoLink) {
 				skipped++
 				continue
 			} else if err != nil {
 				return err
 			}
-			token, err := s.Accounts.NewSignInLink(ctx, tx, who, person.ID)
+			token, err := s.Accounts.NewSignInLink(ctx, tx, who, id, person.ID)
 			if err != nil {
 				return err
 			}

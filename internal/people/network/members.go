@@ -149,10 +149,11 @@ func Named(ctx context.Context, from store.Querier, who access.Actor, text strin
 
 // Found is someone who could be invited. Email is only ever the one searched for.
 type Found struct {
-	ID     string `json:"id"`
-	Name   string `json:"name"`
-	Email  string `json:"email"`
-	Avatar string `json:"avatar"`
+	ID        string `json:"id"`
+	Name      string `json:"name"`
+	Email     string `json:"email"`
+	Avatar    string `json:"avatar"`
+	Unvouched bool   `json:"unvouched,omitempty" doc:"Found by an address that someone has claimed, and for which no admin has vouched"`
 }
 
 // Search finds people to invite: by name among who's fellow members, or anyone
@@ -186,9 +187,10 @@ func (s *Service) Search(ctx context.Context, who access.Actor, text, networkID 
 		return found, nil
 	}
 	id, err := account.IDByEmail(ctx, s.DB.Read(), text)
-	if id != "" && !inside[id] && id != who.Person {
-		// The address stands in for a name, which the caller may have no right to.
-		found = append(found, Found{ID: id, Name: text, Email: text})
+	if err != nil || id == "" || inside[id] || id == who.Person {
+		return found, err
 	}
-	return found, err
+	t, err := tiesOf(ctx, s.DB.Read(), id)
+	// The address stands in for a name, which the caller may have no right to.
+	return append(found, Found{ID: id, Name: text, Email: text, Unvouched: t.doubtful()}), err
 }

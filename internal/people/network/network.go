@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"parley/internal/core/access"
+	"parley/internal/core/acl"
 	"parley/internal/core/bus"
 	"parley/internal/core/fault"
 	"parley/internal/core/store"
@@ -23,10 +24,11 @@ import (
 
 // The subject of these events is the network.
 const (
-	Created    bus.Type = "network.created"
-	Changed    bus.Type = "network.changed"
-	CapChanged bus.Type = "network.cap_changed"
-	Deleted    bus.Type = "network.deleted"
+	Created        bus.Type = "network.created"
+	Changed        bus.Type = "network.changed"
+	CapChanged     bus.Type = "network.cap_changed"
+	Deleted        bus.Type = "network.deleted"
+	RosterUploaded bus.Type = "network.roster_uploaded"
 )
 
 // The subject of these is the person, and their detail names the network. On
@@ -71,6 +73,8 @@ type Network struct {
 type Service struct {
 	DB       *store.DB
 	Accounts *account.Service
+	// ClosedSignUp lets only networks that an admin or the operator made bring newcomers in.
+	ClosedSignUp bool
 	// Guesses limits how often one person tries a link code.
 	Guesses *throttle.Limiter
 	// IntentCounts returns how many intents each member shows in a network. It may be nil.
@@ -128,16 +132,29 @@ func (s *Service) Ensure(ctx context.Context, tx *store.Tx, who access.Actor, ti
 }
 
 func (s *Service) insert(ctx context.Context, tx *store.Tx, who access.Actor, draft Draft) (string, error) {
+	byAdmin, err := forAdmin(ctx, tx, who)
+	if err != nil {
+		return "", err
+	}
 	id := store.NewID()
-	err := query.New(tx).InsertNetwork(ctx, query.InsertNetworkParams{
+	err = query.New(tx).InsertNetwork(ctx, query.InsertNetworkParams{
 		ID: id, Title: draft.Title, Prompt: draft.Prompt, ImageUrl: draft.ImageURL, JoinPolicy: string(cmp.Or(draft.Policy, InviteOnly)),
-		LinkCode: newCode(), ByOperator: who == access.System, IntroductionCap: int64(cmp.Or(draft.Cap, DefaultCap)), CreatedAt: tx.Now,
+		LinkCode: newCode(), ByOperator: who == access.System, ByAdmin: byAdmin,
+		IntroductionCap: int64(cmp.Or(draft.Cap, DefaultCap)), CreatedAt: tx.Now,
 	})
 	if err != nil {
 		return "", fmt.Errorf("create network: %w", err)
 	}
 	_, err = s.bus.Emit(ctx, tx, who, Created, id, nil)
 	return id, err
+}
+
+// forAdmin reports whether who is the operator, an admin or an admin's agent.
+func forAdmin(ctx context.Context, from store.Querier, who access.Actor) (bool, error) {
+	if who.Kind == access.KindAgent {
+		who = access.Person(who.Person)
+	}
+	return acl.IsAdmin(ctx, from, who)
 }
 
 func newCode() sql.NullString { return store.Null(strings.ToLower(rand.Text())) }
@@ -156,7 +173,7 @@ func (s *Service) Join(ctx context.Context, tx *store.Tx, who access.Actor, netw
 	if who != access.System {
 		return errOperatorOnly
 	}
-	if err := query.New(tx).InsertRosterEntry(ctx, query.InsertRosterEntryParams{UserID: userID, NetworkID: networkID}); err != nil {
+	if err := query.New(tx).SetRosterEntry(ctx, query.SetRosterEntryParams{UserID: userID, NetworkID: networkID}); err != nil {
 		return fmt.Errorf("record roster entry: %w", err)
 	}
 	return s.admit(ctx, tx, who, networkID, userID, RoleMember, Sharing{})
@@ -225,9 +242,4 @@ func Members(ctx context.Context, from store.Querier, networkID string) ([]strin
 // Of returns the ids of a person's networks.
 func Of(ctx context.Context, from store.Querier, userID string) ([]string, error) {
 	return query.New(from).ListNetworksOf(ctx, userID)
-}
-
-// FromRoster returns the ids of those members whom a roster put there.
-func FromRoster(ctx context.Context, from store.Querier, networkID string) ([]string, error) {
-	return query.New(from).ListFromRoster(ctx, networkID)
 }

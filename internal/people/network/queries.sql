@@ -1,6 +1,6 @@
 -- name: InsertNetwork :exec
-INSERT INTO networks (id, title, prompt, image_url, join_policy, link_code, by_operator, introduction_cap, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9);
+INSERT INTO networks (id, title, prompt, image_url, join_policy, link_code, by_operator, by_admin, introduction_cap, created_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10);
 
 -- name: UpdateNetwork :exec
 UPDATE networks SET title = @title, prompt = @prompt, image_url = @image_url, join_policy = @join_policy WHERE id = @id;
@@ -19,6 +19,9 @@ SELECT id, title, introduction_cap FROM networks ORDER BY created_at, id;
 
 -- name: OperatorsNetwork :one
 SELECT id FROM networks WHERE by_operator AND title = $1 ORDER BY created_at, id LIMIT 1;
+
+-- name: GetMaker :one
+SELECT by_operator, by_admin FROM networks WHERE id = $1;
 
 -- name: NetworkByCode :one
 SELECT id FROM networks WHERE link_code = $1;
@@ -99,7 +102,7 @@ UPDATE invitations SET role = @role WHERE user_id = @user_id AND network_id = @n
 DELETE FROM invitations WHERE user_id = $1 AND network_id = $2;
 
 -- name: ListInvitationsOf :many
-SELECT n.id, n.title, n.prompt, i.role, i.created_at, u.name AS inviter
+SELECT n.id, n.title, n.prompt, i.role, i.email, i.invited_by, i.created_at, u.name AS inviter
 FROM invitations i JOIN networks n ON n.id = i.network_id LEFT JOIN users u ON u.id = i.invited_by
 WHERE i.user_id = $1 ORDER BY i.created_at, n.id;
 
@@ -109,15 +112,16 @@ SELECT user_id, role, email, created_at FROM invitations WHERE network_id = $1 O
 -- name: CountInvitedBy :one
 SELECT count(*) FROM invitations WHERE invited_by = $1;
 
--- name: InsertRosterEntry :exec
-INSERT INTO roster_entries (user_id, network_id) VALUES ($1, $2) ON CONFLICT DO NOTHING;
+-- name: SetRosterEntry :exec
+INSERT INTO roster_entries (user_id, network_id, name) SELECT u.id, @network_id, u.name FROM users u WHERE u.id = @user_id
+ON CONFLICT (user_id, network_id) DO UPDATE SET name = excluded.name;
 
--- name: ListFromRoster :many
-SELECT m.user_id FROM memberships m JOIN roster_entries r ON r.user_id = m.user_id AND r.network_id = m.network_id
-WHERE m.network_id = $1;
+-- name: ListRosterEntries :many
+SELECT r.user_id, r.name, u.email, u.claimed_at FROM roster_entries r JOIN users u ON u.id = r.user_id
+WHERE r.network_id = $1 ORDER BY u.bio, r.user_id;
 
 -- name: ListRostersOf :many
-SELECT network_id FROM roster_entries WHERE user_id = $1;
+SELECT r.network_id, n.by_operator FROM roster_entries r LEFT JOIN networks n ON n.id = r.network_id WHERE r.user_id = $1;
 
 -- name: ListUnclaimed :many
 SELECT u.id, u.name, u.email FROM users u

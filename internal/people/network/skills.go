@@ -96,7 +96,7 @@ func (s *Service) Skills() []*skill.Skill {
 			}),
 		skill.Define(skill.Definition{
 			Name: "delete_network", Needs: access.Human, Autonomy: access.ManualOnly,
-			Description: "Delete a network that you own, with its memberships and introductions.",
+			Description: "Delete a network that you own, with its memberships. Open introductions expire; accepted ones and their conversations stay.",
 		}, func(ctx context.Context, who access.Actor, in Target) (skill.Done, error) {
 			return skill.Done{Message: "The network is deleted."}, s.Delete(ctx, who, in.NetworkID)
 		}),

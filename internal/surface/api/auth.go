@@ -45,6 +45,7 @@ func (a *API) authRoutes() {
 	a.sessionRoutes()
 	a.ownAccountRoutes()
 	a.ownKeyRoutes()
+	a.addressRoutes()
 }
 
 func (a *API) sessionRoutes() {
@@ -155,5 +156,28 @@ func (a *API) ownKeyRoutes() {
 		},
 		) (*reply[success], error) {
 			return ok(success{true}, a.Accounts.RevokeCLIKey(ctx, who, in.Body.KeyID, in.Body.TargetKey))
+		})
+}
+
+// addressRoutes are how an admin settles whose an address is.
+func (a *API) addressRoutes() {
+	route(a, "POST /api/admin/addresses/vouch", "As an admin, record that an address belongs to whoever has claimed it", only(access.Human, "vouch_for_address"),
+		func(ctx context.Context, who access.Actor, in *struct {
+			Body struct {
+				Email string `json:"email" maxLength:"254"`
+			}
+		},
+		) (*reply[account.Holder], error) {
+			return ok(a.Accounts.Vouch(ctx, who, in.Body.Email))
+		})
+	route(a, "POST /api/admin/addresses/release", "As an admin, take an address from its account, which keeps all else", only(access.Human, "release_address"),
+		func(ctx context.Context, who access.Actor, in *struct {
+			Body struct {
+				Email    string `json:"email" maxLength:"254"`
+				NewEmail string `json:"newEmail,omitempty" maxLength:"254" doc:"What the account signs in with from now on; a stand-in unless given"`
+			}
+		},
+		) (*reply[account.Holder], error) {
+			return ok(a.Accounts.Release(ctx, who, in.Body.Email, in.Body.NewEmail))
 		})
 }

@@ -190,19 +190,14 @@ func TestSignInLinkIsForAnAccountKnownToOneNetwork(t *testing.T) {
 
 		mal.CLI.Do("POST", trap+"/members/invite", apitest.M{"email": "ben@example.org"}).Want(200)
 		mal.CLI.Do("POST", trap+ben+"/sign-in-link", nil).Want(409)
-		claim(token).Want(403)
-		if links, skipped, err := s.Networks.SignInLinks(t.Context(), access.System); err != nil || skipped != 1 || len(links) != 1 {
-			t.Errorf("got %d links and %d skipped, %v", len(links), skipped, err)
-		}
-		mal.CLI.Do("DELETE", trap+ben, nil).Want(200)
-		claim(token).Want(200).Is("user.name", "ben")
+		claim(token).Want(200).Is("user.name", "ben").Is("user.emailVouched", true)
 
 		root.CLI.Do("DELETE", club+cal, nil).Want(200)
 		mal.CLI.Do("POST", trap+"/members/invite", apitest.M{"email": "cal@example.org"}).Want(200)
 		mal.CLI.Do("POST", trap+cal+"/sign-in-link", nil).Want(409)
 
 		dee := mal.CLI.Do("POST", trap+"/members/invite", apitest.M{"email": "Dee@example.org"}).Want(201).Str("user.id")
-		claim(mal.CLI.Do("POST", trap+"/members/"+dee+"/sign-in-link", nil).Str("token")).Is("user.email", "dee@example.org")
+		claim(mal.CLI.Do("POST", trap+"/members/"+dee+"/sign-in-link", nil).Str("token")).Is("user.email", "dee@example.org").Is("user.emailVouched", false)
 	}, apitest.NoEncoder)
 }
 

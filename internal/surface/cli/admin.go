@@ -11,6 +11,7 @@ import (
 	"parley/internal/app"
 	"parley/internal/core/access"
 	"parley/internal/core/fault"
+	"parley/internal/people/account"
 )
 
 func adminCommand() *cobra.Command {
@@ -18,7 +19,7 @@ func adminCommand() *cobra.Command {
 		Use: "admin", Short: "Manage a server's data, even while it runs", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
-	command.AddCommand(createUserCommand(), signInLinksCommand())
+	command.AddCommand(createUserCommand(), signInLinksCommand(), vouchCommand(), releaseAddressCommand())
 	return command
 }
 
@@ -71,4 +72,18 @@ func createUser(ctx context.Context, config app.Config, user app.NewUser, stdout
 		AgentID string `json:"agentId"`
 		APIKey  string `json:"apiKey"`
 	}{key.UserID, key.AgentID, key.Secret})
+}
+
+// hintAtAdmin says how a server that has no admin gets one.
+func hintAtAdmin(ctx context.Context, parley *app.App, stderr io.Writer) error {
+	door, err := parley.Accounts.Door(ctx)
+	switch {
+	case err != nil:
+		return err
+	case door.FirstRun:
+		say(stderr, "There are no accounts yet. The first person to sign up becomes the admin.")
+	case door.NeedsAdmin:
+		say(stderr, "%s", account.MakeAnAdmin)
+	}
+	return nil
 }

@@ -1,10 +1,14 @@
 package cli_test
 
 import (
+	"context"
 	"encoding/json"
+	"io"
+	"slices"
 	"strings"
 	"testing"
 
+	"parley/internal/app"
 	"parley/internal/core/access"
 	"parley/internal/core/acl"
 	"parley/internal/core/store"
@@ -51,4 +55,60 @@ func TestCreateUserWhileTheServerRuns(t *testing.T) {
 			create(2, flags)
 		}
 	})
+}
+
+func TestOperatorSettlesWhoseAnAddressIs(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, config store.Config) {
+		s := apitest.Start(t, config, apitest.NoEncoder, apitest.Configure(func(c *app.Config) { c.OpenSignUp = true }))
+		s.Admin("root")
+		form := apitest.M{"email": "ana@example.org", "name": "Ana", "password": apitest.Password}
+		ana := s.Session(s.Nobody.Do("POST", "/api/auth/sign-up", form).Want(201).Str("token"))
+		admin := func(want int, line string) string {
+			t.Helper()
+			var output strings.Builder
+			args := slices.Concat([]string{"admin"}, strings.Fields(line), []string{"--data", config.Dir, "--database-url", config.URL})
+			if status := cli.Run(t.Context(), args, nil, &output, &output); status != want {
+				t.Fatalf("%s: exit status %d, want %d: %s", line, status, want, &output)
+			}
+			return output.String()
+		}
+		admin(2, "vouch")
+		admin(2, "release-address --email nobody@example.org")
+		admin(0, "vouch --email ana@example.org")
+		ana.Do("GET", "/api/auth/me", nil).Is("user.emailVouched", true)
+		wantText(t, admin(0, "release-address --email ana@example.org --new-email mal@example.org"), `"email":"mal@example.org"`)
+		admin(0, "create-user --email ana@example.org --name Ana")
+	})
+}
+
+// cancelOn ends a command once it has written some text.
+type cancelOn struct {
+	strings.Builder
+	text   string
+	cancel context.CancelFunc
+}
+
+func (c *cancelOn) Write(p []byte) (int, error) {
+	if strings.Contains(string(p), c.text) {
+		c.cancel()
+	}
+	return c.Builder.Write(p)
+}
+
+func TestMatchAndServeTellTheOperatorWhatIsLeftToDo(t *testing.T) {
+	d := newDesk(t)
+	d.write("club.csv", "name,email,looking_for\nAna,ana@example.org,A plumber\nBo,bo@example.org,A roofer\nCy,cy@example.org,A vet\n")
+	succeeded(t, d.try("admin", "create-user", "--data", "kept", "--email", "ana@example.org", "--name", "Ana"))
+	succeeded(t, d.try("admin", "create-user", "--data", "kept", "--email", "other@example.org", "--name", "Other"))
+	succeeded(t, d.try("admin", "release-address", "--data", "kept", "--email", "other@example.org", "--new-email", "bo@example.org"))
+	told := d.match("club.csv", "--data", "kept").stderr
+	wantText(t, told, "Only invited: Ana ana@example.org", "Held back: Bo bo@example.org", "parley admin vouch")
+	wantNoText(t, told, "Held back: Cy", "Only invited: Cy")
+
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	stderr := &cancelOn{text: "is serving", cancel: cancel}
+	cli.Run(ctx, []string{"serve", "--data", "kept", "--addr", "127.0.0.1:0", "--closed-sign-up"}, nil, io.Discard, stderr)
+	wantText(t, stderr.String(), "parley admin create-user --admin", "is serving")
+	wantText(t, d.try("serve", "--open-sign-up", "--closed-sign-up").stderr, "not both")
 }

@@ -30,7 +30,7 @@ func signInLinksCommand() *cobra.Command {
 				return err
 			}
 			if skipped > 0 {
-				say(command.ErrOrStderr(), "Left out, as known to more than one network: %d. 'parley admin create-user' claims such an account.", skipped)
+				say(command.ErrOrStderr(), "Left out, as more than one network's roster has listed them: %d. 'parley admin create-user' claims such an account.", skipped)
 			}
 			rows := [][]string{{"name", "email", "token"}}
 			for _, link := range links {

@@ -20,6 +20,7 @@ import (
 	"parley/internal/core/access"
 	"parley/internal/core/fault"
 	"parley/internal/core/store"
+	"parley/internal/discovery/enrolment"
 	"parley/internal/discovery/local"
 	"parley/internal/discovery/roster"
 	"parley/internal/discovery/summary"
@@ -188,12 +189,26 @@ func (m *matchRun) match(ctx context.Context, parley *app.App, people []roster.P
 	} else if stale > 0 {
 		say(m.stderr, "The store was indexed another way, so its %d people are indexed again.", stale)
 	}
-	community, err := parley.Enrolment.Enrol(ctx, access.System, m.title(), m.top, people)
+	enrolled, err := parley.Enrolment.Enrol(ctx, access.System, m.title(), m.top, people)
 	if err != nil {
-		return community, err
+		return network.Network{}, err
 	}
+	m.tellOfUnenrolled(enrolled.Outcome)
 	defer showProgress(ctx, m.stderr, parley.Jobs)()
-	return community, parley.Jobs.Drain(ctx)
+	return enrolled.Network, parley.Jobs.Drain(ctx)
+}
+
+func (m *matchRun) tellOfUnenrolled(outcome enrolment.Outcome) {
+	list := func(what string, notes []enrolment.Note) {
+		for _, note := range notes {
+			say(m.stderr, "%s: %s (user %s). %s", what, report.Plain(note.Name+" "+note.Email), note.UserID, note.Reason)
+		}
+	}
+	list("Only invited", outcome.Invited)
+	list("Held back", outcome.HeldBack)
+	if len(outcome.HeldBack) > 0 {
+		say(m.stderr, "If such an account is that person's, run 'parley admin vouch'; if not, 'parley admin release-address'. Then match again.")
+	}
 }
 
 func (m *matchRun) title() string {

@@ -48,6 +48,7 @@ func serveCommand() *cobra.Command {
 	storeFlags(flags, &s.config.Store)
 	flags.StringVar(&s.config.Origin, "public-url", "", "the `URL` at which people reach the server (default: http:// and --addr)")
 	flags.BoolVar(&s.config.OpenSignUp, "open-sign-up", false, "let anyone sign up; otherwise it takes an invitation")
+	flags.BoolVar(&s.config.ClosedSignUp, "closed-sign-up", false, "let only networks that an admin made bring in people who have no account")
 	flags.StringVar(&s.encoder, "encoder", app.DefaultEncoder, "the sentence encoder's `NAME`, or "+app.NoEncoder+" for keywords only")
 	flags.StringVar(&s.modelDir, "model-dir", "", "keep the encoder in `DIR` (default: parley/models in your cache folder)")
 	limits := &s.config.Limits
@@ -60,6 +61,9 @@ func serveCommand() *cobra.Command {
 func (s *serveRun) check() error {
 	if limits := s.config.Limits; min(limits.RequestBytes, int64(limits.CallsPerMinute), int64(limits.SignInsPerMinute)) < 1 {
 		return fault.New(fault.Invalid, "--max-request-bytes, --calls-per-minute and --sign-ins-per-minute must be at least 1")
+	}
+	if s.config.OpenSignUp && s.config.ClosedSignUp {
+		return fault.New(fault.Invalid, "give --open-sign-up or --closed-sign-up, not both")
 	}
 	if _, _, err := net.SplitHostPort(s.address); err != nil {
 		return fault.New(fault.Invalid, "--addr must be HOST:PORT, such as 127.0.0.1:3001, not %q", s.address)
@@ -98,6 +102,10 @@ func (s *serveRun) run(ctx context.Context, stderr io.Writer) (err error) {
 		return err
 	}
 	if err := parley.Tend(ctx); err != nil {
+		return err
+	}
+
+	if err := hintAtAdmin(ctx, parley, stderr); err != nil {
 		return err
 	}
 

@@ -13,17 +13,21 @@ CREATE TABLE users (
     weekly_newsletter    BOOLEAN NOT NULL DEFAULT TRUE,
     password_hash        TEXT NOT NULL DEFAULT '',
     claimed_at           BIGINT NOT NULL DEFAULT 0, -- zero while others have only listed or invited them
+    vouched              BOOLEAN NOT NULL DEFAULT FALSE, -- the operator or an admin says that the address is its holder's
     profile_confirmed_at BIGINT NOT NULL DEFAULT 0,
     onboarded_at         BIGINT NOT NULL DEFAULT 0,
     created_at           BIGINT NOT NULL,
     updated_at           BIGINT NOT NULL
 );
 
+-- One for each network, so that no organiser can void another's.
 CREATE TABLE sign_in_links (
-    user_id    TEXT PRIMARY KEY REFERENCES users (id) ON DELETE CASCADE,
+    user_id    TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    network_id TEXT NOT NULL,
     hash       TEXT NOT NULL UNIQUE,
     issuer_id  TEXT NOT NULL,
-    expires_at BIGINT NOT NULL
+    expires_at BIGINT NOT NULL,
+    PRIMARY KEY (user_id, network_id)
 );
 
 CREATE TABLE agents (

@@ -7,6 +7,7 @@ CREATE TABLE networks (
     join_policy      TEXT NOT NULL DEFAULT 'invite_only',
     link_code        TEXT UNIQUE, -- not hashed, as its owners read it again
     by_operator      BOOLEAN NOT NULL DEFAULT FALSE, -- made for a roster
+    by_admin         BOOLEAN NOT NULL DEFAULT FALSE, -- made by an admin or the operator
     introduction_cap BIGINT NOT NULL,
     created_at       BIGINT NOT NULL
 );
@@ -40,8 +41,10 @@ CREATE INDEX invitations_network ON invitations (network_id);
 CREATE TABLE roster_entries (
     user_id    TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
     network_id TEXT NOT NULL,
+    name       TEXT NOT NULL, -- as listed, by which a row with no address is known again
     PRIMARY KEY (user_id, network_id)
 );
+CREATE INDEX roster_entries_network ON roster_entries (network_id);
 
 CREATE TABLE premises (
     id          TEXT PRIMARY KEY,

@@ -60,7 +60,7 @@ CREATE INDEX questions_due ON questions (state, expires_at);
 -- The seeker is the one whose intent started the search, even of two peers.
 CREATE TABLE opportunities (
     id                 TEXT PRIMARY KEY,
-    network_id         TEXT NOT NULL REFERENCES networks (id) ON DELETE CASCADE,
+    network_id         TEXT NOT NULL, -- an introduction outlives its network
     seeker_id          TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
     seeker_intent_id   TEXT NOT NULL,
     provider_id        TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
@@ -84,8 +84,8 @@ CREATE INDEX opportunities_provider ON opportunities (provider_id);
 -- The permanent conversation of two people who both said yes. first_id < second_id.
 CREATE TABLE direct_conversations (
     id         TEXT PRIMARY KEY REFERENCES conversations (id) ON DELETE CASCADE,
-    first_id   TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
-    second_id  TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    first_id   TEXT REFERENCES users (id) ON DELETE SET NULL, -- NULL for a former member
+    second_id  TEXT REFERENCES users (id) ON DELETE SET NULL,
     network_id TEXT NOT NULL, -- where they met; the conversation outlives it
     created_at BIGINT NOT NULL,
     UNIQUE (first_id, second_id)

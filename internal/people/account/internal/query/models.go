@@ -20,6 +20,7 @@ type User struct {
 	WeeklyNewsletter   bool
 	PasswordHash       string
 	ClaimedAt          int64
+	Vouched            bool
 	ProfileConfirmedAt int64
 	OnboardedAt        int64
 	CreatedAt          int64

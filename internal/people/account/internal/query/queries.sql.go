@@ -8,18 +8,35 @@ import (
 	"database/sql"
 )
 
+const anyUser = `-- name: AnyUser :one
+SELECT EXISTS (SELECT 1 FROM users)
+`
+
+func (q *Queries) AnyUser(ctx context.Context) (bool, error) {
+	row := q.db.QueryRowContext(ctx, anyUser)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const claimUser = `-- name: ClaimUser :execrows
-UPDATE users SET password_hash = $1, claimed_at = $2 WHERE id = $3 AND claimed_at = 0
+UPDATE users SET password_hash = $1, claimed_at = $2, vouched = $3 WHERE id = $4 AND claimed_at = 0
 `
 
 type ClaimUserParams struct {
 	PasswordHash string
 	Now          int64
+	Vouched      bool
 	ID           string
 }
 
 func (q *Queries) ClaimUser(ctx context.Context, arg ClaimUserParams) (int64, error) {
-	result, err := q.db.ExecContext(ctx, claimUser, arg.PasswordHash, arg.Now, arg.ID)
+	result, err := q.db.ExecContext(ctx, claimUser,
+		arg.PasswordHash,
+		arg.Now,
+		arg.Vouched,
+		arg.ID,
+	)
 	if err != nil {
 		return 0, err
 	}
@@ -65,12 +82,12 @@ func (q *Queries) CountOtherClaimed(ctx context.Context, id string) (int64, erro
 	return count, err
 }
 
-const deleteLink = `-- name: DeleteLink :exec
+const deleteLinks = `-- name: DeleteLinks :exec
 DELETE FROM sign_in_links WHERE user_id = $1
 `
 
-func (q *Queries) DeleteLink(ctx context.Context, userID string) error {
-	_, err := q.db.ExecContext(ctx, deleteLink, userID)
+func (q *Queries) DeleteLinks(ctx context.Context, userID string) error {
+	_, err := q.db.ExecContext(ctx, deleteLinks, userID)
 	return err
 }
 
@@ -84,7 +101,7 @@ func (q *Queries) DeleteUser(ctx context.Context, id string) error {
 }
 
 const findLink = `-- name: FindLink :one
-SELECT user_id, issuer_id FROM sign_in_links WHERE hash = $1 AND expires_at > $2
+SELECT user_id, network_id, issuer_id FROM sign_in_links WHERE hash = $1 AND expires_at > $2
 `
 
 type FindLinkParams struct {
@@ -93,19 +110,20 @@ type FindLinkParams struct {
 }
 
 type FindLinkRow struct {
-	UserID   string
-	IssuerID string
+	UserID    string
+	NetworkID string
+	IssuerID  string
 }
 
 func (q *Queries) FindLink(ctx context.Context, arg FindLinkParams) (FindLinkRow, error) {
 	row := q.db.QueryRowContext(ctx, findLink, arg.Hash, arg.Now)
 	var i FindLinkRow
-	err := row.Scan(&i.UserID, &i.IssuerID)
+	err := row.Scan(&i.UserID, &i.NetworkID, &i.IssuerID)
 	return i, err
 }
 
 const getUser = `-- name: GetUser :one
-SELECT id, email, name, bio, location, organisation, timezone, avatar, socials, connection_updates, weekly_newsletter, password_hash, claimed_at, profile_confirmed_at, onboarded_at, created_at, updated_at FROM users WHERE id = $1
+SELECT id, email, name, bio, location, organisation, timezone, avatar, socials, connection_updates, weekly_newsletter, password_hash, claimed_at, vouched, profile_confirmed_at, onboarded_at, created_at, updated_at FROM users WHERE id = $1
 `
 
 func (q *Queries) GetUser(ctx context.Context, id string) (User, error) {
@@ -125,6 +143,7 @@ func (q *Queries) GetUser(ctx context.Context, id string) (User, error) {
 		&i.WeeklyNewsletter,
 		&i.PasswordHash,
 		&i.ClaimedAt,
+		&i.Vouched,
 		&i.ProfileConfirmedAt,
 		&i.OnboardedAt,
 		&i.CreatedAt,
@@ -205,6 +224,27 @@ func (q *Queries) ListUsers(ctx context.Context, ids string) ([]ListUsersRow, er
 	return items, nil
 }
 
+const setAddress = `-- name: SetAddress :exec
+UPDATE users SET email = $1, vouched = $2, updated_at = $3 WHERE id = $4
+`
+
+type SetAddressParams struct {
+	Email   sql.NullString
+	Vouched bool
+	Now     int64
+	ID      string
+}
+
+func (q *Queries) SetAddress(ctx context.Context, arg SetAddressParams) error {
+	_, err := q.db.ExecContext(ctx, setAddress,
+		arg.Email,
+		arg.Vouched,
+		arg.Now,
+		arg.ID,
+	)
+	return err
+}
+
 const setDetails = `-- name: SetDetails :exec
 UPDATE users SET timezone = $1, avatar = $2, socials = $3,
     connection_updates = $4, weekly_newsletter = $5, updated_at = $6
@@ -235,12 +275,13 @@ func (q *Queries) SetDetails(ctx context.Context, arg SetDetailsParams) error {
 }
 
 const setLink = `-- name: SetLink :exec
-INSERT INTO sign_in_links (user_id, hash, issuer_id, expires_at) VALUES ($1, $2, $3, $4)
-ON CONFLICT (user_id) DO UPDATE SET hash = excluded.hash, issuer_id = excluded.issuer_id, expires_at = excluded.expires_at
+INSERT INTO sign_in_links (user_id, network_id, hash, issuer_id, expires_at) VALUES ($1, $2, $3, $4, $5)
+ON CONFLICT (user_id, network_id) DO UPDATE SET hash = excluded.hash, issuer_id = excluded.issuer_id, expires_at = excluded.expires_at
 `
 
 type SetLinkParams struct {
 	UserID    string
+	NetworkID string
 	Hash      string
 	IssuerID  string
 	ExpiresAt int64
@@ -249,6 +290,7 @@ type SetLinkParams struct {
 func (q *Queries) SetLink(ctx context.Context, arg SetLinkParams) error {
 	_, err := q.db.ExecContext(ctx, setLink,
 		arg.UserID,
+		arg.NetworkID,
 		arg.Hash,
 		arg.IssuerID,
 		arg.ExpiresAt,

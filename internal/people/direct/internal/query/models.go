@@ -2,10 +2,14 @@
 
 package query
 
+import (
+	"database/sql"
+)
+
 type DirectConversation struct {
 	ID        string
-	FirstID   string
-	SecondID  string
+	FirstID   sql.NullString
+	SecondID  sql.NullString
 	NetworkID string
 	CreatedAt int64
 }

@@ -5,7 +5,37 @@ package query
 
 import (
 	"context"
+	"database/sql"
 )
+
+const deleteMember = `-- name: DeleteMember :exec
+DELETE FROM conversation_members WHERE conversation_id = $1 AND actor_id = $2
+`
+
+type DeleteMemberParams struct {
+	ConversationID string
+	ActorID        string
+}
+
+func (q *Queries) DeleteMember(ctx context.Context, arg DeleteMemberParams) error {
+	_, err := q.db.ExecContext(ctx, deleteMember, arg.ConversationID, arg.ActorID)
+	return err
+}
+
+const eraseMessagesOf = `-- name: EraseMessagesOf :exec
+UPDATE messages SET sender_id = '', parts = '[]' WHERE conversation_id = $1 AND sender_id IN ($2, $3)
+`
+
+type EraseMessagesOfParams struct {
+	ID       string
+	PersonID string
+	AgentID  string
+}
+
+func (q *Queries) EraseMessagesOf(ctx context.Context, arg EraseMessagesOfParams) error {
+	_, err := q.db.ExecContext(ctx, eraseMessagesOf, arg.ID, arg.PersonID, arg.AgentID)
+	return err
+}
 
 const insert = `-- name: Insert :exec
 INSERT INTO direct_conversations (id, first_id, second_id, network_id, created_at) VALUES ($1, $2, $3, $4, $5)
@@ -13,8 +43,8 @@ INSERT INTO direct_conversations (id, first_id, second_id, network_id, created_a
 
 type InsertParams struct {
 	ID        string
-	FirstID   string
-	SecondID  string
+	FirstID   sql.NullString
+	SecondID  sql.NullString
 	NetworkID string
 	CreatedAt int64
 }

@@ -166,6 +166,22 @@ func (q *Queries) Describe(ctx context.Context, arg DescribeParams) ([]DescribeR
 	return items, nil
 }
 
+const getMaker = `-- name: GetMaker :one
+SELECT by_operator, by_admin FROM networks WHERE id = $1
+`
+
+type GetMakerRow struct {
+	ByOperator bool
+	ByAdmin    bool
+}
+
+func (q *Queries) GetMaker(ctx context.Context, id string) (GetMakerRow, error) {
+	row := q.db.QueryRowContext(ctx, getMaker, id)
+	var i GetMakerRow
+	err := row.Scan(&i.ByOperator, &i.ByAdmin)
+	return i, err
+}
+
 const insertInvitation = `-- name: InsertInvitation :execrows
 INSERT INTO invitations (user_id, network_id, role, email, invited_by, created_at) VALUES ($1, $2, $3, $4, $5, $6)
 ON CONFLICT DO NOTHING
@@ -225,8 +241,8 @@ func (q *Queries) InsertMembership(ctx context.Context, arg InsertMembershipPara
 }
 
 const insertNetwork = `-- name: InsertNetwork :exec
-INSERT INTO networks (id, title, prompt, image_url, join_policy, link_code, by_operator, introduction_cap, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+INSERT INTO networks (id, title, prompt, image_url, join_policy, link_code, by_operator, by_admin, introduction_cap, created_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
 `
 
 type InsertNetworkParams struct {
@@ -237,6 +253,7 @@ type InsertNetworkParams struct {
 	JoinPolicy      string
 	LinkCode        sql.NullString
 	ByOperator      bool
+	ByAdmin         bool
 	IntroductionCap int64
 	CreatedAt       int64
 }
@@ -250,23 +267,10 @@ func (q *Queries) InsertNetwork(ctx context.Context, arg InsertNetworkParams) er
 		arg.JoinPolicy,
 		arg.LinkCode,
 		arg.ByOperator,
+		arg.ByAdmin,
 		arg.IntroductionCap,
 		arg.CreatedAt,
 	)
-	return err
-}
-
-const insertRosterEntry = `-- name: InsertRosterEntry :exec
-INSERT INTO roster_entries (user_id, network_id) VALUES ($1, $2) ON CONFLICT DO NOTHING
-`
-
-type InsertRosterEntryParams struct {
-	UserID    string
-	NetworkID string
-}
-
-func (q *Queries) InsertRosterEntry(ctx context.Context, arg InsertRosterEntryParams) error {
-	_, err := q.db.ExecContext(ctx, insertRosterEntry, arg.UserID, arg.NetworkID)
 	return err
 }
 
@@ -311,36 +315,8 @@ func (q *Queries) ListFellows(ctx context.Context, arg ListFellowsParams) ([]Lis
 	return items, nil
 }
 
-const listFromRoster = `-- name: ListFromRoster :many
-SELECT m.user_id FROM memberships m JOIN roster_entries r ON r.user_id = m.user_id AND r.network_id = m.network_id
-WHERE m.network_id = $1
-`
-
-func (q *Queries) ListFromRoster(ctx context.Context, networkID string) ([]string, error) {
-	rows, err := q.db.QueryContext(ctx, listFromRoster, networkID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []string
-	for rows.Next() {
-		var user_id string
-		if err := rows.Scan(&user_id); err != nil {
-			return nil, err
-		}
-		items = append(items, user_id)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const listInvitationsOf = `-- name: ListInvitationsOf :many
-SELECT n.id, n.title, n.prompt, i.role, i.created_at, u.name AS inviter
+SELECT n.id, n.title, n.prompt, i.role, i.email, i.invited_by, i.created_at, u.name AS inviter
 FROM invitations i JOIN networks n ON n.id = i.network_id LEFT JOIN users u ON u.id = i.invited_by
 WHERE i.user_id = $1 ORDER BY i.created_at, n.id
 `
@@ -350,6 +326,8 @@ type ListInvitationsOfRow struct {
 	Title     string
 	Prompt    string
 	Role      string
+	Email     string
+	InvitedBy sql.NullString
 	CreatedAt int64
 	Inviter   sql.NullString
 }
@@ -368,6 +346,8 @@ func (q *Queries) ListInvitationsOf(ctx context.Context, userID string) ([]ListI
 			&i.Title,
 			&i.Prompt,
 			&i.Role,
+			&i.Email,
+			&i.InvitedBy,
 			&i.CreatedAt,
 			&i.Inviter,
 		); err != nil {
@@ -686,23 +666,68 @@ func (q *Queries) ListRoll(ctx context.Context, arg ListRollParams) ([]ListRollR
 	return items, nil
 }
 
-const listRostersOf = `-- name: ListRostersOf :many
-SELECT network_id FROM roster_entries WHERE user_id = $1
+const listRosterEntries = `-- name: ListRosterEntries :many
+SELECT r.user_id, r.name, u.email, u.claimed_at FROM roster_entries r JOIN users u ON u.id = r.user_id
+WHERE r.network_id = $1 ORDER BY u.bio, r.user_id
 `
 
-func (q *Queries) ListRostersOf(ctx context.Context, userID string) ([]string, error) {
+type ListRosterEntriesRow struct {
+	UserID    string
+	Name      string
+	Email     sql.NullString
+	ClaimedAt int64
+}
+
+func (q *Queries) ListRosterEntries(ctx context.Context, networkID string) ([]ListRosterEntriesRow, error) {
+	rows, err := q.db.QueryContext(ctx, listRosterEntries, networkID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListRosterEntriesRow
+	for rows.Next() {
+		var i ListRosterEntriesRow
+		if err := rows.Scan(
+			&i.UserID,
+			&i.Name,
+			&i.Email,
+			&i.ClaimedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listRostersOf = `-- name: ListRostersOf :many
+SELECT r.network_id, n.by_operator FROM roster_entries r LEFT JOIN networks n ON n.id = r.network_id WHERE r.user_id = $1
+`
+
+type ListRostersOfRow struct {
+	NetworkID  string
+	ByOperator sql.NullBool
+}
+
+func (q *Queries) ListRostersOf(ctx context.Context, userID string) ([]ListRostersOfRow, error) {
 	rows, err := q.db.QueryContext(ctx, listRostersOf, userID)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []string
+	var items []ListRostersOfRow
 	for rows.Next() {
-		var network_id string
-		if err := rows.Scan(&network_id); err != nil {
+		var i ListRostersOfRow
+		if err := rows.Scan(&i.NetworkID, &i.ByOperator); err != nil {
 			return nil, err
 		}
-		items = append(items, network_id)
+		items = append(items, i)
 	}
 	if err := rows.Close(); err != nil {
 		return nil, err
@@ -836,6 +861,21 @@ func (q *Queries) SetRole(ctx context.Context, arg SetRoleParams) (int64, error)
 		return 0, err
 	}
 	return result.RowsAffected()
+}
+
+const setRosterEntry = `-- name: SetRosterEntry :exec
+INSERT INTO roster_entries (user_id, network_id, name) SELECT u.id, $1, u.name FROM users u WHERE u.id = $2
+ON CONFLICT (user_id, network_id) DO UPDATE SET name = excluded.name
+`
+
+type SetRosterEntryParams struct {
+	NetworkID string
+	UserID    string
+}
+
+func (q *Queries) SetRosterEntry(ctx context.Context, arg SetRosterEntryParams) error {
+	_, err := q.db.ExecContext(ctx, setRosterEntry, arg.NetworkID, arg.UserID)
+	return err
 }
 
 const setSharing = `-- name: SetSharing :exec
