@@ -36,12 +36,12 @@ type Config struct {
 
 // Limits bound what callers may do. Zero means the default.
 type Limits struct {
-	RequestBytes                     int64
+	RequestBytes, UploadBytes        int64
 	CallsPerMinute, SignInsPerMinute int
 }
 
 // DefaultLimits are those of a server that sets none.
-var DefaultLimits = Limits{RequestBytes: 1 << 20, CallsPerMinute: 1200, SignInsPerMinute: 10}
+var DefaultLimits = Limits{RequestBytes: 1 << 20, UploadBytes: 25 << 20, CallsPerMinute: 1200, SignInsPerMinute: 10}
 
 // App is a running Parley.
 type App struct {
@@ -74,6 +74,7 @@ func Connect(ctx context.Context, config Config) (*App, error) {
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
 	config.Limits = Limits{
 		cmp.Or(config.Limits.RequestBytes, DefaultLimits.RequestBytes),
+		cmp.Or(config.Limits.UploadBytes, DefaultLimits.UploadBytes),
 		cmp.Or(config.Limits.CallsPerMinute, DefaultLimits.CallsPerMinute),
 		cmp.Or(config.Limits.SignInsPerMinute, DefaultLimits.SignInsPerMinute),
 	}

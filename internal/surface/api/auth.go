@@ -2,9 +2,7 @@ package api
 
 import (
 	"context"
-	"net"
 	"net/http"
-	"strings"
 
 	"parley/internal/core/access"
 	"parley/internal/core/skill"
@@ -19,27 +17,15 @@ type withCookie[T any] struct {
 	Body   T
 }
 
-func (a *API) sessionCookie(token string, seconds int) http.Cookie {
-	return http.Cookie{
-		Name: wire.SessionCookie, Value: token, Path: "/", MaxAge: seconds,
-		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(a.Origin, "https://"),
-	}
-}
-
 func (a *API) signedIn(session account.Session, err error) (*withCookie[account.Session], error) {
-	seconds := (session.ExpiresAt.UnixMilli() - a.Gate.DB.Now()) / 1000
-	return &withCookie[account.Session]{a.sessionCookie(session.Token, int(seconds)), session}, err
+	return &withCookie[account.Session]{wire.Cookie(a.App, session), session}, err
 }
 
 func (a *API) signedOut(err error) (*withCookie[success], error) {
-	return &withCookie[success]{a.sessionCookie("", -1), success{true}}, err
+	return &withCookie[success]{wire.Cookie(a.App, account.Session{}), success{true}}, err
 }
 
-// peer returns the network address that a request came from. Forwarding headers are anyone's to forge.
-func peer(ctx context.Context) string {
-	host, _, _ := net.SplitHostPort(requestOf(ctx).RemoteAddr)
-	return host
-}
+func peer(ctx context.Context) string { return wire.Peer(requestOf(ctx)) }
 
 func (a *API) authRoutes() {
 	a.sessionRoutes()

@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"encoding/json"
-	"io"
 	"net/http"
 	"slices"
 	"time"
@@ -21,9 +20,6 @@ import (
 	"parley/internal/people/direct"
 	"parley/internal/surface/wire"
 )
-
-// heartbeat is how often a quiet stream sends a comment, and how long a client has to take one.
-const heartbeat = 15 * time.Second
 
 type (
 	notification struct {
@@ -141,18 +137,10 @@ func (a *API) stream(pattern, summary string, guard skill.Definition, tell telle
 
 // follow sends a person's events until the client leaves, or may no longer listen.
 func (a *API) follow(w http.ResponseWriter, r *http.Request, personID string, guard skill.Definition, tell teller) error {
-	ctx, control := r.Context(), http.NewResponseController(w)
+	ctx := r.Context()
 	events, stop := a.Live.Listen(personID)
 	defer stop()
-	w.Header().Set("Content-Type", "text/event-stream")
-	w.Header().Set("X-Accel-Buffering", "no") // or nginx holds events back
-	send := func(line string) bool {
-		_ = control.SetWriteDeadline(time.Now().Add(heartbeat)) // not every writer has one
-		defer control.SetWriteDeadline(time.Time{})             //nolint:errcheck // likewise
-		_, err := io.WriteString(w, line+"\n\n")
-		return err == nil && control.Flush() == nil
-	}
-	beats := time.Tick(heartbeat)
+	send, beats := wire.Stream(w), time.Tick(wire.Heartbeat)
 	for line := `data: {"type":"connected"}`; line == "" || send(line); {
 		var event bus.Event
 		select {

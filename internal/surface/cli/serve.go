@@ -53,14 +53,15 @@ func serveCommand() *cobra.Command {
 	flags.StringVar(&s.modelDir, "model-dir", "", "keep the encoder in `DIR` (default: parley/models in your cache folder)")
 	limits := &s.config.Limits
 	flags.Int64Var(&limits.RequestBytes, "max-request-bytes", app.DefaultLimits.RequestBytes, "refuse a request of more than `N` bytes")
+	flags.Int64Var(&limits.UploadBytes, "max-upload-bytes", app.DefaultLimits.UploadBytes, "refuse an upload of more than `N` bytes")
 	flags.IntVar(&limits.CallsPerMinute, "calls-per-minute", app.DefaultLimits.CallsPerMinute, "let each person or agent make `N` calls a minute")
 	flags.IntVar(&limits.SignInsPerMinute, "sign-ins-per-minute", app.DefaultLimits.SignInsPerMinute, "let each account be tried `N` times a minute")
 	return command
 }
 
 func (s *serveRun) check() error {
-	if limits := s.config.Limits; min(limits.RequestBytes, int64(limits.CallsPerMinute), int64(limits.SignInsPerMinute)) < 1 {
-		return fault.New(fault.Invalid, "--max-request-bytes, --calls-per-minute and --sign-ins-per-minute must be at least 1")
+	if limits := s.config.Limits; min(limits.RequestBytes, limits.UploadBytes, int64(limits.CallsPerMinute), int64(limits.SignInsPerMinute)) < 1 {
+		return fault.New(fault.Invalid, "--max-request-bytes, --max-upload-bytes, --calls-per-minute and --sign-ins-per-minute must be at least 1")
 	}
 	if s.config.OpenSignUp && s.config.ClosedSignUp {
 		return fault.New(fault.Invalid, "give --open-sign-up or --closed-sign-up, not both")

@@ -5,16 +5,19 @@ import (
 	"fmt"
 	"net/http"
 	"runtime/debug"
+	"strings"
 
 	"parley/internal/app"
 	"parley/internal/surface/api"
 	"parley/internal/surface/mcp"
+	"parley/internal/surface/web"
+	"parley/internal/surface/web/site"
 	"parley/internal/surface/wire"
 )
 
-// New returns the handler of a running Parley.
-func New(parley *app.App, version string) (http.Handler, error) {
-	rest, tools := api.New(parley, version), mcp.New(parley, version)
+// New returns the handler of a running Parley, with any further pages.
+func New(parley *app.App, version string, further ...func(*site.Site)) (http.Handler, error) {
+	rest, tools, pages := api.New(parley, version), mcp.New(parley, version), web.New(parley, further...)
 
 	// A page on another site can make a browser send its cookie, and a sign-in form, but no key.
 	sameOrigin := http.NewCrossOriginProtection()
@@ -37,8 +40,10 @@ func New(parley *app.App, version string) (http.Handler, error) {
 			(&wire.Refusal{Status: http.StatusForbidden, Message: "A request from another site needs a key."}).Write(w)
 		case r.URL.Path == "/mcp" || r.URL.Path == "/mcp/":
 			tools.ServeHTTP(w, r)
-		default:
+		case r.URL.Path == "/health" || r.URL.Path == "/api" || strings.HasPrefix(r.URL.Path, "/api/"):
 			rest.ServeHTTP(w, r)
+		default:
+			pages.ServeHTTP(w, r)
 		}
 	}), nil
 }

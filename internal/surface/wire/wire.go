@@ -8,6 +8,7 @@ import (
 	"errors"
 	"log/slog"
 	"maps"
+	"net"
 	"net/http"
 	"strconv"
 	"strings"
@@ -15,10 +16,25 @@ import (
 	"parley/internal/app"
 	"parley/internal/core/access"
 	"parley/internal/core/fault"
+	"parley/internal/people/account"
 )
 
 // SessionCookie holds a browser's session.
 const SessionCookie = "parley_session"
+
+// Cookie gives a browser a session. The zero Session takes it away.
+func Cookie(parley *app.App, session account.Session) http.Cookie {
+	return http.Cookie{
+		Name: SessionCookie, Value: session.Token, Path: "/", MaxAge: int(max(-1, (session.ExpiresAt.UnixMilli()-parley.Gate.DB.Now())/1000)),
+		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(parley.Origin, "https://"),
+	}
+}
+
+// Peer returns the network address that a request came from. Forwarding headers are anyone's to forge.
+func Peer(r *http.Request) string {
+	host, _, _ := net.SplitHostPort(r.RemoteAddr)
+	return host
+}
 
 // Caller returns who sent a request: nobody if it has no credential, and an
 // Unauthorized refusal if it has a wrong one.

@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"mime/multipart"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 	"testing"
@@ -50,13 +52,18 @@ func (c *Client) With(name, value string) *Client {
 
 // Open sends a request and leaves its body unread, as a stream needs. The path
 // is whole, such as "/api/auth/me". A string or []byte body goes as it is, nil
-// as none, and anything else as JSON.
+// as none, url.Values or an Upload as a form, and anything else as JSON. It follows no redirect.
 func (c *Client) Open(method, path string, body any) *http.Response {
 	s := c.server
 	s.T.Helper()
 	var content []byte
+	kind := "application/json"
 	switch body := body.(type) {
 	case nil:
+	case url.Values:
+		content, kind = []byte(body.Encode()), "application/x-www-form-urlencoded"
+	case Upload:
+		content, kind = body.encode(s)
 	case string:
 		content = []byte(body)
 	case []byte:
@@ -69,10 +76,31 @@ func (c *Client) Open(method, path string, body any) *http.Response {
 	request, err := http.NewRequestWithContext(s.T.Context(), method, s.URL+path, bytes.NewReader(content))
 	s.must(err)
 	request.Header = c.header.Clone()
-	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Content-Type", kind)
 	response, err := s.web.Client().Do(request)
 	s.must(err)
 	return response
+}
+
+// Upload is a form with one file.
+type Upload struct {
+	Field, Name string
+	Content     []byte
+	Values      url.Values
+}
+
+func (u Upload) encode(s *Server) (content []byte, kind string) {
+	var body bytes.Buffer
+	form := multipart.NewWriter(&body)
+	for name := range u.Values {
+		s.must(form.WriteField(name, u.Values.Get(name)))
+	}
+	file, err := form.CreateFormFile(u.Field, u.Name)
+	s.must(err)
+	_, err = file.Write(u.Content)
+	s.must(err)
+	s.must(form.Close())
+	return body.Bytes(), form.FormDataContentType()
 }
 
 // Do is Open with the body read.

@@ -19,6 +19,7 @@ import (
 	"parley/internal/people/agent"
 	"parley/internal/people/credential"
 	"parley/internal/surface/server"
+	"parley/internal/surface/web/site"
 )
 
 // Password is that of every User.
@@ -35,6 +36,7 @@ type Server struct {
 	config    app.Config
 	noEncoder bool
 	wire      []func(*app.App)
+	pages     []func(*site.Site)
 	web       *httptest.Server
 	handler   atomic.Pointer[http.Handler]
 	ahead     atomic.Int64
@@ -52,6 +54,9 @@ func Configure(change func(*app.Config)) Option { return func(s *Server) { chang
 // Wire runs at every start, before the first request, to add a skill or set a hook.
 func Wire(add func(*app.App)) Option { return func(s *Server) { s.wire = append(s.wire, add) } }
 
+// Pages adds to the web app, as the demo does.
+func Pages(add func(*site.Site)) Option { return func(s *Server) { s.pages = append(s.pages, add) } }
+
 // Each runs test on both databases.
 func Each(t *testing.T, test func(t *testing.T, s *Server), options ...Option) {
 	t.Helper()
@@ -65,6 +70,7 @@ func Start(t *testing.T, config store.Config, options ...Option) *Server {
 	s := &Server{T: t}
 	s.web = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { (*s.handler.Load()).ServeHTTP(w, r) }))
 	t.Cleanup(s.web.Close)
+	s.web.Client().CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	s.URL, s.Nobody = s.web.URL, s.Client("")
 	config.Clock, config.Throwaway = s.Now, true
 	s.config = app.Config{
@@ -91,14 +97,13 @@ func (s *Server) open() {
 	for _, add := range s.wire {
 		add(running)
 	}
-	handler, err := server.New(running, "test")
+	handler, err := server.New(running, "test", s.pages...)
 	s.must(err)
 	s.handler.Store(&handler)
 }
 
 func (s *Server) close() {
-	s.web.CloseClientConnections()
-	s.web.Client().CloseIdleConnections()
+	s.Cut()
 	if err := s.Close(); err != nil {
 		s.T.Error(err)
 	}
@@ -113,6 +118,9 @@ func (s *Server) must(err error) {
 
 // Restart stops Parley and starts it again, on the same store and URL.
 func (s *Server) Restart() { s.T.Helper(); s.close(); s.open() }
+
+// Cut drops every open connection, as a network can.
+func (s *Server) Cut() { s.web.CloseClientConnections(); s.web.Client().CloseIdleConnections() }
 
 // Now is the server's time: the real one, plus every Advance.
 func (s *Server) Now() time.Time { return time.Now().Add(time.Duration(s.ahead.Load())) }

@@ -1,0 +1,182 @@
+package site
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"mime"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/a-h/templ"
+
+	"parley/internal/surface/web/ui"
+)
+
+// Link is an entry of the navigation.
+type Link struct {
+	Label, Path, Icon string
+	// Order places it. Tab puts it in a phone's bottom bar, which has room for four.
+	Order int
+	Tab   bool
+	// Under lists further paths that belong to it, such as "/o/".
+	Under []string
+	// Count, if set, says how much waits there. It runs for every page, so it must be quick.
+	Count func(*Visit) (int, error)
+	// Shown, if set, says whether the visitor gets it.
+	Shown func(*Visit) (bool, error)
+}
+
+// Link adds an entry to the navigation.
+func (s *Site) Link(link Link) {
+	s.links = append(s.links, link)
+	slices.SortFunc(s.links, func(a, b Link) int { return cmp.Compare(a.Order, b.Order) })
+}
+
+func (v *Visit) navigation() (links []ui.Link, err error) {
+	for _, link := range v.Site.links {
+		if link.Shown != nil {
+			if shown, err := link.Shown(v); err != nil {
+				return nil, err
+			} else if !shown {
+				continue
+			}
+		}
+		here := v.R.URL.Path
+		entry := ui.Link{Label: link.Label, Path: link.Path, Icon: link.Icon, Tab: link.Tab}
+		entry.Current = here == link.Path || strings.HasPrefix(here, link.Path+"/") ||
+			slices.ContainsFunc(link.Under, func(path string) bool { return strings.HasPrefix(here, path) })
+		if link.Count != nil {
+			if entry.Count, err = link.Count(v); err != nil {
+				return nil, err
+			}
+		}
+		links = append(links, entry)
+	}
+	return links, nil
+}
+
+// Show sends a page, with the navigation if someone is signed in.
+func (v *Visit) Show(title string, page templ.Component) error {
+	return v.render(http.StatusOK, ui.Frame{Title: title}, v.Who.Kind != "", page)
+}
+
+// ShowAlone sends a narrow page with no navigation and no stream.
+func (v *Visit) ShowAlone(title string, page templ.Component) error {
+	return v.render(http.StatusOK, ui.Frame{Title: title}, false, page)
+}
+
+var zones sync.Map // loading one unzips it
+
+// Now is the time where the visitor is.
+func (v *Visit) Now() time.Time {
+	zone, known := zones.Load(v.Me.Timezone)
+	if !known {
+		loaded, _ := time.LoadLocation(v.Me.Timezone) // it was checked when it was set
+		zone, _ = zones.LoadOrStore(v.Me.Timezone, cmp.Or(loaded, time.UTC))
+	}
+	return time.UnixMilli(v.Site.Gate.DB.Now()).In(zone.(*time.Location))
+}
+
+func (v *Visit) render(status int, frame ui.Frame, navigation bool, page templ.Component) (err error) {
+	scene := ui.Scene{URL: v.R.URL, Now: v.Now()}
+	if v.R.Method == http.MethodPost { // so that a redraw asks for the form's page
+		scene.URL, _ = url.ParseRequestURI(cmp.Or(v.formPage(), "/"))
+	}
+	if failed, ok := v.Value(failureKey{}).(*refusedForm); ok {
+		scene.Failed, status = &failed.Failure, failed.status
+	}
+	if navigation {
+		frame.Viewer = &ui.Person{ID: v.Me.ID, Name: v.Me.Name, Avatar: v.Me.Avatar}
+		if frame.Links, err = v.navigation(); err != nil {
+			return err
+		}
+	}
+	if v.Site.Banner != nil {
+		if frame.Banner, err = v.Site.Banner(v); err != nil {
+			return err
+		}
+	}
+	// The page first, to learn whether the refused form is still on it.
+	var inner, whole bytes.Buffer
+	if err := page.Render(ui.WithScene(v, scene), &inner); err != nil {
+		return err
+	}
+	if scene.Failed != nil && !scene.Failed.Shown {
+		frame.Problem, scene.Failed.Shown = scene.Failed.Message, true
+	}
+	frame.Notice = v.takeNotice()
+	if err := ui.Document(frame).Render(templ.WithChildren(ui.WithScene(v, scene), templ.Raw(inner.String())), &whole); err != nil {
+		return err
+	}
+	v.W.Header().Set("Content-Type", "text/html; charset=utf-8")
+	v.W.WriteHeader(status)
+	_, _ = whole.WriteTo(v.W) // the client has gone
+	return nil
+}
+
+const noticeCookie = "parley_notice"
+
+// Go leads to a path, or home if it is not one of ours. That page shows the notice, if any, once.
+func (v *Visit) Go(path, notice string) error {
+	if !ui.IsLocal(path) {
+		path = "/"
+	}
+	if letters := []rune(notice); notice != "" && !v.quiet() {
+		const most = 300 // so that it fits a cookie
+		v.setNotice(url.QueryEscape(string(letters[:min(most, len(letters))])), 60)
+	}
+	if v.quiet() && path != v.formPage() {
+		v.W.Header().Set("HX-Redirect", path)
+		return nil
+	}
+	v.W.Header().Set("Location", path)
+	v.W.WriteHeader(http.StatusSeeOther)
+	return nil
+}
+
+// Back ends a form's action: unless err is set, it leads back to the form's page.
+func (v *Visit) Back(notice string, err error) error {
+	if err != nil {
+		return err
+	}
+	return v.Go(v.formPage(), notice)
+}
+
+func (v *Visit) setNotice(value string, seconds int) {
+	http.SetCookie(v.W, &http.Cookie{Name: noticeCookie, Value: value, Path: "/", MaxAge: seconds, HttpOnly: true, SameSite: http.SameSiteLaxMode})
+}
+
+func (v *Visit) takeNotice() string {
+	cookie, err := v.R.Cookie(noticeCookie)
+	if err != nil || v.quiet() {
+		return ""
+	}
+	v.setNotice("", -1)
+	notice, _ := url.QueryUnescape(cookie.Value) // a broken one shows nothing
+	return notice
+}
+
+// Download sends a file to save.
+func (v *Visit) Download(name, contentType string, content []byte) error {
+	v.W.Header().Set("Content-Type", contentType)
+	v.W.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+	_, _ = v.W.Write(content) // the client has gone
+	return nil
+}
+
+func serveManifest(w http.ResponseWriter, _ *http.Request) {
+	type icon = map[string]string
+	w.Header().Set("Content-Type", "application/manifest+json")
+	_ = json.NewEncoder(w).Encode(map[string]any{ // the client has gone
+		"name": "Parley", "id": "/", "start_url": "/", "display": "standalone", "background_color": "#faf8f5", "theme_color": "#faf8f5",
+		"icons": []icon{
+			{"src": ui.Asset("icon-192.png"), "sizes": "192x192", "type": "image/png"},
+			{"src": ui.Asset("icon-512.png"), "sizes": "512x512", "type": "image/png", "purpose": "any maskable"},
+		},
+	})
+}

@@ -1,0 +1,45 @@
+;(() => {
+  const problem = (form, text) => { form.querySelector(".problem").textContent = text }
+
+  // While capturing, to come before htmx.
+  document.addEventListener("submit", (event) => {
+    const question = event.target.dataset.confirm
+    if (question && !confirm(question)) {
+      event.preventDefault()
+      event.stopPropagation()
+    }
+  }, true)
+
+  // A quiet form empties as it is sent, so that typing can go on, and gets its text back if that fails.
+  const sent = new WeakMap()
+  document.addEventListener("htmx:beforeSend", ({ target: form, detail }) => {
+    if (!form.matches("[data-quiet]")) return
+    sent.set(detail.xhr, [...form.querySelectorAll("textarea, input[type=text]")].map((field) => [field, field.value]))
+    form.reset()
+    problem(form, "")
+  })
+  document.addEventListener("htmx:afterRequest", ({ target: form, detail: { xhr, successful } }) => {
+    if (!sent.has(xhr) || successful) return
+    for (const [field, text] of sent.get(xhr)) field.value = [text, field.value].filter(Boolean).join(" ")
+    const explained = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain")
+    problem(form, explained ? xhr.responseText : "That was not sent. Check your connection, and try again.")
+  })
+
+  document.addEventListener("keydown", (event) => {
+    const field = event.target
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing || !field.matches("textarea[data-enter-sends]")) return
+    event.preventDefault()
+    field.form.requestSubmit()
+  })
+
+  document.addEventListener("click", async (event) => {
+    const button = event.target.closest("[data-copy]")
+    if (!button) return
+    const text = button.previousElementSibling
+    getSelection().selectAllChildren(text)
+    // There is no clipboard object without HTTPS.
+    const copied = await (navigator.clipboard?.writeText(text.textContent).then(() => true, () => false) ?? document.execCommand("copy"))
+    button.firstChild.data = copied ? "Copied" : "Selected"
+    setTimeout(() => { button.firstChild.data = "Copy" }, 2000)
+  })
+})()

@@ -1,0 +1,37 @@
+// The stream says only that something has changed, and says so on connecting too.
+// The page then fetches itself, so a dropped stream misses nothing.
+;(() => {
+  const refresh = () => htmx.trigger("#refresh", "refresh")
+  const offline = document.getElementById("offline")
+  let stream, retry, failures = 0
+
+  function listen() {
+    stream?.close()
+    clearTimeout(retry)
+    // A browser has six connections for a host, so a tab out of sight gives its own up.
+    if (document.hidden || !document.body.classList.contains("app")) return
+    stream = new EventSource("/live")
+    stream.addEventListener("change", refresh)
+    stream.onopen = () => { failures = 0; offline.hidden = true }
+    stream.onerror = () => {
+      stream.close()
+      offline.hidden = ++failures < 3
+      if (failures > 1) refresh() // which leads to the sign-in page if the session is over
+      retry = setTimeout(listen, Math.min(250 * 2 ** failures, 15000))
+    }
+  }
+  document.addEventListener("visibilitychange", listen)
+  addEventListener("online", listen)
+  addEventListener("pagehide", () => stream?.close())
+  addEventListener("pageshow", listen)
+
+  document.getElementById("refresh").addEventListener("htmx:afterRequest", ({ detail }) => {
+    if (!detail.xhr.status || detail.xhr.status >= 429) setTimeout(refresh, 3000)
+  })
+  setInterval(() => document.hidden || !document.querySelector("[data-poll]") || refresh(), 1000)
+
+  // A redraw leaves alone what the viewer has opened, typed or been told.
+  const callbacks = Idiomorph.defaults.callbacks
+  callbacks.beforeAttributeUpdated = (name) => name !== "open"
+  callbacks.beforeNodeMorphed = (old) => !old.matches?.("input:not([type=hidden]), textarea, select, .problem")
+})()

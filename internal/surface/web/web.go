@@ -1,0 +1,19 @@
+// Package web is the web app. Each package below it holds the pages of one area;
+// site carries their requests, and ui gives them their look.
+package web
+
+import (
+	"parley/internal/app"
+	"parley/internal/surface/web/entrance"
+	"parley/internal/surface/web/site"
+)
+
+// New returns the web app of a running Parley, with any further pages.
+func New(parley *app.App, further ...func(*site.Site)) *site.Site {
+	s := site.New(parley)
+	entrance.Mount(s)
+	for _, mount := range further {
+		mount(s)
+	}
+	return s
+}
