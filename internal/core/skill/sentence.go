@@ -54,6 +54,7 @@ func (g *Gate) sentence(ctx context.Context, owner access.Actor, name string, ar
 		first, _, _ := strings.Cut(s.Description, ". ")
 		pattern = strings.TrimSuffix(first, ".")
 	}
+	arguments = maps.Clone(rest) // as the phrase left them
 	w := &writer{namers: g.namers, owner: owner}
 	text := placeholder.ReplaceAllStringFunc(pattern, func(found string) string {
 		key := strings.Trim(found, "{}")

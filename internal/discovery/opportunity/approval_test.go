@@ -5,7 +5,10 @@ import (
 	"testing"
 
 	"parley/internal/core/access"
+	"parley/internal/core/store"
+	"parley/internal/discovery/question"
 	"parley/internal/people/network"
+	"parley/internal/surface/api/apitest"
 )
 
 func TestAnApprovalNamesOnlyWhomItsOwnerMaySee(t *testing.T) {
@@ -43,5 +46,28 @@ func TestAPersonsNoIsNotListedAsAnAgents(t *testing.T) {
 		if err != nil || len(summary.Declined)+len(summary.Introductions) > 0 || !strings.Contains(summary.Unmatched[0].Why, "did not go ahead") {
 			t.Errorf("got %+v: %v", summary, err)
 		}
+	})
+}
+
+func TestAnApprovalShowsAMessageAQuestionAndADraft(t *testing.T) {
+	t.Parallel()
+	inTown(t, func(t *testing.T, w town) {
+		agent := w.ana.NewAgent(apitest.AgentSpec{Autonomy: access.ApproveBeforeExecution})
+		want := func(asked *apitest.Reply, sentence string) {
+			t.Helper()
+			w.ana.CLI.Do("GET", "/api/approvals", nil).Is("approvals.0.sentence", sentence)
+			w.ana.Browser.MustTool("deny", M{"approvalId": asked.Str("approval.interactionId")})
+		}
+		want(say(agent, w.meet(), "hello"), "Send Bo the message “hello”.")
+		for owner, shown := range map[string]string{w.ana.ID: "“Which day?”", w.bo.ID: "[not found]"} {
+			var id string
+			w.Write(func(tx *store.Tx) (err error) {
+				id, err = w.Questions.Ask(t.Context(), tx, access.System, question.Question{Person: owner, Mode: question.ModeIntent, Prompt: "Which day?"})
+				return err
+			})
+			want(agent.Tool("answer_pending_question", M{"questionId": id, "freeText": "Monday"}), "Answer the question "+shown+" (free text: “Monday”).")
+		}
+		run := w.ana.Browser.MustTool("preview_user_context", M{"name": "Ana", "bioOrDescription": "I keep bees."}).Str("profileRunId")
+		want(agent.Tool("confirm_user_context", M{"profileRunId": run}), "Save your profile (profile run: “Ana: I keep bees.”).")
 	})
 }

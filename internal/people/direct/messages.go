@@ -66,8 +66,19 @@ type (
 func (s *Service) Skills() []*skill.Skill {
 	return []*skill.Skill{skill.Define(skill.Definition{
 		Name: "send_direct_message", Description: "Write to someone whom you have been introduced to.",
-		Needs: Needs, Autonomy: access.AutoWithinPolicy, Unlisted: true,
-	}.Saying("Send {conversationId} a message"), s.send)}
+		Needs: Needs, Autonomy: access.AutoWithinPolicy, Unlisted: true, Phrase: phraseDraft,
+	}, s.send)}
+}
+
+func phraseDraft(arguments map[string]any) string {
+	parts, _ := arguments["parts"].([]any)
+	texts := make([]any, len(parts))
+	for i, part := range parts {
+		fields, _ := part.(map[string]any)
+		texts[i] = fields["text"]
+	}
+	arguments["parts"] = texts
+	return "Send {conversationId} the message {parts}"
 }
 
 func (p Pair) show(said conversation.Message) Message {
