@@ -16,12 +16,12 @@ import (
 type Party struct {
 	account.Person
 	Intents []Intent
-	// Premises are for the judge. They stay out of Bio, which other people are shown whole.
+	// Premises are for the judge. They are on the profile, so a card may quote one.
 	Premises []string
 }
 
 // Background returns the party's bio and then their premises, each apart, so that
-// quoting one gives away no other.
+// a card quotes only the one that fits.
 func (p *Party) Background() []string {
 	texts := []string{p.Bio}
 	for _, premise := range p.Premises {

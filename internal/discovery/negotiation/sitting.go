@@ -14,6 +14,7 @@ import (
 	"parley/internal/discovery/opportunity"
 	"parley/internal/people/account"
 	"parley/internal/people/network"
+	"parley/internal/people/profile"
 )
 
 var errMissing = fault.New(fault.NotFound, "There is no such negotiation.")
@@ -210,6 +211,7 @@ type UserProfile struct {
 	Name     string `json:"name,omitempty"`
 	Bio      string `json:"bio"`
 	Location string `json:"location"`
+	profile.Attributes
 }
 
 // UserIntent is an intent in a Context.
@@ -222,7 +224,7 @@ type UserIntent struct {
 }
 
 func (p party) user(as Someone) User {
-	return User{as.ID, []UserIntent{}, UserProfile{as.Name, p.Bio, p.Location}}
+	return User{as.ID, []UserIntent{}, UserProfile{as.Name, p.Bio, p.Location, profile.AttributesOf(p.Premises)}}
 }
 
 func shown(id string, held intent.Intent) UserIntent {

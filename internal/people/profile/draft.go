@@ -65,33 +65,47 @@ func (s *Service) draft(ctx context.Context, material Material) (Draft, reading,
 	return d, r, err
 }
 
-// Summary is a person's own view of their profile.
+// Summary is a profile, with what its premises say.
 type Summary struct {
-	Name      string   `json:"name"`
-	Bio       string   `json:"bio"`
-	Location  string   `json:"location"`
-	Skills    []string `json:"skills"`
-	Interests []string `json:"interests"`
+	Name     string `json:"name"`
+	Bio      string `json:"bio"`
+	Location string `json:"location"`
+	Attributes
 	// Context is their active premises, as a paragraph.
 	Context string `json:"context"`
 }
 
 func (r *record) summary() Summary {
-	summary := Summary{Name: r.Name, Bio: r.Bio, Location: r.Location, Skills: []string{}, Interests: []string{}}
 	var facts []string
 	for _, p := range r.premises {
-		if p.Status != Active {
-			continue
-		}
-		facts = append(facts, strings.TrimSuffix(p.Text, "."))
-		if skill, found := strings.CutPrefix(p.Text, skilledIn); found {
-			summary.Skills = append(summary.Skills, skill)
-		} else if interest, found := strings.CutPrefix(p.Text, interestedIn); found {
-			summary.Interests = append(summary.Interests, interest)
+		if p.Status == Active {
+			facts = append(facts, p.Text)
 		}
 	}
-	summary.Context = withoutContacts(paragraph(facts))
-	return summary
+	attributes := AttributesOf(facts)
+	for i, fact := range facts {
+		facts[i] = strings.TrimSuffix(fact, ".")
+	}
+	return Summary{r.Name, r.Bio, r.Location, attributes, withoutContacts(paragraph(facts))}
+}
+
+// Attributes are the premises that came from lists.
+type Attributes struct {
+	Skills    []string `json:"skills"`
+	Interests []string `json:"interests"`
+}
+
+// AttributesOf finds the skills and interests among the texts of premises.
+func AttributesOf(premises []string) Attributes {
+	found := Attributes{[]string{}, []string{}}
+	for _, text := range premises {
+		if skill, is := strings.CutPrefix(text, skilledIn); is {
+			found.Skills = append(found.Skills, skill)
+		} else if interest, is := strings.CutPrefix(text, interestedIn); is {
+			found.Interests = append(found.Interests, interest)
+		}
+	}
+	return found
 }
 
 func (s Summary) exists() bool { return s.Bio != "" || s.Context != "" }

@@ -5,6 +5,7 @@ package profile
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"parley/internal/core/access"
@@ -57,7 +58,8 @@ func Assertions(ctx context.Context, from store.Querier, userIDs []string) (map[
 	return assertions, nil
 }
 
-// Card is a person as others see them: no address, and no premises.
+// Card is a person as others see them: no address. It holds every premise
+// that matching draws on, so an introduction quotes nothing that is not here.
 type Card struct {
 	ID        string           `json:"id"`
 	Name      string           `json:"name"`
@@ -68,19 +70,32 @@ type Card struct {
 	Unclaimed bool             `json:"isGhost"`
 	CreatedAt time.Time        `json:"createdAt"`
 	UpdatedAt time.Time        `json:"updatedAt"`
+	Premises  []string         `json:"premises"`
+	Attributes
 }
 
 var errNoPerson = fault.New(fault.NotFound, "There is no such person among those who share a network with you.")
 
 // Card returns the profile of who's person, or of someone whom they know.
 func (s *Service) Card(ctx context.Context, who access.Actor, userID string) (Card, error) {
-	if known, err := s.knows(ctx, who, userID); err != nil {
-		return Card{}, err
-	} else if !known {
-		return Card{}, errNoPerson
+	r, err := s.shown(ctx, who, userID)
+	premises := []string{}
+	for _, p := range r.premises {
+		premises = append(premises, p.Text)
 	}
-	u, err := account.Details(ctx, s.DB.Read(), userID)
-	return Card{u.ID, u.Name, u.Bio, u.Avatar, u.Location, u.Socials, u.Unclaimed, u.CreatedAt, u.UpdatedAt}, err
+	return Card{r.ID, r.Name, r.Bio, r.Avatar, r.Location, r.Socials, r.Unclaimed, r.CreatedAt, r.UpdatedAt, premises, AttributesOf(premises)}, err
+}
+
+// shown returns the record of someone whom who knows, with only the premises that hold now.
+func (s *Service) shown(ctx context.Context, who access.Actor, userID string) (record, error) {
+	if known, err := s.knows(ctx, who, userID); err != nil {
+		return record{}, err
+	} else if !known {
+		return record{}, errNoPerson
+	}
+	r, err := s.read(ctx, s.DB.Read(), userID)
+	r.premises = slices.DeleteFunc(r.premises, func(p Premise) bool { return p.Status != Active })
+	return r, err
 }
 
 func (s *Service) knows(ctx context.Context, who access.Actor, userID string) (bool, error) {

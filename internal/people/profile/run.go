@@ -38,7 +38,7 @@ func (s *Service) Preview(ctx context.Context, who access.Actor, material Materi
 	}
 	run := Run{store.NewID(), "succeeded", &Preview{
 		Draft: d, Premises: r.premises(), Wishes: append([]string{}, r.wishes...),
-		Profile: Summary{d.Identity.Name, d.Identity.Bio, d.Identity.Location, d.Attributes.Skills, d.Attributes.Interests, d.Narrative.Context},
+		Profile: Summary{d.Identity.Name, d.Identity.Bio, d.Identity.Location, Attributes{d.Attributes.Skills, d.Attributes.Interests}, d.Narrative.Context},
 	}}
 	encoded, err := json.Marshal(run.Result)
 	if err != nil {

@@ -16,6 +16,9 @@ import (
 // Skills returns the premise and user-context tools.
 func (s *Service) Skills() []*skill.Skill { return append(s.premiseSkills(), s.contextSkills()...) }
 
+// whoSees goes with every reply that saves or drafts a premise.
+const whoSees = "Active premises show on the profile to fellow members, and an introduction may quote them."
+
 func reads(action access.Actions, name, description string) skill.Definition {
 	return skill.Definition{Name: name, Description: description, Needs: access.Holding(action)}
 }
@@ -29,8 +32,8 @@ func writes(action access.Actions, name, description string) skill.Definition {
 func (s *Service) premiseSkills() []*skill.Skill {
 	type (
 		premiseQuery struct {
-			UserID string `json:"userId,omitempty" maxLength:"100" doc:"Only your own"`
-			All    bool   `json:"includeRetracted,omitempty" doc:"Also those that are retracted or expired"`
+			UserID string `json:"userId,omitempty" maxLength:"100" doc:"Someone who shares a network with you. Leave it out for your own."`
+			All    bool   `json:"includeRetracted,omitempty" doc:"Also those of your own that are retracted or expired"`
 		}
 		premiseList struct {
 			Premises []Premise `json:"premises"`
@@ -45,26 +48,27 @@ func (s *Service) premiseSkills() []*skill.Skill {
 		}
 	)
 	return []*skill.Skill{
-		skill.Define(reads(access.Premises, "read_premises", "List your premises: the facts about you that matching draws on."),
+		skill.Define(reads(access.Premises, "read_premises", "List your premises, the facts that matching draws on, or the active ones of a fellow member."),
 			func(ctx context.Context, who access.Actor, in premiseQuery) (premiseList, error) {
 				if cmp.Or(in.UserID, who.Person) != who.Person {
-					return premiseList{}, fault.New(fault.Forbidden, "A person's premises are their own. Leave userId out.")
+					theirs, err := s.shown(ctx, who, in.UserID)
+					return premiseList{theirs.premises, len(theirs.premises)}, err
 				}
 				premises, err := s.Premises(ctx, who, in.All)
 				return premiseList{premises, len(premises)}, err
 			}),
-		skill.Define(writes(access.Premises, "create_premise", "State one fact about yourself. For something that you want, use create_intent."),
+		skill.Define(writes(access.Premises, "create_premise", "State one fact about yourself, which fellow members can read. For something that you want, use create_intent."),
 			func(ctx context.Context, who access.Actor, in NewPremise) (stated, error) {
 				p, added, err := s.CreatePremise(ctx, who, in)
 				if !added {
 					return stated{p, "This premise says that already, so nothing was added. update_premise changes it."}, err
 				}
-				return stated{p, "The premise is saved."}, err
+				return stated{p, "The premise is saved. " + whoSees}, err
 			}),
 		skill.Define(writes(access.Premises, "update_premise", "Change a premise's text or dates.").Saying("Change the premise {premiseId}"),
 			func(ctx context.Context, who access.Actor, in PremiseEdit) (stated, error) {
 				p, err := s.UpdatePremise(ctx, who, in)
-				return stated{p, "The premise is saved."}, err
+				return stated{p, "The premise is saved. " + whoSees}, err
 			}),
 		skill.Define(writes(access.Premises, "retract_premise", "Take back a premise that is no longer true.").
 			Saying("Take back the premise {premiseId}"),
@@ -144,6 +148,9 @@ func linkNote(links int) string {
 
 func (s Saved) message() string {
 	message := fmt.Sprintf("The profile is saved. Premises added: %d. Retracted: %d.", len(s.Added), len(s.Retracted))
+	if len(s.Added) > 0 {
+		message += " " + whoSees
+	}
 	if len(s.Wishes) > 0 {
 		message += " Wishes are no part of a profile: post them with create_intent."
 	}
@@ -161,7 +168,7 @@ func (s *Service) preview(ctx context.Context, who access.Actor, in Material) (p
 		return previewed{}, errNoMaterial
 	}
 	run, err := s.Preview(ctx, who, in)
-	return previewed{run.Result, true, run.ID, run.Status, "Nothing is saved yet. Show this, then call confirm_user_context." + linkNote(len(in.socials()))}, err
+	return previewed{run.Result, true, run.ID, run.Status, "Nothing is saved yet. Show this, then call confirm_user_context. " + whoSees + linkNote(len(in.socials()))}, err
 }
 
 func (s *Service) confirm(ctx context.Context, who access.Actor, in confirmation) (confirmed, error) {
@@ -211,21 +218,19 @@ func (s *Service) create(ctx context.Context, who access.Actor, in creation) (an
 }
 
 func (s *Service) readContexts(ctx context.Context, who access.Actor, in contextQuery) (map[string]any, error) {
-	switch {
-	case in.UserID == "" && in.NetworkID+in.Query != "":
+	if in.UserID == "" && in.NetworkID+in.Query != "" {
 		return s.listContexts(ctx, who, in)
-	case cmp.Or(in.UserID, who.Person) != who.Person:
-		card, err := s.Card(ctx, who, in.UserID)
-		return map[string]any{
-			"userId": card.ID, "hasProfile": card.Bio != "", "name": card.Name, "bio": card.Bio, "location": card.Location, "context": "",
-		}, err
 	}
-	own, err := s.read(ctx, s.DB.Read(), who.Person)
-	summary := own.summary()
-	return map[string]any{
-		"userId": own.ID, "hasProfile": summary.exists(), "name": own.Name, "bio": own.Bio, "location": own.Location, "context": summary.Context,
-		"skills": summary.Skills, "interests": summary.Interests, "socials": own.Socials, "onboardingComplete": own.Onboarding.CompletedAt != nil,
-	}, err
+	r, err := s.shown(ctx, who, cmp.Or(in.UserID, who.Person))
+	summary := r.summary()
+	found := map[string]any{
+		"userId": r.ID, "hasProfile": summary.exists(), "name": r.Name, "bio": r.Bio, "location": r.Location, "avatar": r.Avatar,
+		"context": summary.Context, "skills": summary.Skills, "interests": summary.Interests, "socials": r.Socials,
+	}
+	if r.ID == who.Person {
+		found["onboardingComplete"] = r.Onboarding.CompletedAt != nil
+	}
+	return found, err
 }
 
 func (s *Service) listContexts(ctx context.Context, who access.Actor, in contextQuery) (map[string]any, error) {
@@ -233,6 +238,7 @@ func (s *Service) listContexts(ctx context.Context, who access.Actor, in context
 	type entry struct {
 		UserID string `json:"userId"`
 		Name   string `json:"name"`
+		Avatar string `json:"avatar"`
 	}
 	if in.NetworkID != "" {
 		if _, err := network.Get(ctx, s.DB.Read(), who, in.NetworkID); err != nil {
@@ -248,7 +254,7 @@ func (s *Service) listContexts(ctx context.Context, who access.Actor, in context
 	people, err := network.Named(ctx, s.DB.Read(), who, in.Query)
 	profiles := make([]entry, min(most, len(people)))
 	for i := range profiles {
-		profiles[i] = entry{people[i].ID, people[i].Name}
+		profiles[i] = entry{people[i].ID, people[i].Name, people[i].Avatar}
 	}
 	return map[string]any{"profiles": profiles, "count": len(profiles), "totalCount": len(people)}, err
 }

@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -43,9 +44,23 @@ func TestProfileIsDraftedFromOwnWords(t *testing.T) {
 		revise("remove chess from my interests").Is("profile.interests", []string{"sailing"})
 		ana.Agent.Tool("update_user_context", apitest.M{"action": "update my profile"}).Refused("Say what is true")
 
+		hers := apitest.M{"userId": ana.ID, "includeRetracted": true}
+		ben.Agent.Tool("read_premises", hers).Refused("no such person")
 		foundNetwork(ana, "Makers", "anyone", ben)
-		mustOmit(t, ben.Agent.MustTool("read_user_contexts", apitest.M{"userId": ana.ID}).Is("location", "Porto"), "Globex", ana.Email)
-		ben.Agent.Tool("read_premises", apitest.M{"userId": ana.ID}).Refused("their own")
+		ana.Agent.MustTool("create_premise", apitest.M{"text": "I am in Oslo", "validFrom": s.Now().Add(time.Hour)})
+		ana.CLI.Do("PATCH", "/api/auth/profile/update", apitest.M{"avatar": "https://a.example/ana.png"}).Want(200)
+		for _, shown := range []*apitest.Reply{
+			ben.Agent.MustTool("read_user_contexts", apitest.M{"userId": ana.ID}).
+				Is("location", "Porto").Is("interests", []string{"sailing"}).Is("avatar", "https://a.example/ana.png"),
+			ben.Agent.MustTool("read_premises", hers).Is("count", 6),
+			ben.CLI.Do("GET", "/api/users/"+ana.ID, nil).Is("user.skills", []string{"Go", "C++", "Rust"}),
+		} {
+			mustOmit(t, shown, "Acme", "Oslo", "onboarding", ana.Email)
+			if !strings.Contains(shown.Text, "I work at Globex") {
+				t.Errorf("a premise that a card may quote is not in %s", shown.Text)
+			}
+		}
+		ben.NewAgent(apitest.AgentSpec{Network: ben.Browser.MustTool("create_network", apitest.M{"title": "Other"}).Str("networkId")}).Tool("read_premises", hers).Refused("no such person")
 		ben.CLI.Do("GET", "/api/users/"+ana.ID, nil).Is("user.socials.0.label", "github")
 	})
 }
