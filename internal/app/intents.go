@@ -28,6 +28,7 @@ func (a *App) wireQuestions() {
 func (a *App) wireIntents(intents *intent.Service, matching *match.Service) {
 	a.Intents = intents
 	intents.DB, intents.Judge, intents.Questions, intents.Waiting = a.db, a.judge, a.Questions, a.waitingByIntent
+	intents.Asking = a.questionsByIntent
 	intents.Register(a.Jobs)
 	a.Gate.Add(intents.Skills()...)
 	a.Networks.IntentCounts = intent.Counts
@@ -50,6 +51,28 @@ func (a *App) waitingByIntent(ctx context.Context, who access.Actor) (map[string
 			counts[found.SeekerIntent]++
 			counts[found.ProviderIntent]++
 		}
+	}
+	return counts, errors.Join(seekingErr, providingErr)
+}
+
+// questionsByIntent counts the pending questions about the introductions of each of who's intents.
+func (a *App) questionsByIntent(ctx context.Context, who access.Actor) (map[string]int, error) {
+	questions, err := a.Questions.List(ctx, who, question.Pending)
+	if err != nil || len(questions) == 0 {
+		return nil, err
+	}
+	asked := map[string]int{}
+	for _, q := range questions {
+		asked[q.SourceID]++
+	}
+	seeking, seekingErr := opportunity.Seeking(ctx, a.db.Read(), []string{who.Person})
+	providing, providingErr := opportunity.Providing(ctx, a.db.Read(), []string{who.Person})
+	counts := map[string]int{}
+	for _, found := range seeking {
+		counts[found.SeekerIntent] += asked[found.ID]
+	}
+	for _, found := range providing {
+		counts[found.ProviderIntent] += asked[found.ID]
 	}
 	return counts, errors.Join(seekingErr, providingErr)
 }

@@ -1,7 +1,9 @@
 package intent
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"parley/internal/core/access"
@@ -12,17 +14,22 @@ import (
 	"parley/internal/people/network"
 )
 
-// leastRelevance is to a member's own prompt. A network's purpose keeps nothing
-// out: it seldom names what its members need, and to the encoder an accountant
-// is no nearer to "Neighbours helping each other" than to marine biology.
-const leastRelevance = 0.2
+const (
+	// leastRelevance is to a member's own prompt. A network's purpose counts in the
+	// score and keeps nothing out: it seldom names what its members need.
+	leastRelevance = 0.2
+	// purposeWeight is the share of the network's prompt in a score, where there are both.
+	purposeWeight = 0.6
+	// chosen is the score of an intent that its person put in a network.
+	chosen = 1
+)
 
 var errNotMember = fault.New(fault.Forbidden, "You can share an intent only in a network that you have joined, and that this key reaches.")
 
 func in(userID, networkID string) bus.Detail { return bus.Detail{"user": userID, "network": networkID} }
 
-func (s *Service) share(ctx context.Context, tx *store.Tx, who access.Actor, id string, detail bus.Detail) error {
-	added, err := query.New(tx).Assign(ctx, query.AssignParams{IntentID: id, NetworkID: detail["network"]})
+func (s *Service) share(ctx context.Context, tx *store.Tx, who access.Actor, id string, detail bus.Detail, score float64) error {
+	added, err := query.New(tx).Assign(ctx, query.AssignParams{IntentID: id, NetworkID: detail["network"], Score: score})
 	if err != nil || added == 0 {
 		return err
 	}
@@ -52,10 +59,10 @@ func mayShare(ctx context.Context, from store.Querier, who access.Actor, network
 	return err
 }
 
-// placed is a statement, and the networks that it is to be shared in.
+// placed is a statement, and the networks that it is to be shared in, with its score in each.
 type placed struct {
 	Statement
-	networks []string
+	networks map[string]float64
 }
 
 // place sends statements to the network given or, with none, to those that they fit.
@@ -69,7 +76,7 @@ func (s *Service) place(ctx context.Context, userID, networkID string, statement
 	}
 	all := make([]placed, len(statements))
 	for i, statement := range statements {
-		all[i] = placed{statement, []string{networkID}}
+		all[i] = placed{statement, map[string]float64{networkID: chosen}}
 	}
 	return all, nil
 }
@@ -80,8 +87,10 @@ func (s *Service) fit(ctx context.Context, statements []Statement, memberships [
 		texts = append(texts, statement.Text)
 	}
 	for _, m := range memberships {
-		if m.AutoAssign && m.MemberPrompt != "" {
-			prompts = append(prompts, m.MemberPrompt)
+		for _, prompt := range []string{m.Prompt, m.MemberPrompt} {
+			if m.AutoAssign && prompt != "" {
+				prompts = append(prompts, prompt)
+			}
 		}
 	}
 	var scores [][]float32
@@ -91,18 +100,28 @@ func (s *Service) fit(ctx context.Context, statements []Statement, memberships [
 		}
 	}
 	for i, statement := range statements {
-		// A limit holds wherever its person may be matched.
-		fits := func(prompt string) bool {
-			return prompt == "" || statement.Side == Limit || scores[i][slices.Index(prompts, prompt)] >= leastRelevance
-		}
-		all = append(all, placed{Statement: statement})
+		relevance := func(prompt string) float64 { return float64(scores[i][slices.Index(prompts, prompt)]) }
+		all = append(all, placed{statement, map[string]float64{}})
 		for _, m := range memberships {
-			if m.AutoAssign && fits(m.MemberPrompt) {
-				all[i].networks = append(all[i].networks, m.Network)
+			// A limit holds wherever its person may be matched.
+			if m.AutoAssign && (m.MemberPrompt == "" || statement.Side == Limit || relevance(m.MemberPrompt) >= leastRelevance) {
+				all[i].networks[m.Network] = scoreIn(m, relevance)
 			}
 		}
 	}
 	return all, nil
+}
+
+// scoreIn weighs an intent's relevance to those prompts that a membership has.
+func scoreIn(m network.Membership, relevance func(prompt string) float64) float64 {
+	score := 1.0
+	switch {
+	case m.Prompt != "" && m.MemberPrompt != "":
+		score = purposeWeight*relevance(m.Prompt) + (1-purposeWeight)*relevance(m.MemberPrompt)
+	case m.Prompt != "" || m.MemberPrompt != "":
+		score = relevance(cmp.Or(m.Prompt, m.MemberPrompt))
+	}
+	return math.Round(100*max(0, score)) / 100
 }
 
 // joined is a member who has chosen to share the intents that they already have.
@@ -147,8 +166,9 @@ func (s *Service) shareExisting(ctx context.Context, member joined) error {
 	return s.write(ctx, member.User, func(tx *store.Tx) error {
 		views, _, err := eligible(tx)
 		for _, v := range views {
-			if err == nil && slices.ContainsFunc(all, func(p placed) bool { return p.Statement == v.statement() && len(p.networks) > 0 }) {
-				err = s.share(bus.Because(ctx, member.Cause), tx, who, v.ID, in(member.User, member.Network))
+			at := slices.IndexFunc(all, func(p placed) bool { return p.Statement == v.statement() && len(p.networks) > 0 })
+			if err == nil && at >= 0 {
+				err = s.share(bus.Because(ctx, member.Cause), tx, who, v.ID, in(member.User, member.Network), all[at].networks[member.Network])
 			}
 		}
 		return err

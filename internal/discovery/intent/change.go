@@ -111,7 +111,7 @@ func (s *Service) Update(ctx context.Context, who access.Actor, edit Edit) (View
 	if edit.Text == "" && edit.Incognito == nil {
 		return View{}, fault.New(fault.Invalid, "Give a description, or incognito.")
 	}
-	v, err := s.Get(ctx, who, edit.IntentID)
+	v, err := get(ctx, s.DB.Read(), who, edit.IntentID)
 	var next Statement
 	if err == nil && edit.Text != "" {
 		next, err = s.reword(ctx, v, edit.Text)
@@ -119,12 +119,16 @@ func (s *Service) Update(ctx context.Context, who access.Actor, edit Edit) (View
 	if err != nil {
 		return View{}, err
 	}
-	return s.change(ctx, who, v.ID, func(tx *store.Tx, v *View) error {
+	v, err = s.change(ctx, who, v.ID, func(tx *store.Tx, v *View) error {
 		if err := v.changeable(); err != nil {
 			return err
 		}
 		return s.edit(ctx, tx, who, v, cmp.Or(next, v.statement()), *cmp.Or(edit.Incognito, &v.Incognito))
 	})
+	if err != nil {
+		return View{}, err
+	}
+	return s.explained(ctx, who, v)
 }
 
 // reword verifies the new text of an intent.
@@ -235,7 +239,7 @@ func (s *Service) SetShared(ctx context.Context, who access.Actor, link Link, sh
 			return nil
 		}
 		if shared {
-			return s.share(ctx, tx, who, v.ID, in(v.UserID, networkID))
+			return s.share(ctx, tx, who, v.ID, in(v.UserID, networkID), chosen)
 		}
 		v.pinned = true // so that it is not shared there again unasked
 		cause, err := s.save(ctx, tx, who, v, Edited)

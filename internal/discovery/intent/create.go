@@ -36,20 +36,6 @@ type Saved struct {
 	Act
 }
 
-// Act is a statement in the terms of Index Network's clients. The local judge
-// admits or refuses, and has no degrees of confidence.
-type Act struct {
-	Confidence float64 `json:"confidence"`
-	SpeechAct  string  `json:"speechActType"`
-}
-
-func actOf(side Side) Act {
-	if side == Offers {
-		return Act{1, "COMMISSIVE"}
-	}
-	return Act{1, "DIRECTIVE"}
-}
-
 // Creation is what came of a Draft.
 type Creation struct {
 	Created   bool       `json:"created"`
@@ -58,7 +44,9 @@ type Creation struct {
 	Intents   []Saved    `json:"intents"`
 	Closed    []Saved    `json:"closed,omitempty"`
 	Proposals []Proposal `json:"proposals,omitempty"`
-	Message   string     `json:"message"`
+	// LeftOut are the parts of the text that were too general.
+	LeftOut []string `json:"leftOut,omitempty"`
+	Message string   `json:"message"`
 }
 
 // Create verifies a text, and then saves or proposes what it asks and offers.
@@ -79,14 +67,19 @@ func (s *Service) create(ctx context.Context, who access.Actor, draft Draft, ask
 		return made, s.askAbout(ctx, who, draft, reading)
 	case len(reading.Statements)+len(reading.Ended) > mostAtOnce:
 		return made, fault.New(fault.Invalid, "One text can hold at most %d intents. Send it in parts.", mostAtOnce)
-	case draft.AutoApprove != nil && !*draft.AutoApprove:
-		return s.propose(ctx, who, draft, reading)
+	}
+	understood, err := s.understand(ctx, who.Person, reading.Statements)
+	if err != nil {
+		return made, err
+	}
+	if draft.AutoApprove != nil && !*draft.AutoApprove {
+		return s.propose(ctx, who, draft, reading, understood)
 	}
 	all, err := s.place(ctx, who.Person, draft.NetworkID, reading.Statements)
 	if err != nil {
 		return made, err
 	}
-	made.Intents = []Saved{}
+	made.Intents, made.LeftOut = []Saved{}, reading.leftOut()
 	err = s.write(ctx, who.Person, func(tx *store.Tx) error {
 		for _, ended := range reading.Ended {
 			closed, err := s.close(ctx, tx, who, ended)
@@ -98,11 +91,12 @@ func (s *Service) create(ctx context.Context, who access.Actor, draft Draft, ask
 		if len(all)+len(made.Closed) == 0 {
 			return fault.New(fault.NotFound, "That takes something back, but none of your intents matches it. read_intents lists them.")
 		}
-		for _, next := range all {
+		for i, next := range all {
 			saved, err := s.reconcile(ctx, tx, who, draft, next)
 			if err != nil {
 				return err
 			}
+			saved.Reading, saved.Act = understood[i], understood[i].act(next.Side)
 			made.Intents = append(made.Intents, saved)
 		}
 		return nil
@@ -130,10 +124,21 @@ func (c Creation) tell(reading Reading) string {
 			sentences = append(sentences, fmt.Sprintf("%q is active.", saved.Summary))
 		}
 	}
-	for _, vague := range reading.Vague {
-		sentences = append(sentences, fmt.Sprintf("Left out %q, which is too general.", summarise(vague.Text)))
+	return strings.Join(append(sentences, c.tellLeftOut()...), " ")
+}
+
+func (c Creation) tellLeftOut() (sentences []string) {
+	for _, text := range c.LeftOut {
+		sentences = append(sentences, fmt.Sprintf("Left out %q, which is too general.", summarise(text)))
 	}
-	return strings.Join(sentences, " ")
+	return sentences
+}
+
+func (r Reading) leftOut() (texts []string) {
+	for _, vague := range r.Vague {
+		texts = append(texts, vague.Text)
+	}
+	return texts
 }
 
 // close ends the one intent that a person's words take back, if there is one.
@@ -165,10 +170,10 @@ func (s *Service) reconcile(ctx context.Context, tx *store.Tx, who access.Actor,
 	same := slices.IndexFunc(views, func(v View) bool { return v.statement().fingerprint() == next.fingerprint() })
 	refined := slices.IndexFunc(views, func(v View) bool {
 		// The new detail must not reach a network that it was not meant for.
-		elsewhere := v.beyond || slices.ContainsFunc(v.Networks, func(id string) bool { return !slices.Contains(next.networks, id) })
+		elsewhere := v.beyond || slices.ContainsFunc(v.Networks, func(id string) bool { _, meant := next.networks[id]; return !meant })
 		return !elsewhere && s.Judge.Refines(next.Statement, v.statement())
 	})
-	saved := Saved{Outcome: "created", Act: actOf(next.Side)}
+	saved := Saved{Outcome: "created"}
 	switch {
 	case same >= 0:
 		saved.View, saved.Outcome = views[same], "duplicate"
@@ -185,9 +190,9 @@ func (s *Service) reconcile(ctx context.Context, tx *store.Tx, who access.Actor,
 		return saved, err
 	}
 	memberships, err := network.Of(ctx, tx, who.Person)
-	for _, id := range next.networks {
-		if err == nil && slices.Contains(memberships, id) {
-			err = s.share(ctx, tx, who, saved.ID, in(who.Person, id))
+	for _, id := range memberships {
+		if score, meant := next.networks[id]; err == nil && meant {
+			err = s.share(ctx, tx, who, saved.ID, in(who.Person, id), score)
 		}
 	}
 	if err == nil {

@@ -92,6 +92,8 @@ type Service struct {
 	Questions *question.Service
 	// Waiting counts, by intent, the introductions that wait for who.
 	Waiting func(ctx context.Context, who access.Actor) (map[string]int, error)
+	// Asking counts, by intent, the questions that wait for who.
+	Asking func(ctx context.Context, who access.Actor) (map[string]int, error)
 
 	bus        *bus.Bus
 	clarifying *jobs.Kind[answered]
@@ -162,7 +164,7 @@ func (s *Service) Replace(ctx context.Context, tx *store.Tx, who access.Actor, u
 			}
 		}
 		kept[fingerprint] = true
-		if err := s.share(ctx, tx, who, ids[fingerprint], detail); err != nil {
+		if err := s.share(ctx, tx, who, ids[fingerprint], detail, chosen); err != nil {
 			return err
 		}
 	}

@@ -13,6 +13,10 @@ type Reading struct {
 // Judge verifies what people say, and compares it with what they said before.
 type Judge interface {
 	Verify(ctx context.Context, answer Answer) (Reading, error)
+	// Assess measures each statement, given its author's profile.
+	Assess(ctx context.Context, author *Party, statements []Statement) ([]Assessment, error)
+	// Nearness returns how near each text is to a query in meaning: up to 1, and 0 if it cannot tell.
+	Nearness(ctx context.Context, query string, texts []string) ([]float32, error)
 	// Relevance returns, for each text, how near it is to each prompt, up to 1.
 	Relevance(ctx context.Context, texts, prompts []string) ([][]float32, error)
 

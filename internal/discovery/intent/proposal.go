@@ -1,6 +1,7 @@
 package intent
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -24,25 +25,47 @@ const (
 
 // Proposal is a verified statement that waits for its person's yes.
 type Proposal struct {
-	ID        string `json:"proposalId"`
-	Text      string `json:"description"`
-	NetworkID string `json:"networkId,omitempty"`
-	Incognito bool   `json:"incognito,omitempty"`
+	ID        string         `json:"proposalId"`
+	Text      string         `json:"description"`
+	NetworkID string         `json:"networkId,omitempty"`
+	Incognito bool           `json:"incognito,omitempty"`
+	Side      Side           `json:"side"`
+	Reading   *Understanding `json:"reading,omitempty"`
 	Act
 }
 
-func proposalOf(row query.IntentProposal) Proposal {
-	return Proposal{row.ID, row.Text, row.NetworkID, row.Incognito, actOf(Side(row.Side))}
+func proposalOf(row query.IntentProposal, u *Understanding) Proposal {
+	return Proposal{row.ID, row.Text, row.NetworkID, row.Incognito, Side(row.Side), u, u.act(Side(row.Side))}
+}
+
+// proposals returns those that wait for a person, the vague texts among them.
+func (s *Service) proposals(ctx context.Context, userID string) ([]Proposal, error) {
+	rows, err := query.New(s.DB.Read()).ListProposals(ctx, query.ListProposalsParams{UserID: userID, ExpiresAt: s.DB.Now()})
+	if err != nil {
+		return nil, fmt.Errorf("read proposals: %w", err)
+	}
+	statements := make([]Statement, len(rows))
+	for i, row := range rows {
+		statements[i] = Statement{row.Text, cmp.Or(Side(row.Side), Seeks)}
+	}
+	understood, err := s.understand(ctx, userID, statements)
+	proposals := make([]Proposal, len(understood))
+	for i, u := range understood {
+		proposals[i] = proposalOf(rows[i], u)
+	}
+	return proposals, err
 }
 
 var errNoProposal = fault.New(fault.NotFound, "There is no such proposal. create_intent makes one.")
 
-func (s *Service) propose(ctx context.Context, who access.Actor, draft Draft, reading Reading) (Creation, error) {
+func (s *Service) propose(ctx context.Context, who access.Actor, draft Draft, reading Reading, understood []*Understanding) (Creation, error) {
 	if len(reading.Ended) > 0 {
 		return Creation{}, fault.New(fault.Invalid, "That takes an intent back, which cannot be proposed. Send it with autoApprove true, or use delete_intent.")
 	}
-	made := Creation{Proposed: true, Count: len(reading.Statements), Intents: []Saved{}}
-	made.Message = "Nothing is active yet. Show these to your person, who can confirm each within 24 hours."
+	made := Creation{Proposed: true, Count: len(reading.Statements), Intents: []Saved{}, LeftOut: reading.leftOut()}
+	const waits = "Nothing is active yet. Show these to your person, who can confirm each within 24 hours."
+	made.Message = strings.Join(append([]string{waits}, made.tellLeftOut()...), " ")
+	made.Message = strings.ReplaceAll(made.Message, "`", "'") // or a text that was left out could open a fence
 	err := s.write(ctx, who.Person, func(tx *store.Tx) error {
 		waiting, err := query.New(tx).ListProposals(ctx, query.ListProposalsParams{UserID: who.Person, ExpiresAt: tx.Now})
 		if err != nil {
@@ -51,8 +74,8 @@ func (s *Service) propose(ctx context.Context, who access.Actor, draft Draft, re
 		if len(waiting)+made.Count > mostProposals {
 			return fault.New(fault.Throttled, "At most %d proposals can wait at once. Confirm some, or let them run out.", mostProposals)
 		}
-		for _, statement := range reading.Statements {
-			proposal := Proposal{store.NewID(), statement.Text, draft.NetworkID, draft.Incognito, actOf(statement.Side)}
+		for i, statement := range reading.Statements {
+			proposal := Proposal{store.NewID(), statement.Text, draft.NetworkID, draft.Incognito, statement.Side, understood[i], understood[i].act(statement.Side)}
 			line, err := json.Marshal(proposal)
 			if err != nil {
 				return err
@@ -73,10 +96,10 @@ func (s *Service) propose(ctx context.Context, who access.Actor, draft Draft, re
 	return made, err
 }
 
-// Confirmation names a proposal, and repeats what its person was shown.
+// Confirmation names a proposal, and may repeat what its person was shown.
 type Confirmation struct {
 	ProposalID string `json:"proposalId" minLength:"1" maxLength:"100"`
-	Text       string `json:"description" minLength:"1" maxLength:"8000"`
+	Text       string `json:"description,omitempty" maxLength:"8000" doc:"If given, it must be what was proposed"`
 	NetworkID  string `json:"networkId,omitempty" maxLength:"100"`
 }
 
@@ -96,7 +119,7 @@ func (s *Service) Confirm(ctx context.Context, who access.Actor, c Confirmation)
 		return "", err
 	case row.Vague || !who.Reaches(row.NetworkID):
 		return "", errNoProposal
-	case strings.TrimSpace(c.Text) != row.Text || c.NetworkID != "" && c.NetworkID != row.NetworkID:
+	case c.Text != "" && strings.TrimSpace(c.Text) != row.Text || c.NetworkID != "" && c.NetworkID != row.NetworkID:
 		return "", fault.New(fault.Conflict, "That is not what was proposed. To change it, call create_intent again.")
 	}
 	all, err := s.place(ctx, who.Person, row.NetworkID, []Statement{{row.Text, Side(row.Side)}})

@@ -3,7 +3,7 @@ INSERT INTO intents (id, user_id, ordinal, text, side, fingerprint, state, incog
 VALUES (@id, @user_id, @ordinal, @text, @side, @fingerprint, 'active', @incognito, @pinned, @by_roster, @now, @now);
 
 -- name: Assign :execrows
-INSERT INTO intent_networks (intent_id, network_id) VALUES ($1, $2) ON CONFLICT DO NOTHING;
+INSERT INTO intent_networks (intent_id, network_id, score) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING;
 
 -- name: Unassign :execrows
 DELETE FROM intent_networks WHERE intent_id = $1 AND network_id = $2;
@@ -31,6 +31,9 @@ SELECT * FROM intents WHERE user_id = $1 ORDER BY ordinal DESC, created_at DESC;
 -- name: ListOwnAssignments :many
 SELECT n.intent_id, n.network_id FROM intent_networks n JOIN intents i ON i.id = n.intent_id
 WHERE i.user_id = $1 ORDER BY n.network_id;
+
+-- name: ListScores :many
+SELECT intent_id, network_id, score FROM intent_networks WHERE intent_id IN (SELECT value FROM json_each(CAST(@ids AS TEXT)));
 
 -- name: SaveIntent :exec
 UPDATE intents SET text = @text, side = @side, fingerprint = @fingerprint, state = @state, incognito = @incognito,

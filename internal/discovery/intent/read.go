@@ -41,7 +41,9 @@ type View struct {
 	CreatedAt  time.Time  `json:"createdAt"`
 	UpdatedAt  time.Time  `json:"updatedAt"`
 	ArchivedAt *time.Time `json:"archivedAt,omitempty"`
-	ByRoster   bool       `json:"-"`
+	// Reading is given only to its own person: by Get, Create, Update and Explain.
+	Reading  *Understanding `json:"reading,omitempty"`
+	ByRoster bool           `json:"-"`
 
 	pinned bool
 	// beyond means that it is also shared where the caller does not reach.
@@ -103,7 +105,11 @@ func get(ctx context.Context, from store.Querier, who access.Actor, id string) (
 
 // Get returns one of who's own intents, by its id or the start of it.
 func (s *Service) Get(ctx context.Context, who access.Actor, id string) (View, error) {
-	return get(ctx, s.DB.Read(), who, id)
+	v, err := get(ctx, s.DB.Read(), who, id)
+	if err != nil {
+		return v, err
+	}
+	return s.explained(ctx, who, v)
 }
 
 // Paging chooses a page of a list.
@@ -135,9 +141,12 @@ func (p Paging) listing(views []View, total int) Listing {
 // Own returns a page of those of who's intents that keep passes.
 func (s *Service) Own(ctx context.Context, who access.Actor, paging Paging, keep func(View) bool) (Listing, error) {
 	views, err := own(ctx, s.DB.Read(), who)
-	views = slices.DeleteFunc(views, func(v View) bool { return !keep(v) })
-	skip, most := paging.bounds()
-	return paging.listing(views[min(skip, len(views)):min(skip+most, len(views))], len(views)), err
+	return paging.of(slices.DeleteFunc(views, func(v View) bool { return !keep(v) })), err
+}
+
+func (p Paging) of(views []View) Listing {
+	skip, most := p.bounds()
+	return p.listing(views[min(skip, len(views)):min(skip+most, len(views))], len(views))
 }
 
 // Filter says whose intents to read, and where.
@@ -191,10 +200,6 @@ func Counts(ctx context.Context, from store.Querier, networkID string) (map[stri
 // Export returns all of a person's intents, and the proposals that still wait.
 func (s *Service) Export(ctx context.Context, who access.Actor) (any, error) {
 	views, viewsErr := own(ctx, s.DB.Read(), who)
-	rows, rowsErr := query.New(s.DB.Read()).ListProposals(ctx, query.ListProposalsParams{UserID: who.Person, ExpiresAt: s.DB.Now()})
-	proposals := make([]Proposal, len(rows))
-	for i, row := range rows {
-		proposals[i] = proposalOf(row)
-	}
-	return map[string]any{"intents": views, "proposals": proposals}, errors.Join(viewsErr, rowsErr)
+	proposals, proposalsErr := s.proposals(ctx, who.Person)
+	return map[string]any{"intents": views, "proposals": proposals}, errors.Join(viewsErr, proposalsErr)
 }

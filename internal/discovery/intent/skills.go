@@ -2,11 +2,11 @@ package intent
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"parley/internal/core/access"
 	"parley/internal/core/skill"
+	"parley/internal/core/store"
+	"parley/internal/discovery/intent/internal/query"
 )
 
 // Skills returns the intent tools, and the unlisted skill of a route.
@@ -21,7 +21,7 @@ func (s *Service) Skills() []*skill.Skill {
 	confirm.Unlisted = true
 	return []*skill.Skill{
 		skill.Define(reads("read_intents", "With no arguments, list your active intents. With networkId or userId, list what other members share."), s.Read),
-		skill.Define(reads("search_intents", "Find your own active and paused intents that hold all the words of a query."), s.search),
+		skill.Define(reads("search_intents", "Find your own active and paused intents by the words of a query, or its meaning."), s.search),
 		skill.Define(reads("read_intent_indexes", "List the networks that intents are shared in: one of yours, all of yours, or those of a network."), s.readLinks),
 		skill.Define(writes("create_intent", "Say what your person seeks or offers, and matching starts by itself. "+
 			`One text may hold several intents. "I no longer need X" closes one. A text that is too general is refused with needsClarification.`).
@@ -57,10 +57,6 @@ type (
 		IntentID string `json:"intentId"`
 		View
 	}
-	searchInput struct {
-		Query string `json:"query" minLength:"1" maxLength:"500"`
-		Limit int    `json:"limit,omitempty" minimum:"1" maximum:"100"`
-	}
 	linksInput struct {
 		IntentID string `json:"intentId,omitempty" maxLength:"100" doc:"One of your own"`
 		Filter
@@ -69,7 +65,7 @@ type (
 		IntentID  string `json:"intentId"`
 		NetworkID string `json:"networkId"`
 		Title     string `json:"intentTitle"`
-		// Relevancy is always 1: an intent fits a network or does not.
+		// Relevancy is how well it fitted the prompts when it was shared, or 1 if its person put it there.
 		Relevancy float64 `json:"relevancyScore"`
 	}
 	links struct {
@@ -79,14 +75,6 @@ type (
 	}
 )
 
-func (s *Service) search(ctx context.Context, who access.Actor, in searchInput) (Listing, error) {
-	words := strings.Fields(strings.ToLower(in.Query))
-	return s.Own(ctx, who, Paging{Limit: in.Limit}, func(v View) bool {
-		text := strings.ToLower(v.Text)
-		return v.live() && !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
-	})
-}
-
 func (s *Service) readLinks(ctx context.Context, who access.Actor, in linksInput) (links, error) {
 	var (
 		found   = links{Links: []shownLink{}, Mode: "networks_for_intent"}
@@ -94,21 +82,39 @@ func (s *Service) readLinks(ctx context.Context, who access.Actor, in linksInput
 		err     error
 	)
 	if in.IntentID != "" {
-		listing.Intents[0], err = s.Get(ctx, who, in.IntentID)
+		listing.Intents[0], err = get(ctx, s.DB.Read(), who, in.IntentID)
 	} else {
 		found.Mode = "intents_in_network"
 		listing, err = s.Read(ctx, who, in.Filter)
 	}
+	if err != nil {
+		return found, err
+	}
+	scores, err := s.scores(ctx, listing.Intents)
 	for _, v := range listing.Intents {
 		if v.Networks == nil && in.NetworkID != "" { // from a network's list, which does not say where else it is
 			v.Networks = []string{in.NetworkID}
 		}
 		for _, id := range v.Networks {
 			if in.NetworkID == "" || id == in.NetworkID {
-				found.Links = append(found.Links, shownLink{v.ID, id, v.Summary, 1})
+				found.Links = append(found.Links, shownLink{v.ID, id, v.Summary, scores[[2]string{v.ID, id}]})
 			}
 		}
 	}
 	found.Count = len(found.Links)
 	return found, err
+}
+
+// scores returns those of the intents' assignments, by intent and network.
+func (s *Service) scores(ctx context.Context, views []View) (map[[2]string]float64, error) {
+	ids := make([]string, len(views))
+	for i, v := range views {
+		ids[i] = v.ID
+	}
+	rows, err := query.New(s.DB.Read()).ListScores(ctx, store.List(ids))
+	scores := make(map[[2]string]float64, len(rows))
+	for _, row := range rows {
+		scores[[2]string{row.IntentID, row.NetworkID}] = row.Score
+	}
+	return scores, err
 }

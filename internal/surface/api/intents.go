@@ -14,7 +14,7 @@ type (
 		intent.View
 		Payload    string `json:"payload" doc:"The same as description"`
 		SourceType string `json:"sourceType" enum:"roster,member"`
-		Questions  int    `json:"pendingQuestionCount" doc:"Always 0: a text is asked about before it becomes an intent"`
+		Questions  int    `json:"pendingQuestionCount" doc:"Questions for you from its negotiations"`
 		Waiting    int    `json:"waitingOpportunityCount"`
 	}
 	intentList struct {
@@ -67,11 +67,20 @@ func intentSource(v intent.View) string {
 	return "member"
 }
 
-func intentOnWire(v intent.View, waiting map[string]int) wireIntent {
-	return wireIntent{View: v, Payload: v.Text, SourceType: intentSource(v), Waiting: waiting[v.ID]}
+// intentCounts are what waits for a person, by intent.
+type intentCounts struct{ questions, introductions map[string]int }
+
+func (a *API) intentCounts(ctx context.Context, who access.Actor) (intentCounts, error) {
+	questions, questionsErr := a.Intents.Asking(ctx, who)
+	introductions, err := a.Intents.Waiting(ctx, who)
+	return intentCounts{questions, introductions}, errors.Join(questionsErr, err)
 }
 
-func intentsOnWire(listing intent.Listing, waiting map[string]int) intentList {
+func intentOnWire(v intent.View, waiting intentCounts) wireIntent {
+	return wireIntent{View: v, Payload: v.Text, SourceType: intentSource(v), Questions: waiting.questions[v.ID], Waiting: waiting.introductions[v.ID]}
+}
+
+func intentsOnWire(listing intent.Listing, waiting intentCounts) intentList {
 	list := intentList{Intents: make([]wireIntent, len(listing.Intents))}
 	for i, v := range listing.Intents {
 		list.Intents[i] = intentOnWire(v, waiting)
@@ -87,8 +96,9 @@ func (a *API) intentRoutes() {
 			listing, listErr := a.Intents.Own(ctx, who, in.Body.Paging, func(v intent.View) bool {
 				return (v.ArchivedAt != nil) == in.Body.Archived && (in.Body.SourceType == "" || in.Body.SourceType == intentSource(v))
 			})
-			waiting, err := a.Intents.Waiting(ctx, who)
-			return ok(intentsOnWire(listing, waiting), errors.Join(listErr, err))
+			explainErr := a.Intents.Explain(ctx, who, listing.Intents)
+			waiting, err := a.intentCounts(ctx, who)
+			return ok(intentsOnWire(listing, waiting), errors.Join(listErr, err, explainErr))
 		})
 	route(a, "GET /api/intents/{id}", "Read one of your intents", a.as("read_intents"),
 		func(ctx context.Context, who access.Actor, in *byID) (*reply[oneIntent], error) {
@@ -96,7 +106,7 @@ func (a *API) intentRoutes() {
 			if err != nil {
 				return nil, err
 			}
-			waiting, err := a.Intents.Waiting(ctx, who)
+			waiting, err := a.intentCounts(ctx, who)
 			return ok(oneIntent{intentOnWire(v, waiting)}, err)
 		})
 	route(a, "POST /api/intents/confirm", "Make a proposal an intent", a.as("confirm_intent"),
@@ -120,6 +130,6 @@ func (a *API) intentRoutes() {
 	route(a, "GET /api/networks/{id}/overview", "List what a network's members seek and offer", a.as("read_intents"),
 		func(ctx context.Context, who access.Actor, in *overviewRequest) (*reply[intentList], error) {
 			listing, err := a.Intents.Read(ctx, who, intent.Filter{NetworkID: in.ID, Paging: intent.Paging{Page: in.Page}})
-			return ok(intentsOnWire(listing, nil), err)
+			return ok(intentsOnWire(listing, intentCounts{}), err)
 		})
 }

@@ -19,6 +19,7 @@ CREATE INDEX intents_user ON intents (user_id);
 CREATE TABLE intent_networks (
     intent_id  TEXT NOT NULL REFERENCES intents (id) ON DELETE CASCADE,
     network_id TEXT NOT NULL REFERENCES networks (id) ON DELETE CASCADE,
+    score      DOUBLE PRECISION NOT NULL DEFAULT 1, -- how well it fitted the prompts when it was shared
     PRIMARY KEY (intent_id, network_id)
 );
 CREATE INDEX intent_networks_network ON intent_networks (network_id);

@@ -21,6 +21,7 @@ type Intent struct {
 type IntentNetwork struct {
 	IntentID  string
 	NetworkID string
+	Score     float64
 }
 
 type IntentProposal struct {

@@ -19,16 +19,17 @@ func (q *Queries) AnyStaleProposal(ctx context.Context, expiresAt int64) (bool, 
 }
 
 const assign = `-- name: Assign :execrows
-INSERT INTO intent_networks (intent_id, network_id) VALUES ($1, $2) ON CONFLICT DO NOTHING
+INSERT INTO intent_networks (intent_id, network_id, score) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING
 `
 
 type AssignParams struct {
 	IntentID  string
 	NetworkID string
+	Score     float64
 }
 
 func (q *Queries) Assign(ctx context.Context, arg AssignParams) (int64, error) {
-	result, err := q.db.ExecContext(ctx, assign, arg.IntentID, arg.NetworkID)
+	result, err := q.db.ExecContext(ctx, assign, arg.IntentID, arg.NetworkID, arg.Score)
 	if err != nil {
 		return 0, err
 	}
@@ -394,15 +395,20 @@ SELECT n.intent_id, n.network_id FROM intent_networks n JOIN intents i ON i.id =
 WHERE i.user_id = $1 ORDER BY n.network_id
 `
 
-func (q *Queries) ListOwnAssignments(ctx context.Context, userID string) ([]IntentNetwork, error) {
+type ListOwnAssignmentsRow struct {
+	IntentID  string
+	NetworkID string
+}
+
+func (q *Queries) ListOwnAssignments(ctx context.Context, userID string) ([]ListOwnAssignmentsRow, error) {
 	rows, err := q.db.QueryContext(ctx, listOwnAssignments, userID)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []IntentNetwork
+	var items []ListOwnAssignmentsRow
 	for rows.Next() {
-		var i IntentNetwork
+		var i ListOwnAssignmentsRow
 		if err := rows.Scan(&i.IntentID, &i.NetworkID); err != nil {
 			return nil, err
 		}
@@ -446,6 +452,33 @@ func (q *Queries) ListProposals(ctx context.Context, arg ListProposalsParams) ([
 			&i.IntentID,
 			&i.ExpiresAt,
 		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listScores = `-- name: ListScores :many
+SELECT intent_id, network_id, score FROM intent_networks WHERE intent_id IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
+`
+
+func (q *Queries) ListScores(ctx context.Context, ids string) ([]IntentNetwork, error) {
+	rows, err := q.db.QueryContext(ctx, listScores, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []IntentNetwork
+	for rows.Next() {
+		var i IntentNetwork
+		if err := rows.Scan(&i.IntentID, &i.NetworkID, &i.Score); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -1,0 +1,175 @@
+package intent
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"parley/internal/core/access"
+	"parley/internal/discovery/terms"
+	"parley/internal/people/account"
+	"parley/internal/people/profile"
+)
+
+// Breadth is how many people would fit an intent.
+type Breadth string
+
+const (
+	Narrow   Breadth = "narrow"
+	Moderate Breadth = "moderate"
+	Broad    Breadth = "broad"
+)
+
+// Gap is something that an intent would be better for saying.
+type Gap string
+
+const (
+	NoRole   Gap = "role"
+	NoDomain Gap = "domain"
+	NoPlace  Gap = "place"
+	NoTime   Gap = "time"
+)
+
+// The scores below which a measure is flagged. A flag never blocks.
+const (
+	LeastClarity   = 50
+	LeastSincerity = 70
+	// NeutralAuthority is given when nothing speaks for or against.
+	NeutralAuthority = 70
+)
+
+// Measures are a judge's scores for a statement, each from 0 to 100.
+type Measures struct {
+	Clarity   int     `json:"clarity" doc:"Whether it can be acted on"`
+	Sincerity int     `json:"sincerity" doc:"How firm its wording is"`
+	Authority int     `json:"authority" doc:"Whether the profile bears it out. 70 is neutral."`
+	Breadth   Breadth `json:"breadth" enum:"narrow,moderate,broad"`
+	Missing   []Gap   `json:"missing"`
+}
+
+// Assessment is what a judge makes of one statement.
+type Assessment struct {
+	Measures
+	Terms terms.Terms
+}
+
+// Understanding is how a statement was read, for its own person only. It is not
+// stored, so it always agrees with the grammar that matching uses.
+type Understanding struct {
+	Place    string `json:"place,omitempty" doc:"The places that it requires"`
+	Presence string `json:"presence,omitempty" enum:"in person,remote,in person or remote"`
+	Money    string `json:"money,omitempty" doc:"The words that were read as a price or a budget"`
+	Time     string `json:"time,omitempty" doc:"The words that were read as a time"`
+	Measures
+	Flags []string `json:"flags" doc:"Any of unclear, tentative, unbacked and broad. None blocks."`
+	Note  string   `json:"note,omitempty" doc:"What is vague or missing, in plain words"`
+}
+
+var gapWords = map[Gap]string{NoRole: "what kind of person would help", NoDomain: "in what field", NoPlace: "where", NoTime: "when"}
+
+func understandingOf(a Assessment) *Understanding {
+	u := &Understanding{Measures: a.Measures, Money: a.Terms.Money.Quote, Time: a.Terms.Time.Quote, Flags: []string{}}
+	var places, presence, gaps, notes []string
+	for _, p := range a.Terms.Places {
+		if !slices.Contains(places, p.Name) { // an ambiguous name has several readings
+			places = append(places, p.Name)
+		}
+	}
+	if a.Terms.InPerson {
+		presence = append(presence, "in person")
+	}
+	if a.Terms.Remote {
+		presence = append(presence, "remote")
+	}
+	for _, gap := range a.Missing {
+		gaps = append(gaps, gapWords[gap])
+	}
+	flag := func(raised bool, name, note string) {
+		if raised {
+			u.Flags = append(u.Flags, name)
+			notes = append(notes, note)
+		}
+	}
+	flag(a.Clarity < LeastClarity, "unclear", "It names little to match on.")
+	flag(a.Breadth == Broad, "broad", "Many people would fit.")
+	flag(a.Sincerity < LeastSincerity, "tentative", "It sounds tentative, and will be matched as if you are sure.")
+	flag(a.Authority < NeutralAuthority, "unbacked", "Your profile does not seem to mention this.")
+	if len(gaps) > 0 {
+		notes = append(notes, fmt.Sprintf("It could say %s.", list(gaps, "and")))
+	}
+	u.Place, u.Presence, u.Note = list(places, "or"), list(presence, "or"), strings.Join(notes, " ")
+	return u
+}
+
+// list writes "a, b and c".
+func list(items []string, joiner string) string {
+	if last := len(items) - 1; last > 0 {
+		return strings.Join(items[:last], ", ") + " " + joiner + " " + items[last]
+	}
+	return strings.Join(items, "")
+}
+
+// Act is a statement in the terms of Index Network's clients.
+type Act struct {
+	Confidence float64 `json:"confidence" doc:"The mean of clarity, sincerity and authority, from 0 to 1"`
+	SpeechAct  string  `json:"speechActType"`
+}
+
+func (m Measures) confidence() float64 { return float64((m.Clarity+m.Sincerity+m.Authority)/3) / 100 }
+
+func (m Measures) act(side Side) Act {
+	if side == Offers {
+		return Act{m.confidence(), "COMMISSIVE"}
+	}
+	return Act{m.confidence(), "DIRECTIVE"}
+}
+
+// understand assesses a person's statements against their profile. It may wait on a model.
+func (s *Service) understand(ctx context.Context, userID string, statements []Statement) ([]*Understanding, error) {
+	if len(statements) == 0 {
+		return nil, nil
+	}
+	people, err := account.List(ctx, s.DB.Read(), []string{userID})
+	if err != nil {
+		return nil, err
+	}
+	premises, err := profile.Assertions(ctx, s.DB.Read(), []string{userID})
+	if err != nil {
+		return nil, err
+	}
+	author := &Party{Premises: premises[userID]}
+	if len(people) > 0 {
+		author.Person = people[0]
+	}
+	assessments, err := s.Judge.Assess(ctx, author, statements)
+	understood := make([]*Understanding, len(assessments))
+	for i, assessment := range assessments {
+		understood[i] = understandingOf(assessment)
+	}
+	return understood, err
+}
+
+// Explain fills in the Reading of those of the views that are who's own.
+func (s *Service) Explain(ctx context.Context, who access.Actor, views []View) error {
+	var (
+		mine       []*View
+		statements []Statement
+	)
+	for i, v := range views {
+		if v.UserID == who.Person {
+			mine, statements = append(mine, &views[i]), append(statements, v.statement())
+		}
+	}
+	understood, err := s.understand(ctx, who.Person, statements)
+	for i, u := range understood {
+		mine[i].Reading = u
+	}
+	return err
+}
+
+func (s *Service) explained(ctx context.Context, who access.Actor, v View) (View, error) {
+	views := []View{v}
+	err := s.Explain(ctx, who, views)
+	return views[0], err
+}
