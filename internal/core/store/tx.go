@@ -33,11 +33,8 @@ func (db *DB) Write(ctx context.Context, change func(*Tx) error) error {
 	if !db.Postgres() {
 		tx.prepared = map[string]*sql.Stmt{}
 	}
-	if first, ok := ctx.Value(firstKey{}).(*firstWrite); ok && !first.done {
-		tx.AfterCommit(func() { first.done = true })
-		if err := first.change(tx); err != nil {
-			return err
-		}
+	if err := waitingIn(ctx).apply(tx); err != nil {
+		return err
 	}
 	if err := change(tx); err != nil {
 		return err
@@ -61,13 +58,31 @@ type (
 	firstWrite struct {
 		change func(*Tx) error
 		done   bool
+		outer  *firstWrite
 	}
 )
 
+func waitingIn(ctx context.Context) *firstWrite {
+	first, _ := ctx.Value(firstKey{}).(*firstWrite)
+	return first
+}
+
+// apply makes the changes that have not yet committed, the outermost first.
+func (w *firstWrite) apply(tx *Tx) error {
+	if w == nil || w.done {
+		return nil
+	}
+	if err := w.outer.apply(tx); err != nil {
+		return err
+	}
+	tx.AfterCommit(func() { w.done = true })
+	return w.change(tx)
+}
+
 // Along returns a context whose first transaction to commit also makes change,
-// so that the two happen together or not at all. It is for one goroutine.
+// so that the two happen together or not at all. Calls may nest. It is for one goroutine.
 func Along(ctx context.Context, change func(*Tx) error) context.Context {
-	return context.WithValue(ctx, firstKey{}, &firstWrite{change: change})
+	return context.WithValue(ctx, firstKey{}, &firstWrite{change: change, outer: waitingIn(ctx)})
 }
 
 // Gather sets item aside under key. Just before the commit, flush receives all

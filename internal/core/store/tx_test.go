@@ -100,3 +100,30 @@ func TestLockLosesNoUpdate(t *testing.T) {
 		}
 	})
 }
+
+func TestNestedAlongMakesEachChangeOnce(t *testing.T) {
+	t.Parallel()
+	storetest.EachOpen(t, func(t *testing.T, db *store.DB) {
+		add := func(id string) func(*store.Tx) error {
+			return func(tx *store.Tx) error {
+				_, err := tx.ExecContext(t.Context(), addNetwork, id) // fails the second time
+				return err
+			}
+		}
+		outer := store.Along(t.Context(), add("outer"))
+		inner, late := store.Along(outer, add("inner")), store.Along(outer, add("late"))
+		broken := errors.New("broken")
+		if err := db.Write(inner, func(*store.Tx) error { return broken }); !errors.Is(err, broken) || count(t, db, "networks") != 0 {
+			t.Fatalf("a failed transaction returned %v and left %d rows", err, count(t, db, "networks"))
+		}
+		for i, step := range []struct {
+			ctx  context.Context
+			rows int
+		}{{inner, 2}, {inner, 2}, {outer, 2}, {late, 3}} {
+			err := db.Write(step.ctx, func(*store.Tx) error { return nil })
+			if rows := count(t, db, "networks"); err != nil || rows != step.rows {
+				t.Errorf("write %d returned %v and left %d rows, want %d", i, err, rows, step.rows)
+			}
+		}
+	})
+}
