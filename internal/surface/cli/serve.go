@@ -31,6 +31,14 @@ type serveRun struct {
 	config                     app.Config
 }
 
+// commonFlags adds those that the demo has too.
+func (s *serveRun) commonFlags(flags *pflag.FlagSet) {
+	flags.SortFlags = false
+	flags.StringVar(&s.address, "addr", "127.0.0.1:3001", "listen on `HOST:PORT`")
+	flags.StringVar(&s.encoder, "encoder", app.DefaultEncoder, "the sentence encoder's `NAME`, or "+app.NoEncoder+" for keywords only")
+	flags.StringVar(&s.modelDir, "model-dir", "", "keep the encoder in `DIR` (default: parley/models in your cache folder)")
+}
+
 func serveCommand() *cobra.Command {
 	var s serveRun
 	command := &cobra.Command{
@@ -39,18 +47,15 @@ func serveCommand() *cobra.Command {
 		Example: "  parley serve --data community",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return s.run(command.Context(), command.ErrOrStderr())
+			return s.run(command.Context(), command.ErrOrStderr(), func(parley *app.App) (http.Handler, error) { return server.New(parley, version()) })
 		},
 	}
 	flags := command.Flags()
-	flags.SortFlags = false
-	flags.StringVar(&s.address, "addr", "127.0.0.1:3001", "listen on `HOST:PORT`")
+	s.commonFlags(flags)
 	storeFlags(flags, &s.config.Store)
 	flags.StringVar(&s.config.Origin, "public-url", "", "the `URL` at which people reach the server (default: http:// and --addr)")
 	flags.BoolVar(&s.config.OpenSignUp, "open-sign-up", false, "let anyone sign up; otherwise it takes an invitation")
 	flags.BoolVar(&s.config.ClosedSignUp, "closed-sign-up", false, "let only networks that an admin made bring in people who have no account")
-	flags.StringVar(&s.encoder, "encoder", app.DefaultEncoder, "the sentence encoder's `NAME`, or "+app.NoEncoder+" for keywords only")
-	flags.StringVar(&s.modelDir, "model-dir", "", "keep the encoder in `DIR` (default: parley/models in your cache folder)")
 	limits := &s.config.Limits
 	flags.Int64Var(&limits.RequestBytes, "max-request-bytes", app.DefaultLimits.RequestBytes, "refuse a request of more than `N` bytes")
 	flags.Int64Var(&limits.UploadBytes, "max-upload-bytes", app.DefaultLimits.UploadBytes, "refuse an upload of more than `N` bytes")
@@ -77,7 +82,7 @@ func (s *serveRun) check() error {
 	return nil
 }
 
-func (s *serveRun) run(ctx context.Context, stderr io.Writer) (err error) {
+func (s *serveRun) run(ctx context.Context, stderr io.Writer, newHandler func(*app.App) (http.Handler, error)) (err error) {
 	if err := s.check(); err != nil {
 		return err
 	}
@@ -98,7 +103,7 @@ func (s *serveRun) run(ctx context.Context, stderr io.Writer) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, parley.Close()) }()
-	handler, err := server.New(parley, version())
+	handler, err := newHandler(parley)
 	if err != nil {
 		return err
 	}
