@@ -9,6 +9,7 @@ sql:
       - internal/core/store/migrations/0003_networks.sql
       - internal/core/store/migrations/0004_discovery.sql
       - internal/core/store/migrations/0005_search.postgres.sql
+      - internal/core/store/migrations/0006_safety.sql
     queries: internal/core/bus/queries.sql
     gen: {go: {out: internal/core/bus/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
   - <<: *shared
@@ -56,3 +57,6 @@ sql:
   - <<: *shared
     queries: internal/people/profile/queries.sql
     gen: {go: {out: internal/people/profile/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/people/safety/queries.sql
+    gen: {go: {out: internal/people/safety/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}

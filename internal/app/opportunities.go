@@ -11,17 +11,20 @@ import (
 	"parley/internal/discovery/question"
 	"parley/internal/people/account"
 	"parley/internal/people/direct"
+	"parley/internal/people/safety"
 )
 
 // introductions is the part of an App in which people say yes, and then talk.
 type introductions struct {
 	Opportunities *opportunity.Service
 	Direct        *direct.Service
+	Safety        *safety.Service
 }
 
 func (a *App) wireOpportunities(opportunities *opportunity.Service) {
 	a.Opportunities, a.Direct = opportunities, &direct.Service{DB: a.db, Conversations: a.Conversations, Live: a.Live}
-	opportunities.Direct, opportunities.Origin = a.Direct, a.Origin
+	opportunities.Direct, opportunities.Live, opportunities.Origin = a.Direct, a.Live, a.Origin
+	a.wireSafety()
 	a.Gate.Add(opportunities.Skills()...)
 	a.Gate.Add(a.Direct.Skills()...)
 	a.Profiles.Acquainted = func(ctx context.Context, from store.Querier, userID, otherID string) (bool, error) {
@@ -33,10 +36,6 @@ func (a *App) wireOpportunities(opportunities *opportunity.Service) {
 	// In this order: the first takes the lock under which conversations open.
 	a.Bus.Subscribe(opportunities.OnDeleting, account.Deleting)
 	a.Bus.Subscribe(a.Direct.OnDeleting, account.Deleting)
-	a.Bus.Subscribe(func(_ context.Context, tx *store.Tx, event bus.Event) error {
-		a.Live.Tell(tx, event, event.Detail["seeker"], event.Detail["provider"])
-		return nil
-	}, opportunity.Agree.Event(), opportunity.Consent.Event(), opportunity.Accept.Event())
 	a.Bus.Subscribe(func(_ context.Context, tx *store.Tx, event bus.Event) error {
 		a.Live.Tell(tx, event, event.Detail["user"])
 		return nil

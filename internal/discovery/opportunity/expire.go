@@ -45,6 +45,11 @@ func (s *Service) OnDeleting(ctx context.Context, tx *store.Tx, event bus.Event)
 	return s.expire(ctx, tx, event.Subject, func(Opportunity) bool { return true })
 }
 
+// OnBlocking expires what is open between the two, so that it looks like any other ending.
+func (s *Service) OnBlocking(ctx context.Context, tx *store.Tx, event bus.Event) error {
+	return s.expire(ctx, tx, event.Subject, func(o Opportunity) bool { return o.other(event.Subject) == event.Detail["other"] })
+}
+
 func (s *Service) expire(ctx context.Context, tx *store.Tx, userID string, affected func(Opportunity) bool) error {
 	if err := Lock(ctx, tx); err != nil {
 		return err

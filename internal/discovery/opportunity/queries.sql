@@ -24,7 +24,7 @@ WHERE id = @id AND status = @status;
 UPDATE opportunities SET seeker_consent_at = @seeker_consent_at, provider_consent_at = @provider_consent_at WHERE id = @id;
 
 -- name: ListAgreed :many
-SELECT * FROM opportunities WHERE agreed_at > 0 AND (seeker_id = @user_id OR provider_id = @user_id);
+SELECT * FROM opportunities WHERE (seeker_id = @user_id AND agreed_at > 0) OR (provider_id = @user_id AND agreed_at > 0);
 
 -- name: ListIdle :many
 SELECT * FROM opportunities

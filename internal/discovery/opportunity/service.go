@@ -15,12 +15,15 @@ import (
 	"parley/internal/discovery/opportunity/internal/query"
 	"parley/internal/people/direct"
 	"parley/internal/people/network"
+	"parley/internal/people/safety"
 )
 
 // Service records opportunities and moves them on.
 type Service struct {
 	// Direct opens the conversation of two people who have both said yes.
 	Direct *direct.Service
+	// Live hears of each move, for those who may see it. It may be nil.
+	Live *bus.Live
 	// Origin starts the links on a card.
 	Origin string
 
@@ -93,8 +96,21 @@ func (s *Service) Apply(ctx context.Context, tx *store.Tx, who access.Actor, see
 	if seen.Status == Latent && next == Expired { // it may have outshone another of the seeker's finds
 		store.Gather(tx, seekersKey{}, seen.Seeker, s.wakeSeekers)
 	}
+	s.tell(tx, seen, move)
 	_, err = s.bus.Emit(ctx, tx, who, move.Event(), seen.ID, bus.Detail{"seeker": seen.Seeker, "provider": seen.Provider})
 	return err
+}
+
+// tell wakes only those who may see the opportunity, since even a redraw says that something happened.
+func (s *Service) tell(tx *store.Tx, o Opportunity, move Move) {
+	if move == Agree {
+		o.AgreedAt = tx.Now
+	}
+	for _, person := range []string{o.Seeker, o.Provider} {
+		if s.Live != nil && o.VisibleTo(person) {
+			s.Live.Tell(tx, bus.Event{Type: move.Event(), Subject: o.ID}, person)
+		}
+	}
 }
 
 type (
@@ -154,13 +170,14 @@ func (s *Service) introduceWaiting(ctx context.Context) error {
 		begun, begunErr := decode(query.New(tx).ListBegun(ctx, store.List(slices.Collect(maps.Keys(people)))))
 		networks, networksErr := network.List(ctx, tx)
 		met, metErr := direct.Of(ctx, tx, seekers...)
-		if err := errors.Join(begunErr, networksErr, metErr); err != nil {
+		apart, apartErr := safety.Apart(ctx, tx, seekers...)
+		if err := errors.Join(begunErr, networksErr, metErr, apartErr); err != nil {
 			return err
 		}
 		begun = slices.DeleteFunc(begun, func(o Opportunity) bool {
 			return o.Status == Rejected && o.UpdatedAt <= tx.Now-rejectionRest.Milliseconds()
 		})
-		latent = undecided(latent, begun, met)
+		latent = undecided(latent, begun, met, apart)
 		for _, community := range networks {
 			for _, chosen := range planWithin(community, latent, begun) {
 				if err := s.Apply(bus.Because(ctx, chosen.Cause), tx, access.System, chosen, Begin, ""); err != nil {
@@ -175,9 +192,12 @@ func (s *Service) introduceWaiting(ctx context.Context) error {
 }
 
 // undecided drops the finds between two people who have met, or of whom one has
-// lately said no to the other, in any network and over any intent.
-func undecided(latent, begun []Opportunity, met []direct.Pair) []Opportunity {
+// blocked or lately said no to the other, in any network and over any intent.
+func undecided(latent, begun []Opportunity, met []direct.Pair, apart [][2]string) []Opportunity {
 	decided := map[pair]bool{}
+	for _, two := range apart {
+		decided[pairOf(two[0], two[1])] = true
+	}
 	for _, two := range met {
 		decided[two.People] = true
 	}

@@ -66,12 +66,48 @@ func (v View) Headline() string {
 	return "Meet " + v.Other.Name
 }
 
+// Stage is where an introduction stands for one of its two people.
+type Stage string
+
+const (
+	YourMove  Stage = "yours"
+	TheirMove Stage = "waiting"
+	Connected Stage = "connected"
+	Past      Stage = "past"
+)
+
+func stageOf(status Status, awaited bool) Stage {
+	switch {
+	case awaited:
+		return YourMove
+	case status == Pending:
+		return TheirMove
+	case status == Accepted:
+		return Connected
+	}
+	return Past
+}
+
+// Stage returns where it stands for the viewer.
+func (v View) Stage() Stage { return stageOf(v.Status, v.Awaited) }
+
+// Tally counts what who may see, in one query.
+func (s *Service) Tally(ctx context.Context, who access.Actor) (map[Stage]int, error) {
+	visible, err := Visible(ctx, s.db.Read(), who)
+	counts := map[Stage]int{}
+	for _, o := range visible {
+		counts[stageOf(o.Status, o.awaits(who.Person))]++
+	}
+	return counts, err
+}
+
 // Filter narrows a list. Its zero value lets everything through.
 type Filter struct {
 	Statuses []Status
 	// Intent matches only the viewer's own.
 	Network, Intent string
 	Awaited         bool
+	Stage           Stage
 	// BestFirst orders by score. Otherwise the newest comes first.
 	BestFirst     bool
 	Offset, Limit int
@@ -103,6 +139,7 @@ func (s *Service) List(ctx context.Context, who access.Actor, filter Filter) (vi
 		return len(filter.Statuses) > 0 && !slices.Contains(filter.Statuses, o.Status) ||
 			filter.Network != "" && filter.Network != o.Network ||
 			filter.Intent != "" && filter.Intent != o.IntentOf(who.Person) ||
+			filter.Stage != "" && filter.Stage != stageOf(o.Status, o.awaits(who.Person)) ||
 			filter.Awaited && !o.awaits(who.Person)
 	})
 	slices.SortFunc(found, func(a, b Opportunity) int {

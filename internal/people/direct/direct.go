@@ -4,6 +4,7 @@ package direct
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -13,6 +14,7 @@ import (
 	"parley/internal/core/fault"
 	"parley/internal/core/store"
 	"parley/internal/people/direct/internal/query"
+	"parley/internal/people/safety"
 )
 
 // Service opens two-person conversations and carries their messages.
@@ -34,7 +36,14 @@ type Pair struct {
 
 func (p Pair) ended() bool { return slices.Contains(p.People[:], "") }
 
-// lock keeps a message from slipping in while one of the two leaves.
+func (p Pair) other(userID string) string {
+	if p.People[0] == userID {
+		return p.People[1]
+	}
+	return p.People[0]
+}
+
+// lock keeps a message from slipping in while one of the two leaves, or blocks the other.
 func (p Pair) lock(ctx context.Context, tx *store.Tx) error { return tx.Lock(ctx, "direct "+p.ID) }
 
 func sorted(a, b string) [2]string { return [2]string{min(a, b), max(a, b)} }
@@ -95,6 +104,30 @@ func (s *Service) Open(ctx context.Context, tx *store.Tx, who access.Actor, othe
 	})
 }
 
+// OnBlocking waits for a message that is on its way, so that none arrives after the block.
+func (s *Service) OnBlocking(ctx context.Context, tx *store.Tx, event bus.Event) error {
+	pair, err := With(ctx, tx, access.Person(event.Subject), event.Detail["other"])
+	if fault.Is(err, fault.NotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return pair.lock(ctx, tx)
+}
+
+// checkOpen refuses a message that cannot be sent. It does not tell the blocked why.
+func (p Pair) checkOpen(ctx context.Context, from store.Querier, senderID string) error {
+	if p.ended() {
+		return fault.New(fault.Conflict, "The other person has deleted their account, so nothing more can be sent here.")
+	}
+	blocking, blockingErr := safety.HasBlocked(ctx, from, senderID, p.other(senderID))
+	blocked, blockedErr := safety.HasBlocked(ctx, from, p.other(senderID), senderID)
+	if blocking || blocked {
+		return fault.New(fault.Conflict, "Messages cannot be sent in this conversation.")
+	}
+	return errors.Join(blockingErr, blockedErr)
+}
+
 // OnDeleting erases what a person who deletes their account has said. The other keeps the rest.
 func (s *Service) OnDeleting(ctx context.Context, tx *store.Tx, event bus.Event) error {
 	pairs, err := Of(ctx, tx, event.Subject)
@@ -105,6 +138,7 @@ func (s *Service) OnDeleting(ctx context.Context, tx *store.Tx, event bus.Event)
 		if err := pair.leave(ctx, tx, event.Subject); err != nil {
 			return fmt.Errorf("erase conversation: %w", err)
 		}
+		s.Live.Tell(tx, event, pair.other(event.Subject))
 	}
 	return nil
 }

@@ -112,8 +112,9 @@ func (s *Service) send(ctx context.Context, who access.Actor, draft Draft) (sent
 		}
 		if pair, err = Find(ctx, tx, who, pair.ID); err != nil {
 			return err
-		} else if pair.ended() {
-			return fault.New(fault.Conflict, "The other person has deleted their account, so nothing more can be sent here.")
+		}
+		if err := pair.checkOpen(ctx, tx, who.Person); err != nil {
+			return err
 		}
 		said, err := s.Conversations.PostForPerson(ctx, tx, who, pair.ID, parts...)
 		sent = pair.show(said)

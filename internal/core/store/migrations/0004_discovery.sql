@@ -80,7 +80,7 @@ CREATE TABLE opportunities (
     updated_at         BIGINT NOT NULL
 );
 CREATE UNIQUE INDEX opportunities_seeker ON opportunities (seeker_id, seeker_intent_id, provider_id, provider_intent_id);
-CREATE INDEX opportunities_provider ON opportunities (provider_id);
+CREATE INDEX opportunities_provider ON opportunities (provider_id, agreed_at);
 
 -- The permanent conversation of two people who both said yes. first_id < second_id.
 CREATE TABLE direct_conversations (

@@ -8,7 +8,7 @@ import (
 )
 
 const listAgreed = `-- name: ListAgreed :many
-SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at FROM opportunities WHERE agreed_at > 0 AND (seeker_id = $1 OR provider_id = $1)
+SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at FROM opportunities WHERE (seeker_id = $1 AND agreed_at > 0) OR (provider_id = $1 AND agreed_at > 0)
 `
 
 func (q *Queries) ListAgreed(ctx context.Context, userID string) ([]Opportunity, error) {
