@@ -51,18 +51,19 @@ func identify(ctx context.Context, tx *store.Tx, upload *network.Upload, rows []
 func identifyByName(rows []row, earlier []network.Listed, members map[string]*intent.Party) {
 	byName := map[string][]network.Listed{}
 	for _, listed := range earlier {
-		if name := strings.ToLower(listed.Name); listed.Email == "" && (listed.Claimed || members[listed.UserID] != nil) {
+		if name := strings.ToLower(listed.Name); listed.Email == "" && (listed.Claimed || listed.Suspended || members[listed.UserID] != nil) {
 			byName[name] = append(byName[name], listed)
 		}
 	}
 	same := func(r row, listed network.Listed) bool {
-		return !listed.Claimed && unchanged(r, members[listed.UserID])
+		return !listed.Claimed && !listed.Suspended && unchanged(r, members[listed.UserID])
 	}
 	// Unchanged rows choose first, so that namesakes do not trade places.
 	for _, fits := range []func(row, network.Listed) bool{
 		func(r row, listed network.Listed) bool { return r.Email == "" && same(r, listed) },
 		same, // only its address is new
-		func(r row, _ network.Listed) bool { return r.Email == "" },
+		// Even with a new address, a row must not bring back someone who is suspended.
+		func(r row, listed network.Listed) bool { return r.Email == "" || listed.Suspended },
 	} {
 		for i, r := range rows {
 			if r.ID != "" {

@@ -40,6 +40,8 @@ func (o *Outcome) count(r row, treatment network.Treatment) {
 		note(&o.Invited, "Another organiser listed or invited this address first, and nobody has claimed it.")
 	case network.HoldUnvouched:
 		note(&o.HeldBack, "Someone has claimed this address, and no admin has vouched that it is theirs.")
+	case network.HoldSuspended:
+		note(&o.HeldBack, "They are suspended from this network. Reinstate them first.")
 	case network.HoldNewcomer:
 		note(&o.HeldBack, "On this server, only a network that an admin made can bring in someone who has no account.")
 	}

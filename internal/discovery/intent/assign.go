@@ -29,7 +29,7 @@ var errNotMember = fault.New(fault.Forbidden, "You can share an intent only in a
 func in(userID, networkID string) bus.Detail { return bus.Detail{"user": userID, "network": networkID} }
 
 func (s *Service) share(ctx context.Context, tx *store.Tx, who access.Actor, id string, detail bus.Detail, score float64) error {
-	added, err := query.New(tx).Assign(ctx, query.AssignParams{IntentID: id, NetworkID: detail["network"], Score: score})
+	added, err := query.New(tx).Assign(ctx, query.AssignParams{IntentID: id, NetworkID: detail["network"], Score: score, SharedAt: tx.Now})
 	if err != nil || added == 0 {
 		return err
 	}

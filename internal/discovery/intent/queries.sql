@@ -3,7 +3,7 @@ INSERT INTO intents (id, user_id, ordinal, text, side, fingerprint, state, incog
 VALUES (@id, @user_id, @ordinal, @text, @side, @fingerprint, 'active', @incognito, @pinned, @by_roster, @now, @now);
 
 -- name: Assign :execrows
-INSERT INTO intent_networks (intent_id, network_id, score) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING;
+INSERT INTO intent_networks (intent_id, network_id, score, shared_at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING;
 
 -- name: Unassign :execrows
 DELETE FROM intent_networks WHERE intent_id = $1 AND network_id = $2;
@@ -47,6 +47,12 @@ WHERE i.id IN (SELECT n.intent_id FROM intent_networks n WHERE n.network_id IN (
   AND i.state = 'active' AND (i.user_id = @owner OR @owner = '')
   AND (i.user_id = @viewer OR (NOT i.incognito AND i.side <> 'limit'))
 ORDER BY i.created_at DESC, i.id LIMIT CAST(@most AS BIGINT) OFFSET CAST(@skip AS BIGINT);
+
+-- name: PageShown :many
+SELECT i.id, i.user_id, i.text, i.side, u.name, u.avatar
+FROM intent_networks n JOIN intents i ON i.id = n.intent_id JOIN users u ON u.id = i.user_id
+WHERE n.network_id = @network_id AND i.state = 'active' AND NOT i.incognito AND i.side <> 'limit'
+ORDER BY n.shared_at DESC, n.intent_id DESC LIMIT CAST(@most AS BIGINT) OFFSET CAST(@skip AS BIGINT);
 
 -- name: CountShown :many
 SELECT i.user_id, COUNT(*) AS shown FROM intents i JOIN intent_networks n ON n.intent_id = i.id

@@ -129,13 +129,21 @@ func findLink(ctx context.Context, from store.Querier, now int64, token string) 
 	return Link(link), err
 }
 
+// PeekLink finds a sign-in link without using it up. Wrong tokens count against peer.
+func (s *Service) PeekLink(ctx context.Context, peer, token string) (Link, error) {
+	link, err := findLink(ctx, s.DB.Read(), s.DB.Now(), token)
+	if err != nil {
+		if throttled := s.SignIns.Take("link " + peer); throttled != nil {
+			return link, throttled
+		}
+	}
+	return link, err
+}
+
 // Claim redeems a sign-in link: it sets the account's password and signs its
 // person in. Wrong tokens count against peer, the caller's network address.
 func (s *Service) Claim(ctx context.Context, peer, token, password string) (session Session, err error) {
-	if _, err := findLink(ctx, s.DB.Read(), s.DB.Now(), token); err != nil {
-		if throttled := s.SignIns.Take("link " + peer); throttled != nil {
-			return session, throttled
-		}
+	if _, err := s.PeekLink(ctx, peer, token); err != nil {
 		return session, err
 	}
 	hash, err := s.Passwords.Hash(ctx, password)

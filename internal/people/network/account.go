@@ -40,7 +40,7 @@ func (s *Service) OnAccountDeleting(ctx context.Context, tx *store.Tx, event bus
 // handOver gives a network that has lost its owner to its oldest claimed member,
 // or deletes it if it is empty. With only unclaimed members, it falls to the admins.
 func (s *Service) handOver(ctx context.Context, tx *store.Tx, id string) error {
-	members, err := roll(ctx, tx, id, "")
+	members, err := roll(ctx, tx, id)
 	if err != nil {
 		return err
 	}
@@ -57,12 +57,14 @@ func (s *Service) handOver(ctx context.Context, tx *store.Tx, id string) error {
 	return nil
 }
 
-// Export returns a person's networks and invitations, without the link codes, which are secrets.
+// Export returns a person's networks, invitations and suspensions, without the link codes, which are secrets.
 func (s *Service) Export(ctx context.Context, who access.Actor) (any, error) {
 	views, viewsErr := s.Mine(ctx, who)
 	invitations, invitationsErr := s.Invitations(ctx, who)
+	suspensions, suspensionsErr := s.Suspensions(ctx, who)
 	for i := range views {
 		views[i].LinkCode = ""
 	}
-	return map[string]any{"memberOf": views, "invitations": invitations}, errors.Join(viewsErr, invitationsErr)
+	return map[string]any{"memberOf": views, "invitations": invitations, "suspensions": suspensions},
+		errors.Join(viewsErr, invitationsErr, suspensionsErr)
 }

@@ -54,6 +54,9 @@ func (s *Service) Invite(ctx context.Context, who access.Actor, id string, guest
 		if guest.UserID, sent.NewAccount, err = s.identify(ctx, tx, v, guest); err != nil {
 			return err
 		}
+		if err := invitable(ctx, tx, v, guest.UserID); err != nil {
+			return err
+		}
 		if sent.NewInvitation, err = s.invite(ctx, tx, who, v.ID, guest); err != nil {
 			return err
 		}
@@ -98,7 +101,7 @@ func nameFrom(email string) string {
 // reachableByAddress refuses to let an address stand for an account that may be an impostor's.
 func reachableByAddress(ctx context.Context, from store.Querier, networkID, userID string) error {
 	t, err := tiesOf(ctx, from, userID)
-	if err != nil || !t.doubtful() || t.listedBy(networkID) || t.inOrInvited(networkID) {
+	if err != nil || !t.doubtful() || t.listedBy(networkID) || t.inOrInvited(networkID) || t.suspendedFrom(networkID) {
 		return err
 	}
 	return fault.New(fault.Conflict, "Someone has claimed that address, and no admin has vouched that it is theirs. "+

@@ -37,7 +37,7 @@ type Entry struct {
 	Sharing
 }
 
-var errBadCode = fault.New(fault.NotFound, "That link code is wrong, or has been replaced. Ask the network's owner for the current one.")
+var errBadCode = fault.New(fault.NotFound, "That invitation link or code is wrong, or has been replaced. Ask the network's owner for the current one.")
 
 func byCode(ctx context.Context, from store.Querier, code string) (string, error) {
 	if store.CheckText("", code) != nil {
@@ -68,7 +68,7 @@ func (s *Service) Enter(ctx context.Context, who access.Actor, entry Entry) (v V
 			err = s.share(ctx, tx, who, v, entry.Sharing)
 		}
 		if err == nil {
-			v, err = Get(ctx, tx, who, v.ID)
+			v, err = getRecounted(ctx, tx, who, v.ID)
 		}
 		return err
 	})
@@ -89,6 +89,9 @@ func enterable(ctx context.Context, from store.Querier, who access.Actor, entry 
 	}
 	if len(views) == 0 || entry.NetworkID != "" && entry.NetworkID != id {
 		return View{}, errBadCode
+	}
+	if views[0].suspended {
+		return View{}, errSuspended
 	}
 	return views[0], nil
 }
@@ -161,7 +164,7 @@ func (s *Service) share(ctx context.Context, tx *store.Tx, who access.Actor, v V
 var (
 	errNotJoined = fault.New(fault.Forbidden, "That is for the network's members. Join it first.")
 	errNoMember  = fault.New(fault.NotFound, "The network has no such member or invitation.")
-	errLastOwner = fault.New(fault.Invalid, "A network's last owner cannot leave or step down. Make another owner, or delete the network.")
+	errLastOwner = fault.New(fault.Invalid, "A network's last owner cannot leave, step down or be suspended. Make another owner, or delete the network.")
 )
 
 // Remove ends a membership or an invitation: who's own, or anyone's if who owns the network.
@@ -178,10 +181,8 @@ func (s *Service) Remove(ctx context.Context, who access.Actor, id, userID strin
 		if ended, err := s.uninvite(ctx, tx, who, v.ID, userID); err != nil || ended {
 			return err
 		}
-		if found, err := roll(ctx, tx, v.ID, userID); err != nil {
+		if _, err := standing(ctx, tx, v, userID); err != nil {
 			return err
-		} else if userID == "" || len(found) == 0 {
-			return errNoMember
 		}
 		if err := keepAnOwner(ctx, tx, v.ID, userID); err != nil {
 			return err

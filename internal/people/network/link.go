@@ -64,21 +64,27 @@ func (s *Service) SignInLink(ctx context.Context, who access.Actor, id, userID s
 	return token, err
 }
 
-// Redeeming refuses a sign-in link that its issuer could no longer ask for. An
-// organiser may have kept the link, so other networks' invitations end.
-func (s *Service) Redeeming(ctx context.Context, tx *store.Tx, link account.Link) (err error) {
+// holds refuses a sign-in link that its issuer could no longer ask for. For the operator's, it returns no ties.
+func (s *Service) holds(ctx context.Context, from store.Querier, link account.Link) (t ties, err error) {
+	if link.Issuer() == access.System {
+		_, err = operatorsChoice(ctx, from, link.UserID)
+	} else {
+		t, err = s.mayLink(ctx, from, link.Issuer(), link.NetworkID, link.UserID)
+	}
+	if _, refused := errors.AsType[*fault.Error](err); refused {
+		return t, fault.New(fault.Forbidden, "This sign-in link no longer holds. Ask the organiser for help.")
+	}
+	return t, err
+}
+
+// Redeeming refuses a sign-in link that no longer holds. An organiser may have
+// kept the link, so other networks' invitations end.
+func (s *Service) Redeeming(ctx context.Context, tx *store.Tx, link account.Link) error {
 	if err := lock(ctx, tx); err != nil {
 		return err
 	}
-	var t ties
-	if link.Issuer() == access.System {
-		_, err = operatorsChoice(ctx, tx, link.UserID)
-	} else {
-		t, err = s.mayLink(ctx, tx, link.Issuer(), link.NetworkID, link.UserID)
-	}
-	if _, refused := errors.AsType[*fault.Error](err); refused {
-		return fault.New(fault.Forbidden, "This sign-in link no longer holds. Ask the organiser for help.")
-	} else if err != nil {
+	t, err := s.holds(ctx, tx, link)
+	if err != nil {
 		return err
 	}
 	for _, invitation := range t.invitations {

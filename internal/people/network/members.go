@@ -2,8 +2,9 @@ package network
 
 import (
 	"context"
+	"database/sql"
+	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -25,20 +26,30 @@ type Member struct {
 	IntentCount int       `json:"intentCount"`
 	JoinedAt    time.Time `json:"joinedAt"`
 	Invited     bool      `json:"invited,omitempty"`
+	// Unclaimed is set only by People, and for an owner.
+	Unclaimed bool `json:"-"`
 }
 
-// roll returns a network's members, oldest first, or only the one named.
-func roll(ctx context.Context, from store.Querier, networkID, userID string) ([]Member, error) {
-	rows, err := query.New(from).ListRoll(ctx, query.ListRollParams{NetworkID: networkID, UserID: userID})
+func memberOf(row query.ListRollRow) Member {
+	return Member{
+		UserID: row.UserID, Name: row.Name, Avatar: row.Avatar, Email: row.Email.String,
+		Permissions: []Role{Role(row.Role)}, JoinedAt: store.Time(row.CreatedAt),
+	}
+}
+
+func inviteeOf(row query.ListInviteesRow) Member {
+	return Member{UserID: row.UserID, Email: row.Email, Permissions: []Role{Role(row.Role)}, JoinedAt: store.Time(row.CreatedAt), Invited: true}
+}
+
+// roll returns a network's members, oldest first.
+func roll(ctx context.Context, from store.Querier, networkID string) ([]Member, error) {
+	rows, err := query.New(from).ListRoll(ctx, networkID)
 	if err != nil {
 		return nil, fmt.Errorf("read members: %w", err)
 	}
 	members := make([]Member, len(rows))
 	for i, row := range rows {
-		members[i] = Member{
-			UserID: row.UserID, Name: row.Name, Avatar: row.Avatar, Email: row.Email.String,
-			Permissions: []Role{Role(row.Role)}, JoinedAt: store.Time(row.CreatedAt),
-		}
+		members[i] = memberOf(row)
 	}
 	return members, nil
 }
@@ -50,28 +61,29 @@ func invitees(ctx context.Context, from store.Querier, networkID string) ([]Memb
 	}
 	invited := make([]Member, len(rows))
 	for i, row := range rows {
-		invited[i] = Member{UserID: row.UserID, Email: row.Email, Permissions: []Role{Role(row.Role)}, JoinedAt: store.Time(row.CreatedAt), Invited: true}
+		invited[i] = inviteeOf(row)
 	}
 	return invited, nil
 }
 
 // standing returns one member or invitee, as the holder of v may see them.
 func standing(ctx context.Context, from store.Querier, v View, userID string) (Member, error) {
-	found, err := roll(ctx, from, v.ID, userID)
-	if err == nil && len(found) == 0 {
-		found, err = invitees(ctx, from, v.ID)
+	row, err := query.New(from).GetMember(ctx, query.GetMemberParams{NetworkID: v.ID, UserID: userID})
+	found := memberOf(query.ListRollRow(row))
+	if errors.Is(err, sql.ErrNoRows) {
+		var invited query.GetInviteeRow
+		invited, err = query.New(from).GetInvitee(ctx, query.GetInviteeParams{NetworkID: v.ID, UserID: userID})
+		found = inviteeOf(query.ListInviteesRow(invited))
 	}
-	if err != nil {
-		return Member{}, err
-	}
-	at := slices.IndexFunc(found, func(m Member) bool { return m.UserID == userID })
-	if at < 0 {
+	if errors.Is(err, sql.ErrNoRows) {
 		return Member{}, errNoMember
+	} else if err != nil {
+		return Member{}, fmt.Errorf("read member: %w", err)
 	}
 	if v.Role != RoleOwner {
-		found[at].Email = ""
+		found.Email = ""
 	}
-	return found[at], nil
+	return found, nil
 }
 
 // Fellows returns a network's members, without their addresses, to one of them.
@@ -110,7 +122,7 @@ func (s *Service) counted(ctx context.Context, v View) ([]Member, error) {
 	if v.Personal {
 		return []Member{{UserID: v.ID, Name: v.Owner.Name, Permissions: []Role{RoleOwner}, JoinedAt: v.CreatedAt}}, nil
 	}
-	members, err := roll(ctx, s.DB.Read(), v.ID, "")
+	members, err := roll(ctx, s.DB.Read(), v.ID)
 	if err != nil || s.IntentCounts == nil {
 		return members, err
 	}

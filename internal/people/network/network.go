@@ -41,6 +41,8 @@ const (
 	Left            bus.Type = "network.left"
 	Invited         bus.Type = "network.invited"
 	InvitationEnded bus.Type = "network.invitation_ended"
+	Suspended       bus.Type = "network.member_suspended"
+	Reinstated      bus.Type = "network.member_reinstated"
 )
 
 // DefaultCap is how many introductions one person gets in a network, at most.
@@ -189,6 +191,7 @@ func (s *Service) admit(ctx context.Context, tx *store.Tx, who access.Actor, net
 	if err != nil || added == 0 {
 		return err
 	}
+	recountAtCommit(tx, networkID)
 	if _, err := queries.DeleteInvitation(ctx, query.DeleteInvitationParams{UserID: userID, NetworkID: networkID}); err != nil {
 		return fmt.Errorf("use invitation: %w", err)
 	}
@@ -217,6 +220,7 @@ func (s *Service) drop(ctx context.Context, tx *store.Tx, who access.Actor, netw
 	if err != nil || removed == 0 {
 		return err
 	}
+	recountAtCommit(tx, networkID)
 	return s.tell(ctx, tx, who, Left, networkID, userID)
 }
 

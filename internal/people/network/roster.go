@@ -25,9 +25,10 @@ const (
 	// These two only invite the account.
 	InviteClaimed
 	InviteListedElsewhere
-	// These two do nothing.
+	// These three do nothing.
 	HoldUnvouched
 	HoldNewcomer
+	HoldSuspended
 )
 
 // Upload is one roster on its way into a network, within one transaction.
@@ -76,7 +77,7 @@ func (u *Upload) Network() string { return u.network }
 type Listed struct {
 	// Name is as the roster had it.
 	UserID, Name, Email string
-	Claimed             bool
+	Claimed, Suspended  bool
 }
 
 // Earlier returns those whom the network's rosters have listed, members or not.
@@ -87,7 +88,7 @@ func (u *Upload) Earlier(ctx context.Context) ([]Listed, error) {
 	}
 	listed := make([]Listed, len(rows))
 	for i, row := range rows {
-		listed[i] = Listed{row.UserID, row.Name, row.Email.String, row.ClaimedAt != 0}
+		listed[i] = Listed{row.UserID, row.Name, row.Email.String, row.ClaimedAt != 0, row.SuspendedAt.Valid}
 	}
 	return listed, nil
 }
@@ -118,6 +119,8 @@ func (u *Upload) Place(ctx context.Context, userID, email string) (treatment Tre
 func (u *Upload) treat(t ties) Treatment {
 	notOperators := func(r query.ListRostersOfRow) bool { return !r.ByOperator.Bool }
 	switch {
+	case t.suspendedFrom(u.network):
+		return HoldSuspended
 	case t.doubtful() && !t.listedBy(u.network):
 		return HoldUnvouched
 	case !t.Unclaimed && slices.Contains(t.memberOf, u.network):
@@ -130,7 +133,7 @@ func (u *Upload) treat(t ties) Treatment {
 		return InviteListedElsewhere
 	case len(t.rosters) == 0 || u.byOperator && u.byAdmin && !slices.ContainsFunc(t.rosters, notOperators):
 		return Write
-	case len(t.memberOf) == 0:
+	case len(t.memberOf) == 0 && len(t.suspensions) == 0:
 		return Create // every roster has dropped them, and what those wrote stays behind
 	}
 	return InviteListedElsewhere

@@ -68,7 +68,7 @@ func (s *Service) Create(ctx context.Context, who access.Actor, draft Draft) (cr
 		if err := s.admit(ctx, tx, who, id, who.Person, RoleOwner, Sharing{}); err != nil {
 			return err
 		}
-		created, err = Get(ctx, tx, who, id)
+		created, err = getRecounted(ctx, tx, who, id)
 		return err
 	})
 	return created, err

@@ -18,6 +18,7 @@ type ties struct {
 	memberOf    []string
 	rosters     []query.ListRostersOfRow
 	invitations []query.ListInvitationsOfRow
+	suspensions []query.ListSuspensionsOfRow
 	// byAdmins are the networks to which an admin has invited it.
 	byAdmins []string
 }
@@ -26,11 +27,12 @@ func tiesOf(ctx context.Context, from store.Querier, userID string) (t ties, err
 	if t.User, err = account.Details(ctx, from, userID); err != nil {
 		return t, err
 	}
-	var membersErr, rostersErr, invitationsErr error
+	var membersErr, rostersErr, invitationsErr, suspensionsErr error
 	t.memberOf, membersErr = Of(ctx, from, userID)
 	t.rosters, rostersErr = query.New(from).ListRostersOf(ctx, userID)
 	t.invitations, invitationsErr = query.New(from).ListInvitationsOf(ctx, userID)
-	if err := errors.Join(membersErr, rostersErr, invitationsErr); err != nil || len(t.invitations) == 0 {
+	t.suspensions, suspensionsErr = query.New(from).ListSuspensionsOf(ctx, userID)
+	if err := errors.Join(membersErr, rostersErr, invitationsErr, suspensionsErr); err != nil || len(t.invitations) == 0 {
 		return t, err
 	}
 	admins, err := acl.Admins(ctx, from)
@@ -47,6 +49,10 @@ func (t ties) doubtful() bool { return !t.Unclaimed && !t.Vouched }
 
 func (t ties) listedBy(networkID string) bool {
 	return slices.ContainsFunc(t.rosters, func(r query.ListRostersOfRow) bool { return r.NetworkID == networkID })
+}
+
+func (t ties) suspendedFrom(networkID string) bool {
+	return slices.ContainsFunc(t.suspensions, func(s query.ListSuspensionsOfRow) bool { return s.ID == networkID })
 }
 
 // networks returns those that it is in, and then those that it is invited to.

@@ -39,6 +39,7 @@ type View struct {
 	AutoAssign   bool       `json:"autoAssign"`
 
 	invitedAs Role
+	suspended bool
 }
 
 // Person is someone's id and name.
@@ -49,10 +50,13 @@ type Person struct {
 
 func (v View) joined() bool { return v.JoinedAt != nil }
 
+// Invited reports whether an invitation waits for the caller.
+func (v View) Invited() bool { return v.invitedAs != "" }
+
 func (v View) visible() bool { return v.Role != "" || v.invitedAs != "" || v.Policy == Open }
 
 var (
-	errNoNetwork  = fault.New(fault.NotFound, "There is no such network. read_networks lists yours.")
+	errNoNetwork  = fault.New(fault.NotFound, "There is no such network, or it is only for its members.")
 	errNoID       = fault.New(fault.Invalid, "Say which network: give a networkId from read_networks.")
 	errOutOfScope = fault.New(fault.Forbidden, "This agent is limited to one network, and cannot act outside it.")
 	errPersonal   = fault.New(fault.Forbidden, "Your personal network cannot be joined, changed, left or deleted.")
@@ -79,16 +83,16 @@ func describe(ctx context.Context, from store.Querier, who access.Actor, ids ...
 	for i, row := range rows {
 		v := View{
 			ID: row.ID, Title: row.Title, Prompt: row.Prompt, ImageURL: row.ImageUrl, Policy: Policy(row.JoinPolicy),
-			Cap: int(row.IntroductionCap), MemberCount: int(row.Members), CreatedAt: store.Time(row.CreatedAt),
+			Cap: int(row.IntroductionCap), MemberCount: int(row.MemberCount), CreatedAt: store.Time(row.CreatedAt),
 			Role: Role(row.Role.String), MemberPrompt: row.MemberPrompt.String, AutoAssign: row.AutoAssign.Bool,
-			invitedAs: Role(row.InvitedAs.String),
+			invitedAs: Role(row.InvitedAs.String), suspended: row.SuspendedAt.Valid,
 		}
 		if row.JoinedAt.Valid {
 			v.JoinedAt = new(store.Time(row.JoinedAt.Int64))
 		}
 		if at := slices.IndexFunc(owners, func(p account.Person) bool { return p.ID == row.OwnerID }); at >= 0 {
 			v.Owner = Person{row.OwnerID, owners[at].Name}
-		} else if admin {
+		} else if admin && !v.suspended {
 			v.Role = RoleOwner
 		}
 		// The code lets people in, so an agent that may not invite does not see it.
@@ -117,6 +121,9 @@ func Get(ctx context.Context, from store.Querier, who access.Actor, id string) (
 	views, err := describe(ctx, from, who, id)
 	if err != nil {
 		return View{}, err
+	}
+	if len(views) > 0 && views[0].suspended {
+		return View{}, errSuspended
 	}
 	if len(views) == 0 || !views[0].visible() {
 		return View{}, errNoNetwork
@@ -174,14 +181,12 @@ func (s *Service) Mine(ctx context.Context, who access.Actor) ([]View, error) {
 		return nil, err
 	}
 	own, err := personal(ctx, from, who)
-	return append(views, own), err
+	return append(slices.DeleteFunc(views, func(v View) bool { return v.suspended }), own), err
 }
 
-// Public returns the newest open networks that who has not joined.
+// Public returns the newest open networks that who has not joined, oldest first.
 func (s *Service) Public(ctx context.Context, who access.Actor) ([]View, error) {
-	ids, err := query.New(s.DB.Read()).ListOpen(ctx, who.Person)
-	if err != nil {
-		return nil, fmt.Errorf("read open networks: %w", err)
-	}
-	return describe(ctx, s.DB.Read(), who, ids...)
+	views, _, err := s.Browse(ctx, who, Window{Most: 200})
+	slices.Reverse(views)
+	return views, err
 }

@@ -9,8 +9,10 @@ CREATE TABLE networks (
     by_operator      BOOLEAN NOT NULL DEFAULT FALSE, -- made for a roster
     by_admin         BOOLEAN NOT NULL DEFAULT FALSE, -- made by an admin or the operator
     introduction_cap BIGINT NOT NULL,
+    member_count     BIGINT NOT NULL DEFAULT 0, -- counted anew by each transaction that changes it
     created_at       BIGINT NOT NULL
 );
+CREATE INDEX networks_policy ON networks (join_policy, created_at);
 
 CREATE TABLE memberships (
     user_id    TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
@@ -22,7 +24,7 @@ CREATE TABLE memberships (
     PRIMARY KEY (user_id, network_id)
 );
 CREATE INDEX memberships_network ON memberships (network_id, user_id);
-CREATE INDEX memberships_role ON memberships (network_id, role);
+CREATE INDEX memberships_role ON memberships (network_id, role, created_at, user_id);
 
 -- Apart from memberships, so that no query can take an invitee for a member.
 CREATE TABLE invitations (
@@ -34,7 +36,16 @@ CREATE TABLE invitations (
     created_at BIGINT NOT NULL,
     PRIMARY KEY (user_id, network_id)
 );
-CREATE INDEX invitations_network ON invitations (network_id);
+CREATE INDEX invitations_network ON invitations (network_id, created_at, user_id);
+
+-- Whoever is here is neither a member nor invited, and cannot become either.
+CREATE TABLE suspensions (
+    user_id    TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    network_id TEXT NOT NULL REFERENCES networks (id) ON DELETE CASCADE,
+    created_at BIGINT NOT NULL,
+    PRIMARY KEY (user_id, network_id)
+);
+CREATE INDEX suspensions_network ON suspensions (network_id, created_at, user_id);
 
 -- Which networks' rosters have written to an account. It outlives the membership
 -- and the network, because what they wrote does.

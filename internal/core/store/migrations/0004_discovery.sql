@@ -20,9 +20,10 @@ CREATE TABLE intent_networks (
     intent_id  TEXT NOT NULL REFERENCES intents (id) ON DELETE CASCADE,
     network_id TEXT NOT NULL REFERENCES networks (id) ON DELETE CASCADE,
     score      DOUBLE PRECISION NOT NULL DEFAULT 1, -- how well it fitted the prompts when it was shared
+    shared_at  BIGINT NOT NULL DEFAULT 0,
     PRIMARY KEY (intent_id, network_id)
 );
-CREATE INDEX intent_networks_network ON intent_networks (network_id);
+CREATE INDEX intent_networks_network ON intent_networks (network_id, shared_at, intent_id);
 
 -- What waits for its person to confirm it or, if it is vague, to clarify it.
 CREATE TABLE intent_proposals (

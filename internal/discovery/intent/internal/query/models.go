@@ -18,12 +18,6 @@ type Intent struct {
 	UpdatedAt   int64
 }
 
-type IntentNetwork struct {
-	IntentID  string
-	NetworkID string
-	Score     float64
-}
-
 type IntentProposal struct {
 	ID        string
 	UserID    string

@@ -19,17 +19,23 @@ func (q *Queries) AnyStaleProposal(ctx context.Context, expiresAt int64) (bool, 
 }
 
 const assign = `-- name: Assign :execrows
-INSERT INTO intent_networks (intent_id, network_id, score) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING
+INSERT INTO intent_networks (intent_id, network_id, score, shared_at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING
 `
 
 type AssignParams struct {
 	IntentID  string
 	NetworkID string
 	Score     float64
+	SharedAt  int64
 }
 
 func (q *Queries) Assign(ctx context.Context, arg AssignParams) (int64, error) {
-	result, err := q.db.ExecContext(ctx, assign, arg.IntentID, arg.NetworkID, arg.Score)
+	result, err := q.db.ExecContext(ctx, assign,
+		arg.IntentID,
+		arg.NetworkID,
+		arg.Score,
+		arg.SharedAt,
+	)
 	if err != nil {
 		return 0, err
 	}
@@ -469,15 +475,21 @@ const listScores = `-- name: ListScores :many
 SELECT intent_id, network_id, score FROM intent_networks WHERE intent_id IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
 `
 
-func (q *Queries) ListScores(ctx context.Context, ids string) ([]IntentNetwork, error) {
+type ListScoresRow struct {
+	IntentID  string
+	NetworkID string
+	Score     float64
+}
+
+func (q *Queries) ListScores(ctx context.Context, ids string) ([]ListScoresRow, error) {
 	rows, err := q.db.QueryContext(ctx, listScores, ids)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []IntentNetwork
+	var items []ListScoresRow
 	for rows.Next() {
-		var i IntentNetwork
+		var i ListScoresRow
 		if err := rows.Scan(&i.IntentID, &i.NetworkID, &i.Score); err != nil {
 			return nil, err
 		}
@@ -529,6 +541,58 @@ func (q *Queries) ListShared(ctx context.Context, arg ListSharedParams) ([]ListS
 			&i.Side,
 			&i.Incognito,
 			&i.State,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const pageShown = `-- name: PageShown :many
+SELECT i.id, i.user_id, i.text, i.side, u.name, u.avatar
+FROM intent_networks n JOIN intents i ON i.id = n.intent_id JOIN users u ON u.id = i.user_id
+WHERE n.network_id = $1 AND i.state = 'active' AND NOT i.incognito AND i.side <> 'limit'
+ORDER BY n.shared_at DESC, n.intent_id DESC LIMIT CAST($3 AS BIGINT) OFFSET CAST($2 AS BIGINT)
+`
+
+type PageShownParams struct {
+	NetworkID string
+	Skip      int64
+	Most      int64
+}
+
+type PageShownRow struct {
+	ID     string
+	UserID string
+	Text   string
+	Side   string
+	Name   string
+	Avatar string
+}
+
+func (q *Queries) PageShown(ctx context.Context, arg PageShownParams) ([]PageShownRow, error) {
+	rows, err := q.db.QueryContext(ctx, pageShown, arg.NetworkID, arg.Skip, arg.Most)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PageShownRow
+	for rows.Next() {
+		var i PageShownRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.UserID,
+			&i.Text,
+			&i.Side,
+			&i.Name,
+			&i.Avatar,
 		); err != nil {
 			return nil, err
 		}

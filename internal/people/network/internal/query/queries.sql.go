@@ -91,15 +91,33 @@ func (q *Queries) DeleteNetwork(ctx context.Context, id string) error {
 	return err
 }
 
+const deleteSuspension = `-- name: DeleteSuspension :execrows
+DELETE FROM suspensions WHERE user_id = $1 AND network_id = $2
+`
+
+type DeleteSuspensionParams struct {
+	UserID    string
+	NetworkID string
+}
+
+func (q *Queries) DeleteSuspension(ctx context.Context, arg DeleteSuspensionParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, deleteSuspension, arg.UserID, arg.NetworkID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
 const describe = `-- name: Describe :many
 SELECT n.id, n.title, n.prompt, n.image_url, n.join_policy, n.link_code, n.introduction_cap, n.created_at,
     m.role, m.prompt AS member_prompt, m.auto_assign, m.created_at AS joined_at, i.role AS invited_as,
-    (SELECT count(*) FROM memberships c WHERE c.network_id = n.id) AS members,
+    n.member_count, s.created_at AS suspended_at,
     CAST(COALESCE((SELECT o.user_id FROM memberships o WHERE o.network_id = n.id AND o.role = 'owner'
         ORDER BY o.created_at, o.user_id LIMIT 1), '') AS TEXT) AS owner_id
 FROM networks n
 LEFT JOIN memberships m ON m.network_id = n.id AND m.user_id = $1
 LEFT JOIN invitations i ON i.network_id = n.id AND i.user_id = $1
+LEFT JOIN suspensions s ON s.network_id = n.id AND s.user_id = $1
 WHERE n.id IN (SELECT value FROM json_each(CAST($2 AS TEXT)))
 ORDER BY n.created_at, n.id
 `
@@ -123,7 +141,8 @@ type DescribeRow struct {
 	AutoAssign      sql.NullBool
 	JoinedAt        sql.NullInt64
 	InvitedAs       sql.NullString
-	Members         int64
+	MemberCount     int64
+	SuspendedAt     sql.NullInt64
 	OwnerID         string
 }
 
@@ -150,7 +169,8 @@ func (q *Queries) Describe(ctx context.Context, arg DescribeParams) ([]DescribeR
 			&i.AutoAssign,
 			&i.JoinedAt,
 			&i.InvitedAs,
-			&i.Members,
+			&i.MemberCount,
+			&i.SuspendedAt,
 			&i.OwnerID,
 		); err != nil {
 			return nil, err
@@ -164,6 +184,34 @@ func (q *Queries) Describe(ctx context.Context, arg DescribeParams) ([]DescribeR
 		return nil, err
 	}
 	return items, nil
+}
+
+const getInvitee = `-- name: GetInvitee :one
+SELECT user_id, role, email, created_at FROM invitations WHERE network_id = $1 AND user_id = $2
+`
+
+type GetInviteeParams struct {
+	NetworkID string
+	UserID    string
+}
+
+type GetInviteeRow struct {
+	UserID    string
+	Role      string
+	Email     string
+	CreatedAt int64
+}
+
+func (q *Queries) GetInvitee(ctx context.Context, arg GetInviteeParams) (GetInviteeRow, error) {
+	row := q.db.QueryRowContext(ctx, getInvitee, arg.NetworkID, arg.UserID)
+	var i GetInviteeRow
+	err := row.Scan(
+		&i.UserID,
+		&i.Role,
+		&i.Email,
+		&i.CreatedAt,
+	)
+	return i, err
 }
 
 const getMaker = `-- name: GetMaker :one
@@ -180,6 +228,56 @@ func (q *Queries) GetMaker(ctx context.Context, id string) (GetMakerRow, error) 
 	var i GetMakerRow
 	err := row.Scan(&i.ByOperator, &i.ByAdmin)
 	return i, err
+}
+
+const getMember = `-- name: GetMember :one
+SELECT m.user_id, m.role, m.created_at, u.name, u.email, u.avatar FROM memberships m JOIN users u ON u.id = m.user_id
+WHERE m.network_id = $1 AND m.user_id = $2
+`
+
+type GetMemberParams struct {
+	NetworkID string
+	UserID    string
+}
+
+type GetMemberRow struct {
+	UserID    string
+	Role      string
+	CreatedAt int64
+	Name      string
+	Email     sql.NullString
+	Avatar    string
+}
+
+func (q *Queries) GetMember(ctx context.Context, arg GetMemberParams) (GetMemberRow, error) {
+	row := q.db.QueryRowContext(ctx, getMember, arg.NetworkID, arg.UserID)
+	var i GetMemberRow
+	err := row.Scan(
+		&i.UserID,
+		&i.Role,
+		&i.CreatedAt,
+		&i.Name,
+		&i.Email,
+		&i.Avatar,
+	)
+	return i, err
+}
+
+const hasEvent = `-- name: HasEvent :one
+SELECT EXISTS (SELECT 1 FROM events WHERE subject_id = $1 AND type = $2 AND detail LIKE $3)
+`
+
+type HasEventParams struct {
+	SubjectID string
+	Type      string
+	Detail    string
+}
+
+func (q *Queries) HasEvent(ctx context.Context, arg HasEventParams) (bool, error) {
+	row := q.db.QueryRowContext(ctx, hasEvent, arg.SubjectID, arg.Type, arg.Detail)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
 }
 
 const insertInvitation = `-- name: InsertInvitation :execrows
@@ -272,6 +370,37 @@ func (q *Queries) InsertNetwork(ctx context.Context, arg InsertNetworkParams) er
 		arg.CreatedAt,
 	)
 	return err
+}
+
+const insertSuspension = `-- name: InsertSuspension :exec
+INSERT INTO suspensions (user_id, network_id, created_at) VALUES ($1, $2, $3)
+`
+
+type InsertSuspensionParams struct {
+	UserID    string
+	NetworkID string
+	CreatedAt int64
+}
+
+func (q *Queries) InsertSuspension(ctx context.Context, arg InsertSuspensionParams) error {
+	_, err := q.db.ExecContext(ctx, insertSuspension, arg.UserID, arg.NetworkID, arg.CreatedAt)
+	return err
+}
+
+const isSuspended = `-- name: IsSuspended :one
+SELECT EXISTS (SELECT 1 FROM suspensions WHERE user_id = $1 AND network_id = $2)
+`
+
+type IsSuspendedParams struct {
+	UserID    string
+	NetworkID string
+}
+
+func (q *Queries) IsSuspended(ctx context.Context, arg IsSuspendedParams) (bool, error) {
+	row := q.db.QueryRowContext(ctx, isSuspended, arg.UserID, arg.NetworkID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
 }
 
 const listFellows = `-- name: ListFellows :many
@@ -536,11 +665,31 @@ func (q *Queries) ListNetworksOf(ctx context.Context, userID string) ([]string, 
 const listOpen = `-- name: ListOpen :many
 SELECT id FROM networks n
 WHERE join_policy = 'anyone' AND NOT EXISTS (SELECT 1 FROM memberships m WHERE m.network_id = n.id AND m.user_id = $1)
-ORDER BY created_at DESC, id LIMIT 200
+  AND NOT EXISTS (SELECT 1 FROM suspensions s WHERE s.network_id = n.id AND s.user_id = $1)
+  AND (lower(title || ' ' || prompt) LIKE lower(CAST($2 AS TEXT)) ESCAPE '!'
+    OR lower(title || ' ' || prompt) LIKE lower(CAST($3 AS TEXT)) ESCAPE '!'
+    OR lower(title || ' ' || prompt) LIKE lower(CAST($4 AS TEXT)) ESCAPE '!')
+ORDER BY created_at DESC, id LIMIT CAST($6 AS BIGINT) OFFSET CAST($5 AS BIGINT)
 `
 
-func (q *Queries) ListOpen(ctx context.Context, userID string) ([]string, error) {
-	rows, err := q.db.QueryContext(ctx, listOpen, userID)
+type ListOpenParams struct {
+	UserID  string
+	Small   string
+	Titled  string
+	Capital string
+	Skip    int64
+	Most    int64
+}
+
+func (q *Queries) ListOpen(ctx context.Context, arg ListOpenParams) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, listOpen,
+		arg.UserID,
+		arg.Small,
+		arg.Titled,
+		arg.Capital,
+		arg.Skip,
+		arg.Most,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -618,14 +767,8 @@ func (q *Queries) ListOwners(ctx context.Context, networkID string) ([]string, e
 
 const listRoll = `-- name: ListRoll :many
 SELECT m.user_id, m.role, m.created_at, u.name, u.email, u.avatar FROM memberships m JOIN users u ON u.id = m.user_id
-WHERE m.network_id = $1 AND (CAST($2 AS TEXT) = '' OR m.user_id = $2)
-ORDER BY m.created_at, u.name, m.user_id
+WHERE m.network_id = $1 ORDER BY m.created_at, u.name, m.user_id
 `
-
-type ListRollParams struct {
-	NetworkID string
-	UserID    string
-}
 
 type ListRollRow struct {
 	UserID    string
@@ -636,8 +779,8 @@ type ListRollRow struct {
 	Avatar    string
 }
 
-func (q *Queries) ListRoll(ctx context.Context, arg ListRollParams) ([]ListRollRow, error) {
-	rows, err := q.db.QueryContext(ctx, listRoll, arg.NetworkID, arg.UserID)
+func (q *Queries) ListRoll(ctx context.Context, networkID string) ([]ListRollRow, error) {
+	rows, err := q.db.QueryContext(ctx, listRoll, networkID)
 	if err != nil {
 		return nil, err
 	}
@@ -667,15 +810,17 @@ func (q *Queries) ListRoll(ctx context.Context, arg ListRollParams) ([]ListRollR
 }
 
 const listRosterEntries = `-- name: ListRosterEntries :many
-SELECT r.user_id, r.name, u.email, u.claimed_at FROM roster_entries r JOIN users u ON u.id = r.user_id
+SELECT r.user_id, r.name, u.email, u.claimed_at, s.created_at AS suspended_at FROM roster_entries r JOIN users u ON u.id = r.user_id
+LEFT JOIN suspensions s ON s.user_id = r.user_id AND s.network_id = r.network_id
 WHERE r.network_id = $1 ORDER BY u.bio, r.user_id
 `
 
 type ListRosterEntriesRow struct {
-	UserID    string
-	Name      string
-	Email     sql.NullString
-	ClaimedAt int64
+	UserID      string
+	Name        string
+	Email       sql.NullString
+	ClaimedAt   int64
+	SuspendedAt sql.NullInt64
 }
 
 func (q *Queries) ListRosterEntries(ctx context.Context, networkID string) ([]ListRosterEntriesRow, error) {
@@ -692,6 +837,7 @@ func (q *Queries) ListRosterEntries(ctx context.Context, networkID string) ([]Li
 			&i.Name,
 			&i.Email,
 			&i.ClaimedAt,
+			&i.SuspendedAt,
 		); err != nil {
 			return nil, err
 		}
@@ -725,6 +871,40 @@ func (q *Queries) ListRostersOf(ctx context.Context, userID string) ([]ListRoste
 	for rows.Next() {
 		var i ListRostersOfRow
 		if err := rows.Scan(&i.NetworkID, &i.ByOperator); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listSuspensionsOf = `-- name: ListSuspensionsOf :many
+SELECT n.id, n.title, s.created_at FROM suspensions s JOIN networks n ON n.id = s.network_id
+WHERE s.user_id = $1 ORDER BY s.created_at, n.id
+`
+
+type ListSuspensionsOfRow struct {
+	ID        string
+	Title     string
+	CreatedAt int64
+}
+
+func (q *Queries) ListSuspensionsOf(ctx context.Context, userID string) ([]ListSuspensionsOfRow, error) {
+	rows, err := q.db.QueryContext(ctx, listSuspensionsOf, userID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListSuspensionsOfRow
+	for rows.Next() {
+		var i ListSuspensionsOfRow
+		if err := rows.Scan(&i.ID, &i.Title, &i.CreatedAt); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -794,6 +974,201 @@ func (q *Queries) OperatorsNetwork(ctx context.Context, title string) (string, e
 	var id string
 	err := row.Scan(&id)
 	return id, err
+}
+
+const pageInvitees = `-- name: PageInvitees :many
+SELECT i.user_id, i.role, i.email, i.created_at, u.claimed_at FROM invitations i JOIN users u ON u.id = i.user_id
+WHERE i.network_id = $1 AND i.email LIKE CAST($2 AS TEXT) ESCAPE '!'
+ORDER BY i.created_at DESC, i.user_id DESC LIMIT CAST($4 AS BIGINT) OFFSET CAST($3 AS BIGINT)
+`
+
+type PageInviteesParams struct {
+	NetworkID string
+	Small     string
+	Skip      int64
+	Most      int64
+}
+
+type PageInviteesRow struct {
+	UserID    string
+	Role      string
+	Email     string
+	CreatedAt int64
+	ClaimedAt int64
+}
+
+func (q *Queries) PageInvitees(ctx context.Context, arg PageInviteesParams) ([]PageInviteesRow, error) {
+	rows, err := q.db.QueryContext(ctx, pageInvitees,
+		arg.NetworkID,
+		arg.Small,
+		arg.Skip,
+		arg.Most,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PageInviteesRow
+	for rows.Next() {
+		var i PageInviteesRow
+		if err := rows.Scan(
+			&i.UserID,
+			&i.Role,
+			&i.Email,
+			&i.CreatedAt,
+			&i.ClaimedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const pageMembers = `-- name: PageMembers :many
+SELECT m.user_id, m.role, m.created_at, u.name, u.email, u.avatar, u.claimed_at FROM memberships m JOIN users u ON u.id = m.user_id
+WHERE m.network_id = $1
+  AND (lower(u.name) LIKE lower(CAST($2 AS TEXT)) ESCAPE '!'
+    OR lower(u.name) LIKE lower(CAST($3 AS TEXT)) ESCAPE '!'
+    OR lower(u.name) LIKE lower(CAST($4 AS TEXT)) ESCAPE '!'
+    OR CAST($5 AS BOOLEAN) AND u.email LIKE CAST($2 AS TEXT) ESCAPE '!')
+ORDER BY m.role DESC, m.created_at DESC, m.user_id DESC LIMIT CAST($7 AS BIGINT) OFFSET CAST($6 AS BIGINT)
+`
+
+type PageMembersParams struct {
+	NetworkID string
+	Small     string
+	Titled    string
+	Capital   string
+	ByAddress bool
+	Skip      int64
+	Most      int64
+}
+
+type PageMembersRow struct {
+	UserID    string
+	Role      string
+	CreatedAt int64
+	Name      string
+	Email     sql.NullString
+	Avatar    string
+	ClaimedAt int64
+}
+
+// In the order of an index: owners, then the newest.
+func (q *Queries) PageMembers(ctx context.Context, arg PageMembersParams) ([]PageMembersRow, error) {
+	rows, err := q.db.QueryContext(ctx, pageMembers,
+		arg.NetworkID,
+		arg.Small,
+		arg.Titled,
+		arg.Capital,
+		arg.ByAddress,
+		arg.Skip,
+		arg.Most,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PageMembersRow
+	for rows.Next() {
+		var i PageMembersRow
+		if err := rows.Scan(
+			&i.UserID,
+			&i.Role,
+			&i.CreatedAt,
+			&i.Name,
+			&i.Email,
+			&i.Avatar,
+			&i.ClaimedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const pageSuspended = `-- name: PageSuspended :many
+SELECT s.user_id, s.created_at, u.name, u.email FROM suspensions s JOIN users u ON u.id = s.user_id
+WHERE s.network_id = $1
+  AND (lower(u.name) LIKE lower(CAST($2 AS TEXT)) ESCAPE '!'
+    OR lower(u.name) LIKE lower(CAST($3 AS TEXT)) ESCAPE '!'
+    OR lower(u.name) LIKE lower(CAST($4 AS TEXT)) ESCAPE '!'
+    OR u.email LIKE CAST($2 AS TEXT) ESCAPE '!')
+ORDER BY s.created_at DESC, s.user_id DESC LIMIT CAST($6 AS BIGINT) OFFSET CAST($5 AS BIGINT)
+`
+
+type PageSuspendedParams struct {
+	NetworkID string
+	Small     string
+	Titled    string
+	Capital   string
+	Skip      int64
+	Most      int64
+}
+
+type PageSuspendedRow struct {
+	UserID    string
+	CreatedAt int64
+	Name      string
+	Email     sql.NullString
+}
+
+func (q *Queries) PageSuspended(ctx context.Context, arg PageSuspendedParams) ([]PageSuspendedRow, error) {
+	rows, err := q.db.QueryContext(ctx, pageSuspended,
+		arg.NetworkID,
+		arg.Small,
+		arg.Titled,
+		arg.Capital,
+		arg.Skip,
+		arg.Most,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PageSuspendedRow
+	for rows.Next() {
+		var i PageSuspendedRow
+		if err := rows.Scan(
+			&i.UserID,
+			&i.CreatedAt,
+			&i.Name,
+			&i.Email,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const recount = `-- name: Recount :exec
+UPDATE networks SET member_count = (SELECT count(*) FROM memberships m WHERE m.network_id = $1) WHERE id = $1
+`
+
+func (q *Queries) Recount(ctx context.Context, id string) error {
+	_, err := q.db.ExecContext(ctx, recount, id)
+	return err
 }
 
 const setCap = `-- name: SetCap :execrows
