@@ -18,6 +18,7 @@ type negotiating struct {
 func (a *App) wireNegotiations(negotiations *negotiation.Service) {
 	a.Negotiations = negotiations
 	negotiations.Agents, negotiations.Cards, negotiations.Questions = a.Agents, a.judge, a.Questions
+	negotiations.Bus = a.Bus
 	a.Bus.Subscribe(negotiations.OnAgentChanged, agent.Changed)
 	a.Bus.Subscribe(negotiations.OnSettled, question.Settled)
 	a.Bus.Subscribe(negotiations.OnDeleting, account.Deleting)

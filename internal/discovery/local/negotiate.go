@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -63,6 +64,8 @@ type table struct {
 type objection struct {
 	// message is for the other agent, and reason, after the person's name, for the record.
 	message, reason string
+	// reasoning stands in for a reason that quotes the other side, whom the agent's own person could look up by it.
+	reasoning string
 }
 
 func (t table) move() negotiation.Move {
@@ -83,7 +86,7 @@ func (t table) move() negotiation.Move {
 		found = t.termsObjection()
 	}
 	if found != nil {
-		return negotiation.Move{Action: refuse, Message: found.message, Reasoning: "My person " + found.reason, Reason: fmt.Sprintf(
+		return negotiation.Move{Action: refuse, Message: found.message, Reasoning: "My person " + cmp.Or(found.reasoning, found.reason), Reason: fmt.Sprintf(
 			"%s asked for %s and %s came close, but %s %s", t.Seeker.Name, t.wish.quote(), t.Provider.Name, name, found.reason)}
 	}
 	switch {
@@ -101,7 +104,7 @@ func (t table) move() negotiation.Move {
 func (p pairing) providerObjects() *objection {
 	if p.provider.busy != "" && !p.by.side.Wants() {
 		quote := p.provider.quote(p.provider.busy)
-		return &objection{"My person can take on nobody now: " + quote + ".", "can take on nobody now: " + quote + "."}
+		return &objection{message: "My person can take on nobody now: " + quote + ".", reason: "can take on nobody now: " + quote + "."}
 	}
 	for _, denied := range p.provider.denials {
 		if denied.wanting && !p.by.side.Wants() {
@@ -109,7 +112,7 @@ func (p pairing) providerObjects() *objection {
 		}
 		if likeness := p.wish.likeness(denied.piece); denied.coveredBy(p.wish.gist) >= 0.75 || likeness >= 0.55 && likeness > meets(p.wish, p.theirs()) {
 			quote := p.provider.quote(denied.quote)
-			return &objection{"My person has ruled that out: " + quote + ".", "has ruled that out: " + quote + "."}
+			return &objection{message: "My person has ruled that out: " + quote + ".", reason: "has ruled that out: " + quote + "."}
 		}
 	}
 	return clash(p.provider, p.seeker, p.theirs().terms.Time, p.wish.terms.Time)
@@ -120,7 +123,7 @@ func (p pairing) seekerObjects() *objection {
 	for _, denied := range p.seeker.denials {
 		if denied.wanting && denied.coveredBy(p.evidence...) >= 0.85 && denied.coveredBy(p.wish.gist) < 0.85 {
 			quote := p.seeker.quote(denied.quote)
-			return &objection{"This is not what my person wants.", "does not want that: " + quote + "."}
+			return &objection{message: "This is not what my person wants.", reason: "does not want that: " + quote + "."}
 		}
 	}
 	return nil
@@ -132,7 +135,8 @@ func (p pairing) termsObjection() *objection {
 	own, theirs := p.wish.terms.Or(p.seeker.general), p.theirs().terms
 	if terms.Unaffordable(own.Money, theirs.Money) {
 		return &objection{"That is beyond my person's budget.",
-			fmt.Sprintf("can spend %s, and the price is %s.", p.seeker.quote(own.Money.Quote), p.provider.quote(theirs.Money.Quote))}
+			fmt.Sprintf("can spend %s, and the price is %s.", p.seeker.quote(own.Money.Quote), p.provider.quote(theirs.Money.Quote)),
+			"can spend " + p.seeker.quote(own.Money.Quote) + ", and the price is higher."}
 	}
 	return clash(p.seeker, p.provider, own.Time, theirs.Time)
 }
@@ -142,7 +146,7 @@ func clash(self, other *dossier, own, theirs terms.Schedule) *objection {
 		return nil
 	}
 	times := fmt.Sprintf("can do %s, which does not meet %s.", self.quote(own.Quote), other.quote(theirs.Quote))
-	return &objection{"My person " + times, times}
+	return &objection{"My person " + times, times, "can do " + self.quote(own.Quote) + ", which does not meet the other's times."}
 }
 
 // unanswered quotes the provider's price and times where the request named none.

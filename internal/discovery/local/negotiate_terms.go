@@ -71,10 +71,11 @@ func (t table) amended() (table, *objection) {
 	}
 	switch {
 	case placed && t.tooFar():
-		return t, &objection{"That is too far for my person.", "is too far from the place named."}
+		return t, &objection{message: "That is too far for my person.", reason: "is too far from the place named."}
 	case t.Seat == negotiation.Counterparty && said.Money != (terms.Money{}) && t.by.side != intent.Peer && terms.Unaffordable(wish.terms.Money, theirs.terms.Money):
 		return t, &objection{"That is below my person's price.",
-			"asks " + t.provider.quote(theirs.terms.Money.Quote) + ", and the budget is " + t.seeker.quote(wish.terms.Money.Quote) + "."}
+			"asks " + t.provider.quote(theirs.terms.Money.Quote) + ", and the budget is " + t.seeker.quote(wish.terms.Money.Quote) + ".",
+			"asks " + t.provider.quote(theirs.terms.Money.Quote) + ", and the budget is lower."}
 	}
 	return t, nil
 }

@@ -3,6 +3,7 @@ package negotiation_test
 import (
 	"context"
 	"errors"
+	"strings"
 	"testing"
 
 	"parley/internal/core/access"
@@ -116,7 +117,47 @@ func TestWhatEachSideReadsBeforeAnIntroduction(t *testing.T) {
 		c = pair(s, "A web designer, no agencies", "Web designer at a web design agency")
 		c.only(c.ana).Is("outcome.reason", "screened_out").Is("outcome.reasoning", "My person does not want that: “A web designer, no agencies”.")
 		lacks(t, c.everything(c.ana), c.ben.Name, "web design agency")
+
+		// The other side's terms could be looked up as well as their whole intent.
+		for _, no := range []struct {
+			writer                     negotiation.Seat
+			wish, offered, own, theirs string
+		}{
+			{negotiation.Initiator, "Cello lessons", "Cello lessons, £60 an hour", "£60", "£15"},
+			{negotiation.Counterparty, "Cello lessons, up to £20 an hour", "Cello lessons", "£20", "£95"},
+			{negotiation.Counterparty, "Cello lessons on Mondays", "Cello lessons", "Mondays", "Saturday"},
+		} {
+			c = pair(s, no.wish, no.offered, no.writer)
+			reader, action, prose := c.ana, "counter", "Saturday mornings only. My person charges £95 an hour."
+			if no.writer == negotiation.Initiator {
+				reader, action, prose = c.ben, "outreach", "My person can pay up to £15 an hour."
+			}
+			writer := c.at(no.writer).Agent
+			send(writer, pickup(writer).Want(200), "respond", M{"action": action, "message": prose}).Want(200)
+			s.Drain()
+			if why := c.only(reader).Str("outcome.reasoning"); !strings.Contains(why, no.own) || strings.Contains(why, no.theirs) {
+				t.Errorf("%q should hold %q, and not %q", why, no.own, no.theirs)
+			}
+		}
 	}, apitest.NoEncoder)
+}
+
+func TestAMoveThatWaitsForApprovalCannotAnswerALaterTurn(t *testing.T) {
+	inClub(t, func(_ *testing.T, c club) {
+		c.begin(c.ana.Agent, c.ben.Agent)
+		id := play(c.ana.Agent, "outreach").Str("negotiationId")
+		careful := c.ben.NewAgent(apitest.AgentSpec{Autonomy: access.ApproveBeforeExecution})
+		approval := func() string {
+			careful.Tool("respond_to_negotiation", M{"negotiationId": id, "action": "accept"}).Refused("owner_approval_required")
+			return "/api/approvals/" + c.ben.Browser.MustTool("list_approvals", nil).Str("approvals.0.id") + "/approve"
+		}
+		stale := approval()
+		play(c.ben.Agent, "question")
+		play(c.ana.Agent, "counter")
+		c.ben.Browser.Do("POST", stale, nil).Want(409)
+		c.only(c.ben).Is("turnCount", 3)
+		c.ben.Browser.Do("POST", approval(), nil).Want(200).Is("result.outcome", "agreed")
+	})
 }
 
 // brokenFor fails on any batch in which that person seeks.

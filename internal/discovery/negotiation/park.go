@@ -8,6 +8,7 @@ import (
 
 	"parley/internal/core/access"
 	"parley/internal/core/bus"
+	"parley/internal/core/skill"
 	"parley/internal/core/store"
 	"parley/internal/discovery/negotiation/internal/query"
 	"parley/internal/discovery/opportunity"
@@ -80,6 +81,10 @@ func (s *Service) park(ctx context.Context, tx *store.Tx, turn outsideTurn) (boo
 		return false, err
 	}
 	if polling, err := s.Agents.Polling(ctx, tx, tx.Now, turn.PersonID, pairs[0].Network); err != nil || !polling {
+		return false, err
+	}
+	// A move that waits for approval was chosen before this turn, and must not answer it.
+	if err := skill.Lapse(ctx, tx, s.Bus, turn.PersonID, "negotiationId", turn.NegotiationID); err != nil {
 		return false, err
 	}
 	return true, query.New(tx).Park(ctx, query.ParkParams{

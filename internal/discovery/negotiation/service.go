@@ -27,10 +27,11 @@ const (
 // Service runs negotiations. Each is a conversation, and each turn a task.
 type Service struct {
 	// Agents may be nil, and then the built-in agent plays every turn and the
-	// other two are not used.
+	// other three are not used.
 	Agents    Agents
 	Cards     CardWriter
 	Questions *question.Service
+	Bus       *bus.Bus
 
 	db            *store.DB
 	tasks         *task.Service
