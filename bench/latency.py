@@ -36,16 +36,19 @@ def baseline() -> float:
     return statistics.median(times)
 
 
-def introduce(server: Server, name: str, network: str, wish: str) -> float | None:
+def introduced(server: Server, key: str) -> bool:
+    return bool(server.call(key, "GET", "/api/opportunities?status=pending")["opportunities"])
+
+
+def introduce(server: Server, key: str, network: str, wish: str) -> float | None:
     """Returns the seconds until a new member's wish has an introduction, if it gets one."""
-    key = server.new_key(name, "--key", "cli")
     server.call(key, "POST", f"/api/networks/{network}/join")
     time.sleep(0.2)
     began = time.perf_counter()
     query = {"description": wish, "networkId": network, "autoApprove": True}
     server.call(key, "POST", "/api/tools/create_intent", {"query": query})
     while time.perf_counter() - began < PATIENCE:
-        if server.call(key, "GET", "/api/opportunities?status=pending")["opportunities"]:
+        if introduced(server, key):
             return time.perf_counter() - began
         time.sleep(0.01)
     return None
@@ -71,10 +74,14 @@ def main() -> None:
         admin = server.new_key("admin", "--key", "cli", "--admin")
         network = next(row["id"] for row in server.call(admin, "GET", "/api/networks")["networks"] if not row["isPersonal"])
         server.call(admin, "PUT", f"/api/networks/{network}", {"joinPolicy": "anyone"})
-        results = [introduce(server, f"newcomer{i}", network, wish) for i, wish in enumerate(wishes)]
+        keys = [server.new_key(f"newcomer{i}", "--key", "cli") for i in range(len(wishes))]
+        results = [introduce(server, key, network, wish) for key, wish in zip(keys, wishes, strict=True)]
         before = cpu_seconds(server.pid)
         time.sleep(30)
         idle = (cpu_seconds(server.pid) - before) / 30
+        for key, wish, seconds in zip(keys, wishes, results, strict=True):
+            if seconds is None:
+                print("Introduced late:" if introduced(server, key) else "Fits nobody:", wish)
     times = sorted(seconds for seconds in results if seconds is not None)
     median, p95 = statistics.median(times), statistics.quantiles(times, n=20, method="inclusive")[-1]
     print(f"{len(times)} of {len(wishes)} wishes were introduced within {PATIENCE:.0f} s; baseline {unit * 1000:.1f} ms")

@@ -26,6 +26,9 @@ import (
 	"parley/internal/core/fault"
 )
 
+// File is the SQLite database, within a data folder.
+const File = "parley.db"
+
 // Config says where the data lives.
 type Config struct {
 	// Dir holds the SQLite file. It is unused when URL is set.
@@ -74,7 +77,7 @@ func Open(ctx context.Context, config Config) (*DB, error) {
 }
 
 func (db *DB) openSQLite(ctx context.Context, config Config) error {
-	path, err := filepath.Abs(filepath.Join(config.Dir, "parley.db"))
+	path, err := filepath.Abs(filepath.Join(config.Dir, File))
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,12 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"parley/internal/core/fault"
 )
 
 // Tx is one write transaction.
@@ -23,6 +28,15 @@ type Tx struct {
 // On SQLite there is one writer, so change must not call Write itself, nor wait
 // on a model or the network.
 func (db *DB) Write(ctx context.Context, change func(*Tx) error) error {
+	const deadlock = "40P01"
+	err := db.write(ctx, change)
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == deadlock {
+		return fault.New(fault.Conflict, "Something else was changing this at the same moment, so nothing was done. Try again.")
+	}
+	return err
+}
+
+func (db *DB) write(ctx context.Context, change func(*Tx) error) error {
 	begun, err := db.writer.BeginTx(ctx, nil)
 	if err != nil {
 		return fmt.Errorf("begin: %w", err)

@@ -5,13 +5,40 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"testing"
 
 	"golang.org/x/sync/errgroup"
 
+	"parley/internal/core/fault"
 	"parley/internal/core/store"
 	"parley/internal/core/store/storetest"
 )
+
+func TestOfTwoChangesThatWaitForEachOtherOneIsAskedToTryAgain(t *testing.T) {
+	t.Parallel()
+	storetest.EachOpen(t, func(t *testing.T, db *store.DB) {
+		if !db.Postgres() {
+			return // one writer cannot wait for another
+		}
+		var holding sync.WaitGroup
+		holding.Add(2)
+		results := make(chan error)
+		for first, second := range map[string]string{"a": "b", "b": "a"} {
+			go func() {
+				results <- db.Write(t.Context(), func(tx *store.Tx) error {
+					err := tx.Lock(t.Context(), first)
+					holding.Done()
+					holding.Wait()
+					return errors.Join(err, tx.Lock(t.Context(), second))
+				})
+			}()
+		}
+		if one, other := <-results, <-results; (one == nil) == (other == nil) || !fault.Is(errors.Join(one, other), fault.Conflict) {
+			t.Errorf("got %v and %v, want one success and one conflict", one, other)
+		}
+	})
+}
 
 func TestFailedTransactionLeavesNothing(t *testing.T) {
 	t.Parallel()

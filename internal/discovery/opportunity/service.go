@@ -86,7 +86,7 @@ func (s *Service) Apply(ctx context.Context, tx *store.Tx, who access.Actor, see
 		store.Gather(tx, freedKey{}, seen.Seeker, s.wakeAround)
 		store.Gather(tx, freedKey{}, seen.Provider, s.wakeAround)
 	}
-	if seen.Status == Pending && next == Expired { // the row may be found again, and that needs a new yes
+	if seen.Status == Pending && (next == Expired || next == Rejected) { // nothing is left to answer, and a row that is found again needs a new yes
 		for _, person := range []string{seen.Seeker, seen.Provider} {
 			if err := skill.Lapse(ctx, tx, s.bus, person, "opportunityId", seen.ID); err != nil {
 				return err

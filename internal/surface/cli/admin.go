@@ -5,12 +5,16 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"parley/internal/app"
 	"parley/internal/core/access"
 	"parley/internal/core/fault"
+	"parley/internal/core/store"
 	"parley/internal/people/account"
 )
 
@@ -21,6 +25,14 @@ func adminCommand() *cobra.Command {
 	}
 	command.AddCommand(createUserCommand(), signInLinksCommand(), vouchCommand(), releaseAddressCommand())
 	return command
+}
+
+// connectToExisting is for a command that has nothing to do in a new store, where a mistyped --data would make one.
+func connectToExisting(ctx context.Context, config app.Config) (*app.App, error) {
+	if _, err := os.Stat(filepath.Join(config.Store.Dir, store.File)); config.Store.URL == "" && errors.Is(err, fs.ErrNotExist) {
+		return nil, fault.New(fault.Invalid, "--data %s holds no community", config.Store.Dir)
+	}
+	return app.Connect(ctx, config)
 }
 
 func createUserCommand() *cobra.Command {

@@ -43,7 +43,7 @@ func addressCommand(name, summary string, decide func(context.Context, *account.
 			if email == "" {
 				return fault.New(fault.Invalid, "give --email")
 			}
-			parley, err := app.Connect(command.Context(), config)
+			parley, err := connectToExisting(command.Context(), config)
 			if err != nil {
 				return err
 			}

@@ -112,3 +112,12 @@ func TestMatchAndServeTellTheOperatorWhatIsLeftToDo(t *testing.T) {
 	wantText(t, stderr.String(), "parley admin create-user --admin", "is serving")
 	wantText(t, d.try("serve", "--open-sign-up", "--closed-sign-up").stderr, "not both")
 }
+
+func TestAMistypedFolderDoesNotBecomeACommunity(t *testing.T) {
+	d := newDesk(t)
+	for _, args := range [][]string{{"sign-in-links"}, {"vouch", "--email", "ana@example.org"}} {
+		got := d.try(append([]string{"admin", args[0], "--data", "typo"}, args[1:]...)...)
+		wantText(t, got.stderr, "typo holds no community")
+	}
+	wantFiles(t, ".", "guests.csv")
+}

@@ -20,7 +20,7 @@ func signInLinksCommand() *cobra.Command {
 		Example: "  parley admin sign-in-links --data community > links.csv",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (err error) {
-			parley, err := app.Connect(command.Context(), config)
+			parley, err := connectToExisting(command.Context(), config)
 			if err != nil {
 				return err
 			}
