@@ -149,7 +149,7 @@ func (s *Service) shareExisting(ctx context.Context, member joined) error {
 			return nil, nil, err
 		}
 		views, err := own(ctx, from, who)
-		return slices.DeleteFunc(views, func(v View) bool { return v.pinned || !v.live() }), memberships, err
+		return slices.DeleteFunc(views, func(v View) bool { return v.pinned || !v.Live() }), memberships, err
 	}
 	views, memberships, err := eligible(s.DB.Read())
 	if err != nil || len(views) == 0 {

@@ -35,7 +35,7 @@ func (v View) changeable() error {
 	if v.beyond {
 		return errBeyond
 	}
-	if !v.live() {
+	if !v.Live() {
 		return errEnded
 	}
 	return nil
@@ -46,13 +46,18 @@ func (s *Service) save(ctx context.Context, tx *store.Tx, who access.Actor, v *V
 	v.UpdatedAt, v.Summary = store.Time(tx.Now), summarise(v.Text)
 	row := query.SaveIntentParams{
 		ID: v.ID, Text: v.Text, Side: string(v.Side), Fingerprint: v.statement().fingerprint(), State: strings.ToLower(string(v.Status)),
-		Incognito: v.Incognito, Pinned: v.pinned, ByRoster: v.ByRoster, Now: tx.Now,
+		Room: int64(v.Room), Incognito: v.Incognito, Pinned: v.pinned, ByRoster: v.ByRoster, Now: tx.Now,
 	}
 	if v.ArchivedAt != nil {
 		row.ArchivedAt = v.ArchivedAt.UnixMilli()
 	}
 	if err := query.New(tx).SaveIntent(ctx, row); err != nil {
 		return bus.Cause{}, fmt.Errorf("save intent: %w", err)
+	}
+	if len(there) > 0 {
+		if err := query.New(tx).MarkChanged(ctx, query.MarkChangedParams{IntentID: v.ID, ChangedAt: tx.Now}); err != nil {
+			return bus.Cause{}, fmt.Errorf("save intent: %w", err)
+		}
 	}
 	cause, err := s.bus.Emit(ctx, tx, who, kind, v.ID, bus.Detail{"user": v.UserID})
 	for _, networkID := range v.Networks {
@@ -99,17 +104,22 @@ type Target struct {
 	IntentID string `json:"intentId" minLength:"1" maxLength:"100"`
 }
 
-// Edit is a new text for an intent, a new choice of who sees it, or both.
+// MostRoom bounds Edit.Room, as its tag does.
+const MostRoom = 20
+
+// Edit changes those parts of an intent that it gives.
 type Edit struct {
 	Target
 	Text      string `json:"description,omitempty" maxLength:"4000" doc:"Its whole new text"`
 	Incognito *bool  `json:"incognito,omitempty" doc:"Turning it on expires the open introductions that quote it"`
+	Side      Side   `json:"side,omitempty" enum:"seeks,offers,peer" doc:"To correct a side that was misread"`
+	Room      *int   `json:"room,omitempty" minimum:"0" maximum:"20" doc:"How many people it is for, open and accepted introductions together. 0 leaves that to each network's cap."`
 }
 
 // Update edits the intent that it names, and no other.
 func (s *Service) Update(ctx context.Context, who access.Actor, edit Edit) (View, error) {
-	if edit.Text == "" && edit.Incognito == nil {
-		return View{}, fault.New(fault.Invalid, "Give a description, or incognito.")
+	if edit.Text == "" && edit.Incognito == nil && edit.Side == "" && edit.Room == nil {
+		return View{}, fault.New(fault.Invalid, "Give a description, or incognito, side or room.")
 	}
 	v, err := get(ctx, s.DB.Read(), who, edit.IntentID)
 	var next Statement
@@ -123,7 +133,14 @@ func (s *Service) Update(ctx context.Context, who access.Actor, edit Edit) (View
 		if err := v.changeable(); err != nil {
 			return err
 		}
-		return s.edit(ctx, tx, who, v, cmp.Or(next, v.statement()), *cmp.Or(edit.Incognito, &v.Incognito))
+		if edit.Room != nil && *edit.Room != v.Room {
+			v.Room = *edit.Room
+			if _, err := s.save(ctx, tx, who, v, Edited, Changed); err != nil {
+				return err
+			}
+		}
+		next := Statement{cmp.Or(next.Text, v.Text), cmp.Or(edit.Side, next.Side, v.Side)}
+		return s.edit(ctx, tx, who, v, next, *cmp.Or(edit.Incognito, &v.Incognito))
 	})
 	if err != nil {
 		return View{}, err
@@ -142,13 +159,19 @@ func (s *Service) reword(ctx context.Context, v View, text string) (Statement, e
 	case err != nil:
 		return Statement{}, err
 	case len(reading.Ended) > 0:
-		return Statement{}, fault.New(fault.Invalid, "That takes something back. Say only what holds now, or use delete_intent.")
+		return Statement{}, fault.New(fault.Invalid, "That takes something back. Say only what holds now, or archive the intent.")
 	case len(reading.Statements) == 0:
 		return Statement{}, tooVague("")
 	case len(reading.Statements) > 1:
-		return Statement{}, fault.New(fault.Invalid, "That reads as %d intents. Keep one here, and add the rest with create_intent.", len(reading.Statements))
+		return Statement{}, fault.New(fault.Invalid, "That reads as %d intents. Keep one here, and post the rest as new ones.", len(reading.Statements))
 	}
-	return reading.Statements[0], nil
+	next := reading.Statements[0]
+	answer.Text = v.Text
+	before, err := s.Judge.Verify(ctx, answer)
+	if len(before.Statements) == 1 && before.Statements[0].Side == next.Side {
+		next.Side = v.Side // which its person may have corrected
+	}
+	return next, err
 }
 
 // StatusChange pauses or resumes an intent.
@@ -208,7 +231,7 @@ func (s *Service) Archive(ctx context.Context, who access.Actor, target Target) 
 			return nil
 		}
 		v.ArchivedAt = store.OptionalTime(tx.Now)
-		if v.live() {
+		if v.Live() {
 			v.Status = StatusExpired
 		}
 		return s.end(ctx, tx, who, v, v.Status)
@@ -232,7 +255,7 @@ func (s *Service) SetShared(ctx context.Context, who access.Actor, link Link, sh
 		if err := mayShare(ctx, tx, who, networkID); err != nil {
 			return err
 		}
-		if !v.live() {
+		if !v.Live() {
 			return errEnded
 		}
 		if changed = slices.Contains(v.Networks, networkID) != shared; !changed {

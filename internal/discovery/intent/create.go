@@ -21,12 +21,17 @@ const (
 	mostLive   = 200
 )
 
+var errTooMany = fault.New(fault.Invalid, "One text can hold at most %d intents. Send it in parts.", mostAtOnce)
+
 // Draft is a person's text, and how they want it shared.
 type Draft struct {
 	Text        string `json:"description" minLength:"1" maxLength:"4000" doc:"What your person seeks or offers, in their own words"`
 	NetworkID   string `json:"networkId,omitempty" maxLength:"100" doc:"Share it only there. Left out, it goes to each of your networks that it fits."`
 	Incognito   bool   `json:"incognito,omitempty" doc:"Match it, but show its text to nobody else"`
 	AutoApprove *bool  `json:"autoApprove,omitempty" doc:"False only proposes it, for your person to confirm within 24 hours"`
+
+	// pinned means that its person chose several networks, or none.
+	pinned bool
 }
 
 // Saved is an intent that a text led to.
@@ -66,7 +71,7 @@ func (s *Service) create(ctx context.Context, who access.Actor, draft Draft, ask
 	case len(reading.Statements)+len(reading.Ended) == 0:
 		return made, s.askAbout(ctx, who, draft, reading)
 	case len(reading.Statements)+len(reading.Ended) > mostAtOnce:
-		return made, fault.New(fault.Invalid, "One text can hold at most %d intents. Send it in parts.", mostAtOnce)
+		return made, errTooMany
 	}
 	understood, err := s.understand(ctx, who.Person, reading.Statements)
 	if err != nil {
@@ -144,7 +149,7 @@ func (r Reading) leftOut() (texts []string) {
 // close ends the one intent that a person's words take back, if there is one.
 func (s *Service) close(ctx context.Context, tx *store.Tx, who access.Actor, ended Statement) ([]Saved, error) {
 	views, err := own(ctx, tx, who)
-	views = slices.DeleteFunc(views, func(v View) bool { return !v.live() || !s.Judge.Ends(ended, v.statement()) })
+	views = slices.DeleteFunc(views, func(v View) bool { return !v.Live() || !s.Judge.Ends(ended, v.statement()) })
 	switch {
 	case err != nil || len(views) == 0:
 		return nil, err
@@ -166,7 +171,7 @@ func (s *Service) reconcile(ctx context.Context, tx *store.Tx, who access.Actor,
 	if err != nil {
 		return Saved{}, err
 	}
-	views = slices.DeleteFunc(views, func(v View) bool { return !v.live() || v.Incognito != draft.Incognito })
+	views = slices.DeleteFunc(views, func(v View) bool { return !v.Live() || v.Incognito != draft.Incognito })
 	same := slices.IndexFunc(views, func(v View) bool { return v.statement().fingerprint() == next.fingerprint() })
 	refined := slices.IndexFunc(views, func(v View) bool {
 		// The new detail must not reach a network that it was not meant for.
@@ -179,7 +184,7 @@ func (s *Service) reconcile(ctx context.Context, tx *store.Tx, who access.Actor,
 		saved.View, saved.Outcome = views[same], "duplicate"
 	case refined >= 0:
 		saved.View, saved.Outcome = views[refined], "updated"
-		saved.pinned = saved.pinned || draft.NetworkID != ""
+		saved.pinned = saved.pinned || draft.pinned || draft.NetworkID != ""
 		err = s.edit(ctx, tx, who, &saved.View, next.Statement, draft.Incognito)
 	default:
 		var created bus.Cause
@@ -216,7 +221,7 @@ func (s *Service) insert(ctx context.Context, tx *store.Tx, who access.Actor, dr
 	id = store.NewID()
 	err = query.New(tx).InsertIntent(ctx, query.InsertIntentParams{
 		ID: id, UserID: who.Person, Ordinal: ordinal + 1, Now: tx.Now, Text: statement.Text, Side: string(statement.Side),
-		Fingerprint: statement.fingerprint(), Incognito: draft.Incognito, Pinned: draft.NetworkID != "",
+		Fingerprint: statement.fingerprint(), Incognito: draft.Incognito, Pinned: draft.pinned || draft.NetworkID != "",
 	})
 	if err != nil {
 		return "", cause, fmt.Errorf("create intent: %w", err)

@@ -66,6 +66,8 @@ type Intent struct {
 	Incognito bool
 	// Paused means that it starts nothing new.
 	Paused bool
+	// Room is how many people it is for, or zero if its person has not said.
+	Room int
 }
 
 // Answer is free text, and the side that its question asked for, if any.

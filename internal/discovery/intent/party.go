@@ -76,10 +76,20 @@ func readParties(ctx context.Context, from store.Querier, networkID string, user
 		return nil, fmt.Errorf("read intents: %w", err)
 	}
 	for _, row := range rows {
-		held := Intent{row.ID, Statement{row.Text, Side(row.Side)}, row.Incognito, row.State == "paused"}
+		held := Intent{row.ID, Statement{row.Text, Side(row.Side)}, row.Incognito, row.State == "paused", int(row.Room)}
 		if party := parties[row.UserID]; party != nil && (withPaused || !held.Paused) {
 			party.Intents = append(party.Intents, held)
 		}
 	}
 	return parties, nil
+}
+
+// Rooms returns, by intent, the room that these people have set, and which of them have set any.
+func Rooms(ctx context.Context, from store.Querier, userIDs []string) (rooms map[string]int, owners []string, err error) {
+	rows, err := query.New(from).ListRooms(ctx, store.List(userIDs))
+	rooms = make(map[string]int, len(rows))
+	for _, row := range rows {
+		rooms[row.ID], owners = int(row.Room), append(owners, row.UserID)
+	}
+	return rooms, owners, err
 }

@@ -56,7 +56,7 @@ func (s *Service) proposals(ctx context.Context, userID string) ([]Proposal, err
 	return proposals, err
 }
 
-var errNoProposal = fault.New(fault.NotFound, "There is no such proposal. create_intent makes one.")
+var errNoProposal = fault.New(fault.NotFound, "There is no such proposal. Post its text again.")
 
 func (s *Service) propose(ctx context.Context, who access.Actor, draft Draft, reading Reading, understood []*Understanding) (Creation, error) {
 	if len(reading.Ended) > 0 {
@@ -126,21 +126,27 @@ func (s *Service) Confirm(ctx context.Context, who access.Actor, c Confirmation)
 	if err != nil {
 		return "", err
 	}
-	err = s.write(ctx, who.Person, func(tx *store.Tx) error {
-		if row, err = getProposal(ctx, tx, who.Person, row.ID); err != nil || row.IntentID != "" {
-			return err
-		}
-		if row.ExpiresAt <= tx.Now {
-			return fault.New(fault.Gone, "That proposal has run out. Call create_intent again.")
-		}
-		saved, err := s.reconcile(ctx, tx, who, Draft{NetworkID: row.NetworkID, Incognito: row.Incognito}, all[0])
-		if err != nil {
-			return err
-		}
-		row.IntentID = saved.ID
-		return query.New(tx).ConfirmProposal(ctx, query.ConfirmProposalParams{ID: row.ID, IntentID: saved.ID})
+	var id string
+	err = s.write(ctx, who.Person, func(tx *store.Tx) (err error) {
+		id, err = s.confirm(ctx, tx, who, row.ID, Draft{NetworkID: row.NetworkID, Incognito: row.Incognito}, all[0])
+		return err
 	})
-	return row.IntentID, err
+	return id, err
+}
+
+func (s *Service) confirm(ctx context.Context, tx *store.Tx, who access.Actor, proposalID string, draft Draft, next placed) (intentID string, err error) {
+	row, err := getProposal(ctx, tx, who.Person, proposalID)
+	if err != nil || row.IntentID != "" {
+		return row.IntentID, err
+	}
+	if row.ExpiresAt <= tx.Now {
+		return "", fault.New(fault.Gone, "That proposal has run out. Post its text again.")
+	}
+	saved, err := s.reconcile(ctx, tx, who, draft, next)
+	if err != nil {
+		return "", err
+	}
+	return saved.ID, query.New(tx).ConfirmProposal(ctx, query.ConfirmProposalParams{ID: row.ID, IntentID: saved.ID})
 }
 
 // Sweep forgets the proposals that ran out long ago.

@@ -3,7 +3,10 @@ INSERT INTO intents (id, user_id, ordinal, text, side, fingerprint, state, incog
 VALUES (@id, @user_id, @ordinal, @text, @side, @fingerprint, 'active', @incognito, @pinned, @by_roster, @now, @now);
 
 -- name: Assign :execrows
-INSERT INTO intent_networks (intent_id, network_id, score, shared_at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING;
+INSERT INTO intent_networks (intent_id, network_id, score, shared_at, changed_at) VALUES ($1, $2, $3, $4, $4) ON CONFLICT DO NOTHING;
+
+-- name: MarkChanged :exec
+UPDATE intent_networks SET changed_at = $2 WHERE intent_id = $1;
 
 -- name: Unassign :execrows
 DELETE FROM intent_networks WHERE intent_id = $1 AND network_id = $2;
@@ -16,7 +19,7 @@ WHERE id = @id AND NOT EXISTS (SELECT 1 FROM intent_networks WHERE intent_id = @
 SELECT id, ordinal, fingerprint, by_roster FROM intents WHERE user_id = $1 AND state IN ('active', 'paused');
 
 -- name: ListShared :many
-SELECT i.id, i.user_id, i.text, i.side, i.incognito, i.state FROM intents i
+SELECT i.id, i.user_id, i.text, i.side, i.incognito, i.state, i.room FROM intents i
 WHERE i.user_id IN (SELECT value FROM json_each(CAST(@user_ids AS TEXT))) AND i.state IN ('active', 'paused')
   AND EXISTS (SELECT 1 FROM intent_networks n WHERE n.intent_id = i.id AND n.network_id = @network_id)
 ORDER BY i.user_id, i.ordinal;
@@ -24,6 +27,9 @@ ORDER BY i.user_id, i.ordinal;
 -- name: ListMembersAmong :many
 SELECT m.user_id FROM memberships m
 WHERE m.user_id IN (SELECT value FROM json_each(CAST(@user_ids AS TEXT))) AND m.network_id = @network_id;
+
+-- name: ListRooms :many
+SELECT id, user_id, room FROM intents WHERE user_id IN (SELECT value FROM json_each(CAST(@user_ids AS TEXT))) AND room > 0;
 
 -- name: ListOwn :many
 SELECT * FROM intents WHERE user_id = $1 ORDER BY ordinal DESC, created_at DESC;
@@ -37,7 +43,7 @@ SELECT intent_id, network_id, score FROM intent_networks WHERE intent_id IN (SEL
 
 -- name: SaveIntent :exec
 UPDATE intents SET text = @text, side = @side, fingerprint = @fingerprint, state = @state, incognito = @incognito,
-    pinned = @pinned, by_roster = @by_roster, archived_at = @archived_at, updated_at = @now
+    room = @room, pinned = @pinned, by_roster = @by_roster, archived_at = @archived_at, updated_at = @now
 WHERE id = @id;
 
 -- Of other people, only what is active, open and no limit.

@@ -36,7 +36,9 @@ type View struct {
 	Incognito bool   `json:"incognito"`
 	UserID    string `json:"userId"`
 	UserName  string `json:"userName,omitempty"`
-	// Networks is given only among one's own intents. Empty means the personal network.
+	// Room and Networks are given only among one's own intents.
+	Room int `json:"room,omitempty" doc:"How many people it is for, if that has been set"`
+	// No Networks means the personal network.
 	Networks   []string   `json:"networkIds,omitzero"`
 	CreatedAt  time.Time  `json:"createdAt"`
 	UpdatedAt  time.Time  `json:"updatedAt"`
@@ -68,7 +70,8 @@ func summarise(text string) string {
 
 func (v View) statement() Statement { return Statement{v.Text, v.Side} }
 
-func (v View) live() bool { return v.Status == StatusActive || v.Status == StatusPaused }
+// Live reports whether it has not ended.
+func (v View) Live() bool { return v.Status == StatusActive || v.Status == StatusPaused }
 
 // own returns those of its person's intents that who reaches, newest first.
 func own(ctx context.Context, from store.Querier, who access.Actor) ([]View, error) {
@@ -84,11 +87,12 @@ func own(ctx context.Context, from store.Querier, who access.Actor) ([]View, err
 	views := []View{}
 	for _, row := range rows {
 		v := viewOf(row)
+		v.Room = int(row.Room)
 		v.Networks = slices.DeleteFunc(append([]string{}, networks[v.ID]...), func(id string) bool { return !who.Reaches(id) })
 		v.beyond = len(v.Networks) < len(networks[v.ID])
 		// One that has ended no longer says where it was, and taking an incognito
 		// one out of its network must not show it to the agents of all others.
-		if who.Network == "" || len(v.Networks) > 0 || !v.beyond && v.live() && !v.Incognito {
+		if who.Network == "" || len(v.Networks) > 0 || !v.beyond && v.Live() && !v.Incognito {
 			views = append(views, v)
 		}
 	}
@@ -110,6 +114,11 @@ func (s *Service) Get(ctx context.Context, who access.Actor, id string) (View, e
 		return v, err
 	}
 	return s.explained(ctx, who, v)
+}
+
+// All returns every one of who's own intents, newest first, with no Reading.
+func (s *Service) All(ctx context.Context, who access.Actor) ([]View, error) {
+	return own(ctx, s.DB.Read(), who)
 }
 
 // Paging chooses a page of a list.

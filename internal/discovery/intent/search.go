@@ -23,7 +23,7 @@ func (s *Service) search(ctx context.Context, who access.Actor, in searchInput) 
 	if err != nil {
 		return Listing{}, err
 	}
-	views = slices.DeleteFunc(views, func(v View) bool { return !v.live() })
+	views = slices.DeleteFunc(views, func(v View) bool { return !v.Live() })
 	texts := make([]string, len(views))
 	for i, v := range views {
 		texts[i] = v.Text

@@ -27,7 +27,7 @@ func (s *Service) Skills() []*skill.Skill {
 			`One text may hold several intents. "I no longer need X" closes one. A text that is too general is refused with needsClarification.`).
 			Saying("Post the intent {description}"), s.Create),
 		skill.Define(confirm, s.Confirm),
-		skill.Define(writes("update_intent", "Replace an intent's text, or turn incognito on or off.").Saying("Change the intent {intentId}"),
+		skill.Define(writes("update_intent", "Replace an intent's text, correct its side, turn incognito on or off, or set how many people it has room for.").Saying("Change the intent {intentId}"),
 			func(ctx context.Context, who access.Actor, in Edit) (edited, error) {
 				v, err := s.Update(ctx, who, in)
 				return edited{v.ID, v}, err

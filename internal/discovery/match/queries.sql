@@ -28,3 +28,12 @@ INSERT INTO near_misses (network_id, intent_id, candidate_id, rule) VALUES ($1, 
 
 -- name: ListNearMisses :many
 SELECT intent_id, candidate_id, rule FROM near_misses WHERE network_id = $1;
+
+-- name: MarkSettled :exec
+UPDATE indexed_members SET settled_at = @began
+WHERE user_id IN (SELECT value FROM json_each(CAST(@user_ids AS TEXT))) AND network_id = @network_id AND settled_at < @began;
+
+-- name: ListUnsettled :many
+SELECT n.intent_id FROM intents i JOIN intent_networks n ON n.intent_id = i.id
+LEFT JOIN indexed_members m ON m.user_id = i.user_id AND m.network_id = n.network_id
+WHERE i.user_id = $1 AND n.changed_at > COALESCE(m.settled_at, 0);

@@ -23,7 +23,7 @@ const Searched bus.Type = "intent.searched"
 const (
 	byMeaning = 30
 	byKeyword = 15
-	// kept is the most opportunities that one search records.
+	// kept is the most opportunities that one search records, beyond its intent's room.
 	kept = 8
 )
 
@@ -42,7 +42,9 @@ type result struct {
 }
 
 func (s *Service) search(ctx context.Context, b *batch) error {
+	var began int64
 	err := s.db.Write(ctx, func(tx *store.Tx) error {
+		began = tx.Now
 		return query.New(tx).MarkSearched(ctx, query.MarkSearchedParams{NetworkID: b.network, UserIds: store.List(b.users)})
 	})
 	if err != nil {
@@ -71,7 +73,7 @@ func (s *Service) search(ctx context.Context, b *batch) error {
 				return err
 			}
 		}
-		return nil
+		return query.New(tx).MarkSettled(ctx, query.MarkSettledParams{NetworkID: b.network, UserIds: store.List(b.users), Began: began})
 	})
 }
 
@@ -187,7 +189,8 @@ func (s *Service) record(ctx context.Context, tx *store.Tx, networkID string, r 
 			return err // if it moved meanwhile, the job's next attempt sees where to
 		}
 	}
-	for _, f := range passed[:min(len(passed), kept)] {
+	wanted, _ := r.seeker.Intent(r.intent)
+	for _, f := range passed[:min(len(passed), kept+wanted.Room)] {
 		err := s.opportunities.Propose(ctx, tx, opportunity.Opportunity{
 			Network: networkID, Seeker: r.seeker.ID, SeekerIntent: r.intent,
 			Provider: f.candidate.ID, ProviderIntent: f.Intent,

@@ -19,13 +19,15 @@ const (
 )
 
 // Plan chooses which latent opportunities to negotiate, given those already
-// begun and each network's cap.
+// begun, each network's cap and the room that people have set.
 //
 // Everyone's first introduction comes before anyone's second. Then an intent
 // may get further candidates who are excellent and offered it, but these never take
 // a person's last place, which stays free for an intent that has nobody.
-func Plan(latent, begun []Opportunity, caps map[string]int) []Opportunity {
+// An intent with room gets as many as that, and takes none of its person's places.
+func Plan(latent, begun []Opportunity, caps map[string]int, rooms Rooms) []Opportunity {
 	p := planner{
+		rooms: rooms, filled: map[string]int{},
 		load: map[seat]int{}, paired: map[pair]bool{}, served: map[string]bool{},
 		best: map[string]float64{}, suits: map[string]float64{}, refused: map[pair]bool{},
 	}
@@ -33,7 +35,8 @@ func Plan(latent, begun []Opportunity, caps map[string]int) []Opportunity {
 		switch {
 		case o.Status.live():
 			p.take(o)
-		case o.Status == Accepted: // it takes no place
+		case o.Status == Accepted: // it takes room, and no place
+			p.fill(o)
 			p.paired[pairOf(o.Seeker, o.Provider)], p.served[o.SeekerIntent] = true, true
 			if o.Relation == Peers {
 				p.served[o.ProviderIntent] = true
@@ -57,8 +60,11 @@ func Plan(latent, begun []Opportunity, caps map[string]int) []Opportunity {
 		latent = slices.DeleteFunc(latent, func(o Opportunity) bool { return p.offerFirst(o, round, caps[o.Network]) })
 	}
 	for _, o := range p.spare {
-		limit := caps[o.Network] - 1
-		if o.Score >= excellent && o.ProviderIntent != "" && !p.paired[pairOf(o.Seeker, o.Provider)] && p.fits(o, limit) {
+		limit, good := caps[o.Network]-1, o.Score >= excellent && o.ProviderIntent != ""
+		if _, asked := rooms.Size[o.SeekerIntent]; asked {
+			limit, good = caps[o.Network], !p.nearMiss(o)
+		}
+		if good && !p.paired[pairOf(o.Seeker, o.Provider)] && p.fits(o, limit) {
 			p.choose(o)
 		}
 	}
@@ -73,6 +79,8 @@ type (
 func pairOf(a, b string) pair { return pair{min(a, b), max(a, b)} }
 
 type planner struct {
+	rooms   Rooms
+	filled  map[string]int // how much of each intent's room is taken
 	load    map[seat]int
 	paired  map[pair]bool      // people who are being introduced, or have been
 	refused map[pair]bool      // intents whose agents failed to agree
@@ -89,7 +97,7 @@ func (p *planner) offerFirst(o Opportunity, round, limit int) (settled bool) {
 	switch {
 	case p.served[o.SeekerIntent]:
 		p.spare = append(p.spare, o)
-	case o.Score < Strong && o.Score < max(p.best[o.SeekerIntent]-outshone, p.suits[o.Provider]-misplaced):
+	case p.nearMiss(o):
 	case p.load[seat{o.Network, o.Seeker}] >= round:
 		return false
 	case p.paired[pairOf(o.Seeker, o.Provider)]:
@@ -100,8 +108,25 @@ func (p *planner) offerFirst(o Opportunity, round, limit int) (settled bool) {
 	return true
 }
 
+func (p *planner) nearMiss(o Opportunity) bool {
+	return o.Score < Strong && o.Score < max(p.best[o.SeekerIntent]-outshone, p.suits[o.Provider]-misplaced)
+}
+
 func (p *planner) fits(o Opportunity, limit int) bool {
-	return p.load[seat{o.Network, o.Seeker}] < limit && p.load[seat{o.Network, o.Provider}] < limit
+	for _, person := range []string{o.Seeker, o.Provider} {
+		intents := p.rooms.under(o, person)
+		if len(intents) == 0 && p.load[seat{o.Network, person}] >= limit ||
+			slices.ContainsFunc(intents, func(id string) bool { return p.filled[id] >= p.rooms.Size[id] }) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *planner) fill(o Opportunity) {
+	for _, id := range p.rooms.taken(o) {
+		p.filled[id]++
+	}
 }
 
 func (p *planner) choose(o Opportunity) {
@@ -110,8 +135,12 @@ func (p *planner) choose(o Opportunity) {
 }
 
 func (p *planner) take(o Opportunity) {
-	p.load[seat{o.Network, o.Seeker}]++
-	p.load[seat{o.Network, o.Provider}]++
+	for _, person := range []string{o.Seeker, o.Provider} {
+		if len(p.rooms.under(o, person)) == 0 {
+			p.load[seat{o.Network, person}]++
+		}
+	}
+	p.fill(o)
 	p.paired[pairOf(o.Seeker, o.Provider)] = true
 	p.served[o.SeekerIntent] = true
 	p.note(o)

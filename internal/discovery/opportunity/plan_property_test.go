@@ -3,6 +3,7 @@ package opportunity_test
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"slices"
 	"testing"
 
@@ -30,9 +31,16 @@ func finds(t *rapid.T) []opportunity.Opportunity {
 	return all
 }
 
-func checkLimits(t *rapid.T, begun []opportunity.Opportunity, caps map[string]int) {
-	load, paired := map[[2]string]int{}, map[[2]string]bool{}
+func checkLimits(t *rapid.T, begun []opportunity.Opportunity, caps map[string]int, rooms opportunity.Rooms) {
+	load, paired, filled := map[[2]string]int{}, map[[2]string]bool{}, map[string]int{}
 	for _, o := range begun {
+		for _, id := range []string{o.SeekerIntent, o.ProviderIntent} {
+			if size, set := rooms.Size[id]; set && o.Status != opportunity.Rejected && o.Status != opportunity.Stalled {
+				if filled[id]++; filled[id] > size {
+					t.Fatalf("%s is over its room of %d", id, size)
+				}
+			}
+		}
 		if o.Status != opportunity.Negotiating && o.Status != opportunity.Pending {
 			continue
 		}
@@ -42,10 +50,30 @@ func checkLimits(t *rapid.T, begun []opportunity.Opportunity, caps map[string]in
 		}
 		paired[pair] = true
 		for _, person := range pair {
+			if _, set := rooms.Size[o.IntentOf(person)]; set {
+				continue
+			}
 			seat := [2]string{o.Network, person}
 			if load[seat]++; load[seat] > caps[o.Network] {
 				t.Fatalf("%s is over the cap of %d in %s", person, caps[o.Network], o.Network)
 			}
+		}
+	}
+}
+
+// checkRoomIsUsed fails if a strong find was passed over although both its intents have room left.
+func checkRoomIsUsed(t *rapid.T, latent, begun []opportunity.Opportunity, rooms opportunity.Rooms) {
+	left, tried := maps.Clone(rooms.Size), map[[2]string]bool{}
+	for _, o := range begun {
+		tried[[2]string{o.Seeker, o.Provider}], tried[[2]string{o.Provider, o.Seeker}] = true, true
+		if o.Status != opportunity.Rejected && o.Status != opportunity.Stalled {
+			left[o.SeekerIntent]--
+			left[o.ProviderIntent]--
+		}
+	}
+	for _, o := range latent {
+		if o.Score >= opportunity.Strong && left[o.SeekerIntent] > 0 && left[o.ProviderIntent] > 0 && !tried[[2]string{o.Seeker, o.Provider}] {
+			t.Fatalf("there was room for %+v", o)
 		}
 	}
 }
@@ -57,15 +85,19 @@ func TestPlanKeepsItsLimitsInAnyOrder(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	outcomes := rapid.SampledFrom([]opportunity.Status{opportunity.Negotiating, opportunity.Pending, opportunity.Rejected, opportunity.Stalled})
+	outcomes := rapid.SampledFrom([]opportunity.Status{opportunity.Negotiating, opportunity.Pending, opportunity.Accepted, opportunity.Rejected, opportunity.Stalled})
 	rapid.Check(t, func(t *rapid.T) {
 		caps := map[string]int{"a": rapid.IntRange(1, 4).Draw(t, "cap a"), "b": rapid.IntRange(1, 4).Draw(t, "cap b")}
 		latent := finds(t)
 		latent[0].Score = 100 // so that something must be chosen
+		rooms := opportunity.Rooms{Size: map[string]int{}}
+		for _, o := range latent[:rapid.IntRange(0, len(latent)).Draw(t, "with room")] {
+			rooms.Size[rapid.SampledFrom([]string{o.SeekerIntent, o.ProviderIntent}).Draw(t, "intent")] = rapid.IntRange(1, 5).Draw(t, "room")
+		}
 		var begun []opportunity.Opportunity
 		for range 3 {
-			chosen := opportunity.Plan(latent, begun, caps)
-			shuffled := opportunity.Plan(rapid.Permutation(latent).Draw(t, "latent"), rapid.Permutation(begun).Draw(t, "begun"), caps)
+			chosen := opportunity.Plan(latent, begun, caps, rooms)
+			shuffled := opportunity.Plan(rapid.Permutation(latent).Draw(t, "latent"), rapid.Permutation(begun).Draw(t, "begun"), caps, rooms)
 			if !slices.Equal(chosen, shuffled) {
 				t.Fatalf("the order of its input changed the plan:\n%v\n%v", chosen, shuffled)
 			}
@@ -80,7 +112,8 @@ func TestPlanKeepsItsLimitsInAnyOrder(t *testing.T) {
 				latent = slices.Delete(latent, at, at+1)
 				chosen[i].Status = opportunity.Negotiating
 			}
-			checkLimits(t, slices.Concat(begun, chosen), caps)
+			checkLimits(t, slices.Concat(begun, chosen), caps, rooms)
+			checkRoomIsUsed(t, latent, slices.Concat(begun, chosen), rooms)
 			for _, o := range chosen {
 				o.Status = outcomes.Draw(t, "outcome")
 				begun = append(begun, o)

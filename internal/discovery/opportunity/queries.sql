@@ -69,3 +69,13 @@ INSERT INTO waiting_seekers (user_id) SELECT id FROM users WHERE id = $1 ON CONF
 
 -- name: TakeWaiting :many
 DELETE FROM waiting_seekers RETURNING user_id;
+
+-- name: ListTwoWay :many
+SELECT * FROM opportunities
+WHERE relation <> 'seeker-provider'
+  AND (seeker_id IN (SELECT value FROM json_each(CAST(@user_ids AS TEXT)))
+    OR provider_id IN (SELECT value FROM json_each(CAST(@user_ids AS TEXT))))
+ORDER BY score, draw;
+
+-- name: IsWaiting :one
+SELECT EXISTS (SELECT 1 FROM waiting_seekers WHERE user_id = $1);

@@ -170,8 +170,9 @@ func (s *Service) introduceWaiting(ctx context.Context) error {
 		begun, begunErr := decode(query.New(tx).ListBegun(ctx, store.List(slices.Collect(maps.Keys(people)))))
 		networks, networksErr := network.List(ctx, tx)
 		met, metErr := direct.Of(ctx, tx, seekers...)
+		rooms, roomsErr := roomsOf(ctx, tx, slices.Collect(maps.Keys(people)))
 		apart, apartErr := safety.Apart(ctx, tx, seekers...)
-		if err := errors.Join(begunErr, networksErr, metErr, apartErr); err != nil {
+		if err := errors.Join(roomsErr, begunErr, networksErr, metErr, apartErr); err != nil {
 			return err
 		}
 		begun = slices.DeleteFunc(begun, func(o Opportunity) bool {
@@ -179,7 +180,7 @@ func (s *Service) introduceWaiting(ctx context.Context) error {
 		})
 		latent = undecided(latent, begun, met, apart)
 		for _, community := range networks {
-			for _, chosen := range planWithin(community, latent, begun) {
+			for _, chosen := range planWithin(community, latent, begun, rooms) {
 				if err := s.Apply(bus.Because(ctx, chosen.Cause), tx, access.System, chosen, Begin, ""); err != nil {
 					return err
 				}
@@ -211,7 +212,7 @@ func undecided(latent, begun []Opportunity, met []direct.Pair, apart [][2]string
 
 // planWithin plans one network by itself, so that an intent which has somebody
 // elsewhere still gets somebody here. Only a pair who meet elsewhere must wait.
-func planWithin(community network.Network, latent, begun []Opportunity) []Opportunity {
+func planWithin(community network.Network, latent, begun []Opportunity, rooms Rooms) []Opportunity {
 	var latentHere, begunHere []Opportunity
 	elsewhere := map[pair]bool{}
 	for _, o := range begun {
@@ -226,5 +227,5 @@ func planWithin(community network.Network, latent, begun []Opportunity) []Opport
 			latentHere = append(latentHere, o)
 		}
 	}
-	return Plan(latentHere, begunHere, map[string]int{community.ID: community.Cap})
+	return Plan(latentHere, begunHere, map[string]int{community.ID: community.Cap}, rooms.within(community.ID, begun))
 }

@@ -5,6 +5,7 @@ package web
 import (
 	"parley/internal/app"
 	"parley/internal/surface/web/entrance"
+	"parley/internal/surface/web/intents"
 	"parley/internal/surface/web/site"
 )
 
@@ -12,6 +13,7 @@ import (
 func New(parley *app.App, further ...func(*site.Site)) *site.Site {
 	s := site.New(parley)
 	entrance.Mount(s)
+	intents.Mount(s)
 	for _, mount := range further {
 		mount(s)
 	}

@@ -10,6 +10,7 @@ CREATE TABLE intents (
     incognito   BOOLEAN NOT NULL DEFAULT FALSE,
     pinned      BOOLEAN NOT NULL DEFAULT FALSE, -- its person chose its networks
     by_roster   BOOLEAN NOT NULL DEFAULT FALSE,
+    room        BIGINT NOT NULL DEFAULT 0, -- how many people it is for; zero leaves that to the networks' caps
     archived_at BIGINT NOT NULL DEFAULT 0,
     created_at  BIGINT NOT NULL,
     updated_at  BIGINT NOT NULL
@@ -21,6 +22,7 @@ CREATE TABLE intent_networks (
     network_id TEXT NOT NULL REFERENCES networks (id) ON DELETE CASCADE,
     score      DOUBLE PRECISION NOT NULL DEFAULT 1, -- how well it fitted the prompts when it was shared
     shared_at  BIGINT NOT NULL DEFAULT 0,
+    changed_at BIGINT NOT NULL DEFAULT 0, -- when it last became due for a search there
     PRIMARY KEY (intent_id, network_id)
 );
 CREATE INDEX intent_networks_network ON intent_networks (network_id, shared_at, intent_id);
@@ -158,5 +160,6 @@ CREATE TABLE indexed_members (
     network_id TEXT NOT NULL REFERENCES networks (id) ON DELETE CASCADE,
     model      TEXT NOT NULL,
     searched   BOOLEAN NOT NULL DEFAULT FALSE, -- a search for them has begun since
+    settled_at BIGINT NOT NULL DEFAULT 0, -- when their last finished search began
     PRIMARY KEY (user_id, network_id)
 );

@@ -13,6 +13,7 @@ type Intent struct {
 	Incognito   bool
 	Pinned      bool
 	ByRoster    bool
+	Room        int64
 	ArchivedAt  int64
 	CreatedAt   int64
 	UpdatedAt   int64

@@ -19,7 +19,7 @@ func (q *Queries) AnyStaleProposal(ctx context.Context, expiresAt int64) (bool, 
 }
 
 const assign = `-- name: Assign :execrows
-INSERT INTO intent_networks (intent_id, network_id, score, shared_at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING
+INSERT INTO intent_networks (intent_id, network_id, score, shared_at, changed_at) VALUES ($1, $2, $3, $4, $4) ON CONFLICT DO NOTHING
 `
 
 type AssignParams struct {
@@ -255,7 +255,7 @@ func (q *Queries) ListActive(ctx context.Context, userID string) ([]ListActiveRo
 }
 
 const listInNetworks = `-- name: ListInNetworks :many
-SELECT i.id, i.user_id, i.ordinal, i.text, i.side, i.fingerprint, i.state, i.incognito, i.pinned, i.by_roster, i.archived_at, i.created_at, i.updated_at, u.name, COUNT(*) OVER () AS total FROM intents i JOIN users u ON u.id = i.user_id
+SELECT i.id, i.user_id, i.ordinal, i.text, i.side, i.fingerprint, i.state, i.incognito, i.pinned, i.by_roster, i.room, i.archived_at, i.created_at, i.updated_at, u.name, COUNT(*) OVER () AS total FROM intents i JOIN users u ON u.id = i.user_id
 WHERE i.id IN (SELECT n.intent_id FROM intent_networks n WHERE n.network_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))))
   AND i.state = 'active' AND (i.user_id = $2 OR $2 = '')
   AND (i.user_id = $3 OR (NOT i.incognito AND i.side <> 'limit'))
@@ -303,6 +303,7 @@ func (q *Queries) ListInNetworks(ctx context.Context, arg ListInNetworksParams) 
 			&i.Intent.Incognito,
 			&i.Intent.Pinned,
 			&i.Intent.ByRoster,
+			&i.Intent.Room,
 			&i.Intent.ArchivedAt,
 			&i.Intent.CreatedAt,
 			&i.Intent.UpdatedAt,
@@ -356,7 +357,7 @@ func (q *Queries) ListMembersAmong(ctx context.Context, arg ListMembersAmongPara
 }
 
 const listOwn = `-- name: ListOwn :many
-SELECT id, user_id, ordinal, text, side, fingerprint, state, incognito, pinned, by_roster, archived_at, created_at, updated_at FROM intents WHERE user_id = $1 ORDER BY ordinal DESC, created_at DESC
+SELECT id, user_id, ordinal, text, side, fingerprint, state, incognito, pinned, by_roster, room, archived_at, created_at, updated_at FROM intents WHERE user_id = $1 ORDER BY ordinal DESC, created_at DESC
 `
 
 func (q *Queries) ListOwn(ctx context.Context, userID string) ([]Intent, error) {
@@ -379,6 +380,7 @@ func (q *Queries) ListOwn(ctx context.Context, userID string) ([]Intent, error) 
 			&i.Incognito,
 			&i.Pinned,
 			&i.ByRoster,
+			&i.Room,
 			&i.ArchivedAt,
 			&i.CreatedAt,
 			&i.UpdatedAt,
@@ -471,6 +473,39 @@ func (q *Queries) ListProposals(ctx context.Context, arg ListProposalsParams) ([
 	return items, nil
 }
 
+const listRooms = `-- name: ListRooms :many
+SELECT id, user_id, room FROM intents WHERE user_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))) AND room > 0
+`
+
+type ListRoomsRow struct {
+	ID     string
+	UserID string
+	Room   int64
+}
+
+func (q *Queries) ListRooms(ctx context.Context, userIds string) ([]ListRoomsRow, error) {
+	rows, err := q.db.QueryContext(ctx, listRooms, userIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListRoomsRow
+	for rows.Next() {
+		var i ListRoomsRow
+		if err := rows.Scan(&i.ID, &i.UserID, &i.Room); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listScores = `-- name: ListScores :many
 SELECT intent_id, network_id, score FROM intent_networks WHERE intent_id IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
 `
@@ -505,7 +540,7 @@ func (q *Queries) ListScores(ctx context.Context, ids string) ([]ListScoresRow, 
 }
 
 const listShared = `-- name: ListShared :many
-SELECT i.id, i.user_id, i.text, i.side, i.incognito, i.state FROM intents i
+SELECT i.id, i.user_id, i.text, i.side, i.incognito, i.state, i.room FROM intents i
 WHERE i.user_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))) AND i.state IN ('active', 'paused')
   AND EXISTS (SELECT 1 FROM intent_networks n WHERE n.intent_id = i.id AND n.network_id = $2)
 ORDER BY i.user_id, i.ordinal
@@ -523,6 +558,7 @@ type ListSharedRow struct {
 	Side      string
 	Incognito bool
 	State     string
+	Room      int64
 }
 
 func (q *Queries) ListShared(ctx context.Context, arg ListSharedParams) ([]ListSharedRow, error) {
@@ -541,6 +577,7 @@ func (q *Queries) ListShared(ctx context.Context, arg ListSharedParams) ([]ListS
 			&i.Side,
 			&i.Incognito,
 			&i.State,
+			&i.Room,
 		); err != nil {
 			return nil, err
 		}
@@ -553,6 +590,20 @@ func (q *Queries) ListShared(ctx context.Context, arg ListSharedParams) ([]ListS
 		return nil, err
 	}
 	return items, nil
+}
+
+const markChanged = `-- name: MarkChanged :exec
+UPDATE intent_networks SET changed_at = $2 WHERE intent_id = $1
+`
+
+type MarkChangedParams struct {
+	IntentID  string
+	ChangedAt int64
+}
+
+func (q *Queries) MarkChanged(ctx context.Context, arg MarkChangedParams) error {
+	_, err := q.db.ExecContext(ctx, markChanged, arg.IntentID, arg.ChangedAt)
+	return err
 }
 
 const pageShown = `-- name: PageShown :many
@@ -609,8 +660,8 @@ func (q *Queries) PageShown(ctx context.Context, arg PageShownParams) ([]PageSho
 
 const saveIntent = `-- name: SaveIntent :exec
 UPDATE intents SET text = $1, side = $2, fingerprint = $3, state = $4, incognito = $5,
-    pinned = $6, by_roster = $7, archived_at = $8, updated_at = $9
-WHERE id = $10
+    room = $6, pinned = $7, by_roster = $8, archived_at = $9, updated_at = $10
+WHERE id = $11
 `
 
 type SaveIntentParams struct {
@@ -619,6 +670,7 @@ type SaveIntentParams struct {
 	Fingerprint string
 	State       string
 	Incognito   bool
+	Room        int64
 	Pinned      bool
 	ByRoster    bool
 	ArchivedAt  int64
@@ -633,6 +685,7 @@ func (q *Queries) SaveIntent(ctx context.Context, arg SaveIntentParams) error {
 		arg.Fingerprint,
 		arg.State,
 		arg.Incognito,
+		arg.Room,
 		arg.Pinned,
 		arg.ByRoster,
 		arg.ArchivedAt,

@@ -153,6 +153,35 @@ func (q *Queries) ListSearchedAmong(ctx context.Context, arg ListSearchedAmongPa
 	return items, nil
 }
 
+const listUnsettled = `-- name: ListUnsettled :many
+SELECT n.intent_id FROM intents i JOIN intent_networks n ON n.intent_id = i.id
+LEFT JOIN indexed_members m ON m.user_id = i.user_id AND m.network_id = n.network_id
+WHERE i.user_id = $1 AND n.changed_at > COALESCE(m.settled_at, 0)
+`
+
+func (q *Queries) ListUnsettled(ctx context.Context, userID string) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, listUnsettled, userID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var intent_id string
+		if err := rows.Scan(&intent_id); err != nil {
+			return nil, err
+		}
+		items = append(items, intent_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const markIndexed = `-- name: MarkIndexed :exec
 INSERT INTO indexed_members (user_id, network_id, model)
 SELECT u.id, n.id, CAST($1 AS TEXT) FROM users u, networks n WHERE u.id = $2 AND n.id = $3
@@ -183,5 +212,21 @@ type MarkSearchedParams struct {
 
 func (q *Queries) MarkSearched(ctx context.Context, arg MarkSearchedParams) error {
 	_, err := q.db.ExecContext(ctx, markSearched, arg.UserIds, arg.NetworkID)
+	return err
+}
+
+const markSettled = `-- name: MarkSettled :exec
+UPDATE indexed_members SET settled_at = $1
+WHERE user_id IN (SELECT value FROM json_each(CAST($2 AS TEXT))) AND network_id = $3 AND settled_at < $1
+`
+
+type MarkSettledParams struct {
+	Began     int64
+	UserIds   string
+	NetworkID string
+}
+
+func (q *Queries) MarkSettled(ctx context.Context, arg MarkSettledParams) error {
+	_, err := q.db.ExecContext(ctx, markSettled, arg.Began, arg.UserIds, arg.NetworkID)
 	return err
 }

@@ -7,6 +7,17 @@ import (
 	"context"
 )
 
+const isWaiting = `-- name: IsWaiting :one
+SELECT EXISTS (SELECT 1 FROM waiting_seekers WHERE user_id = $1)
+`
+
+func (q *Queries) IsWaiting(ctx context.Context, userID string) (bool, error) {
+	row := q.db.QueryRowContext(ctx, isWaiting, userID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const listAgreed = `-- name: ListAgreed :many
 SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at FROM opportunities WHERE (seeker_id = $1 AND agreed_at > 0) OR (provider_id = $1 AND agreed_at > 0)
 `
@@ -349,6 +360,56 @@ WHERE seeker_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))) AND status <>
 
 func (q *Queries) ListSeeking(ctx context.Context, userIds string) ([]Opportunity, error) {
 	rows, err := q.db.QueryContext(ctx, listSeeking, userIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Opportunity
+	for rows.Next() {
+		var i Opportunity
+		if err := rows.Scan(
+			&i.ID,
+			&i.NetworkID,
+			&i.SeekerID,
+			&i.SeekerIntentID,
+			&i.ProviderID,
+			&i.ProviderIntentID,
+			&i.Relation,
+			&i.Score,
+			&i.Draw,
+			&i.Reason,
+			&i.Status,
+			&i.ChainID,
+			&i.EventID,
+			&i.AgreedAt,
+			&i.SeekerConsentAt,
+			&i.ProviderConsentAt,
+			&i.CreatedAt,
+			&i.UpdatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listTwoWay = `-- name: ListTwoWay :many
+SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at FROM opportunities
+WHERE relation <> 'seeker-provider'
+  AND (seeker_id IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
+    OR provider_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))))
+ORDER BY score, draw
+`
+
+func (q *Queries) ListTwoWay(ctx context.Context, userIds string) ([]Opportunity, error) {
+	rows, err := q.db.QueryContext(ctx, listTwoWay, userIds)
 	if err != nil {
 		return nil, err
 	}
