@@ -48,6 +48,16 @@ func One(ctx context.Context, from store.Querier, id, messageID string) (Message
 	return messageOf(row)
 }
 
+// MarkRead moves a member's read mark on to a message, never back, and reports whether it moved.
+func MarkRead(ctx context.Context, tx *store.Tx, id, memberID, messageID string) (bool, error) {
+	row, err := find(ctx, tx, id, messageID)
+	if err != nil {
+		return false, err
+	}
+	moved, err := query.New(tx).MarkRead(ctx, query.MarkReadParams{ID: id, ActorID: memberID, Ordinal: row.Ordinal})
+	return moved > 0, err
+}
+
 // Erase deletes a conversation, with all that was said in it.
 func Erase(ctx context.Context, tx *store.Tx, id string) error {
 	return query.New(tx).EraseConversation(ctx, id)

@@ -28,3 +28,7 @@ SELECT * FROM messages WHERE conversation_id = $1 AND ordinal < $2 ORDER BY ordi
 
 -- name: EraseConversation :exec
 DELETE FROM conversations WHERE id = $1;
+
+-- name: MarkRead :execrows
+UPDATE conversation_members SET read_ordinal = @ordinal
+WHERE conversation_id = @id AND actor_id = @actor_id AND read_ordinal < @ordinal;

@@ -9,6 +9,7 @@ import (
 	"parley/internal/core/access"
 	"parley/internal/core/skill"
 	"parley/internal/core/store"
+	"parley/internal/discovery/negotiation/internal/query"
 	"parley/internal/discovery/opportunity"
 )
 
@@ -138,6 +139,19 @@ func (s *Service) Get(ctx context.Context, who access.Actor, id string) (View, e
 	}
 	v.OwnerAnswer, err = ownersWord(ctx, s.db.Read(), at.own, who.Person)
 	return v, err
+}
+
+// Behind returns the turns of the latest negotiation of an opportunity, as who may see them.
+func (s *Service) Behind(ctx context.Context, who access.Actor, opportunityID string) ([]TurnView, error) {
+	rows, err := query.New(s.db.Read()).ListByOpportunity(ctx, store.List([]string{opportunityID}))
+	if err != nil || len(rows) == 0 {
+		return nil, err
+	}
+	at, err := s.sit(ctx, who, rows[len(rows)-1].ID)
+	if err != nil {
+		return nil, err
+	}
+	return at.view().Turns, nil
 }
 
 // Name tells one of who's negotiations from the others, in an approval's sentence.

@@ -1,10 +1,8 @@
 package direct
 
 import (
-	"cmp"
 	"context"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
@@ -14,7 +12,6 @@ import (
 	"parley/internal/core/fault"
 	"parley/internal/core/skill"
 	"parley/internal/core/store"
-	"parley/internal/people/account"
 )
 
 // Needs is who may read and write a person's conversations.
@@ -51,9 +48,11 @@ type (
 		Metadata     struct {
 			Title string `json:"title" doc:"The other person's name"`
 		} `json:"metadata"`
-		LastMessage   *Message   `json:"lastMessage,omitempty"`
-		LastMessageAt *time.Time `json:"lastMessageAt"`
-		CreatedAt     time.Time  `json:"createdAt"`
+		LastMessage   *Message    `json:"lastMessage,omitempty"`
+		LastMessageAt *time.Time  `json:"lastMessageAt"`
+		CreatedAt     time.Time   `json:"createdAt"`
+		Unread        int         `json:"unreadCount" doc:"The other's messages that you have not seen in the web app"`
+		Other         Participant `json:"-"`
 	}
 	// Draft is a message to send.
 	Draft struct {
@@ -151,55 +150,6 @@ func (s *Service) page(ctx context.Context, pair Pair, before string, limit int3
 		messages[i] = pair.show(said)
 	}
 	return messages, err
-}
-
-// List returns who's conversations, the last used first.
-func (s *Service) List(ctx context.Context, who access.Actor) ([]View, error) {
-	pairs, err := reached(ctx, s.DB.Read(), who)
-	if err != nil {
-		return nil, err
-	}
-	views := make([]View, len(pairs))
-	for i, pair := range pairs {
-		if views[i], err = s.view(ctx, who, pair); err != nil {
-			return nil, err
-		}
-	}
-	used := func(v View) time.Time { return *cmp.Or(v.LastMessageAt, &v.CreatedAt) }
-	slices.SortFunc(views, func(a, b View) int { return cmp.Or(used(b).Compare(used(a)), cmp.Compare(a.ID, b.ID)) })
-	return views, nil
-}
-
-// ViewWith returns who's conversation with another person.
-func (s *Service) ViewWith(ctx context.Context, who access.Actor, otherID string) (View, error) {
-	pair, err := With(ctx, s.DB.Read(), who, otherID)
-	if err != nil {
-		return View{}, err
-	}
-	return s.view(ctx, who, pair)
-}
-
-func (s *Service) view(ctx context.Context, who access.Actor, pair Pair) (View, error) {
-	view := View{ID: pair.ID, CreatedAt: store.Time(pair.CreatedAt)}
-	for _, id := range pair.People {
-		person := Participant{Type: "user", Name: "Former member", Former: true}
-		if id != "" {
-			user, err := account.Details(ctx, s.DB.Read(), id)
-			if err != nil {
-				return view, err
-			}
-			person = Participant{ID: id, Type: "user", Name: user.Name, Avatar: user.Avatar}
-		}
-		view.Participants = append(view.Participants, person)
-		if id != who.Person {
-			view.Metadata.Title = person.Name
-		}
-	}
-	last, err := s.page(ctx, pair, "", 1)
-	if len(last) > 0 {
-		view.LastMessage, view.LastMessageAt = &last[0], &last[0].CreatedAt
-	}
-	return view, err
 }
 
 // Export returns who's conversations, each with all its messages.

@@ -11,3 +11,12 @@ UPDATE messages SET sender_id = '', parts = '[]' WHERE conversation_id = @id AND
 
 -- name: DeleteMember :exec
 DELETE FROM conversation_members WHERE conversation_id = $1 AND actor_id = $2;
+
+-- name: CountUnread :many
+SELECT d.id, d.network_id, (
+    SELECT count(*) FROM messages m
+    WHERE m.conversation_id = d.id AND m.ordinal > c.read_ordinal AND m.sender_id NOT IN (@person_id, @agent_id, '')
+) AS unread
+FROM direct_conversations d
+JOIN conversation_members c ON c.conversation_id = d.id AND c.actor_id = @person_id
+WHERE d.first_id = @person_id OR d.second_id = @person_id;

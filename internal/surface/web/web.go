@@ -6,6 +6,7 @@ import (
 	"parley/internal/app"
 	"parley/internal/surface/web/entrance"
 	"parley/internal/surface/web/intents"
+	"parley/internal/surface/web/introductions"
 	"parley/internal/surface/web/site"
 )
 
@@ -14,6 +15,7 @@ func New(parley *app.App, further ...func(*site.Site)) *site.Site {
 	s := site.New(parley)
 	entrance.Mount(s)
 	intents.Mount(s)
+	introductions.Mount(s)
 	for _, mount := range further {
 		mount(s)
 	}

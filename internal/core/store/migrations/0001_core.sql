@@ -76,6 +76,7 @@ CREATE TABLE conversations (
 CREATE TABLE conversation_members (
     conversation_id TEXT NOT NULL REFERENCES conversations (id) ON DELETE CASCADE,
     actor_id        TEXT NOT NULL,
+    read_ordinal    BIGINT NOT NULL DEFAULT 0, -- of the last message that they have read
     PRIMARY KEY (conversation_id, actor_id)
 );
 

@@ -177,6 +177,25 @@ func (q *Queries) ListMessages(ctx context.Context, arg ListMessagesParams) ([]M
 	return items, nil
 }
 
+const markRead = `-- name: MarkRead :execrows
+UPDATE conversation_members SET read_ordinal = $1
+WHERE conversation_id = $2 AND actor_id = $3 AND read_ordinal < $1
+`
+
+type MarkReadParams struct {
+	Ordinal int64
+	ID      string
+	ActorID string
+}
+
+func (q *Queries) MarkRead(ctx context.Context, arg MarkReadParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, markRead, arg.Ordinal, arg.ID, arg.ActorID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
 const nextOrdinal = `-- name: NextOrdinal :one
 UPDATE conversations SET message_count = message_count + 1
 WHERE id = $1

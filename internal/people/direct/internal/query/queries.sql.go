@@ -8,6 +8,50 @@ import (
 	"database/sql"
 )
 
+const countUnread = `-- name: CountUnread :many
+SELECT d.id, d.network_id, (
+    SELECT count(*) FROM messages m
+    WHERE m.conversation_id = d.id AND m.ordinal > c.read_ordinal AND m.sender_id NOT IN ($1, $2, '')
+) AS unread
+FROM direct_conversations d
+JOIN conversation_members c ON c.conversation_id = d.id AND c.actor_id = $1
+WHERE d.first_id = $1 OR d.second_id = $1
+`
+
+type CountUnreadParams struct {
+	PersonID string
+	AgentID  string
+}
+
+type CountUnreadRow struct {
+	ID        string
+	NetworkID string
+	Unread    int64
+}
+
+func (q *Queries) CountUnread(ctx context.Context, arg CountUnreadParams) ([]CountUnreadRow, error) {
+	rows, err := q.db.QueryContext(ctx, countUnread, arg.PersonID, arg.AgentID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CountUnreadRow
+	for rows.Next() {
+		var i CountUnreadRow
+		if err := rows.Scan(&i.ID, &i.NetworkID, &i.Unread); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const deleteMember = `-- name: DeleteMember :exec
 DELETE FROM conversation_members WHERE conversation_id = $1 AND actor_id = $2
 `
