@@ -25,6 +25,12 @@ sql:
     queries: internal/core/task/queries.sql
     gen: {go: {out: internal/core/task/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
   - <<: *shared
+    queries: internal/discovery/dashboard/queries.sql
+    gen: {go: {out: internal/discovery/dashboard/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/discovery/enrolment/queries.sql
+    gen: {go: {out: internal/discovery/enrolment/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
     queries: internal/discovery/intent/queries.sql
     gen: {go: {out: internal/discovery/intent/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
   - <<: *shared

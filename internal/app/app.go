@@ -38,10 +38,11 @@ type Config struct {
 type Limits struct {
 	RequestBytes, UploadBytes        int64
 	CallsPerMinute, SignInsPerMinute int
+	RosterRowsPerDay                 int
 }
 
 // DefaultLimits are those of a server that sets none.
-var DefaultLimits = Limits{RequestBytes: 1 << 20, UploadBytes: 25 << 20, CallsPerMinute: 1200, SignInsPerMinute: 10}
+var DefaultLimits = Limits{RequestBytes: 1 << 20, UploadBytes: 25 << 20, CallsPerMinute: 1200, SignInsPerMinute: 10, RosterRowsPerDay: 200_000}
 
 // App is a running Parley.
 type App struct {
@@ -57,6 +58,7 @@ type App struct {
 	discovery
 	introductions
 	wishes
+	organising
 
 	db    *store.DB
 	tasks *task.Service
@@ -77,6 +79,7 @@ func Connect(ctx context.Context, config Config) (*App, error) {
 		cmp.Or(config.Limits.UploadBytes, DefaultLimits.UploadBytes),
 		cmp.Or(config.Limits.CallsPerMinute, DefaultLimits.CallsPerMinute),
 		cmp.Or(config.Limits.SignInsPerMinute, DefaultLimits.SignInsPerMinute),
+		cmp.Or(config.Limits.RosterRowsPerDay, DefaultLimits.RosterRowsPerDay),
 	}
 	judge, err := local.New(ctx, config.Encoder)
 	if err != nil {
@@ -93,6 +96,7 @@ func Connect(ctx context.Context, config Config) (*App, error) {
 	a.wireAccounts()
 	a.wireNetworks()
 	a.wireDiscovery()
+	a.wireOrganising()
 	if err := a.Jobs.Connect(); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}

@@ -40,7 +40,7 @@ func (s *Service) Enrol(ctx context.Context, who access.Actor, title string, lim
 		community, err := s.Networks.Ensure(ctx, tx, who, title, limit)
 		result.Network = community
 		return community.ID, err
-	})
+	}, nil)
 	return result, err
 }
 
@@ -54,10 +54,12 @@ const (
 
 // Upload is Enrol for a network that who owns.
 func (s *Service) Upload(ctx context.Context, who access.Actor, networkID string, people []roster.Person, absent Absent) (Outcome, error) {
-	return s.apply(ctx, who, people, absent, func(*store.Tx) (string, error) { return networkID, nil })
+	return s.apply(ctx, who, people, absent, func(*store.Tx) (string, error) { return networkID, nil }, nil)
 }
 
-func (s *Service) apply(ctx context.Context, who access.Actor, people []roster.Person, absent Absent, target func(*store.Tx) (string, error)) (Outcome, error) {
+// apply calls target first and then done, unless that is nil, in the one transaction.
+func (s *Service) apply(ctx context.Context, who access.Actor, people []roster.Person, absent Absent,
+	target func(*store.Tx) (string, error), done func(*store.Tx, Outcome) error) (Outcome, error) {
 	rows, err := s.read(ctx, people)
 	if err != nil {
 		return Outcome{}, err
@@ -88,7 +90,7 @@ func (s *Service) apply(ctx context.Context, who access.Actor, people []roster.P
 			outcome.count(row, treatment)
 		}
 		if absent == KeepAbsent {
-			return nil
+			gone = nil
 		}
 		for _, id := range gone {
 			if err := s.Networks.Leave(ctx, tx, access.System, upload.Network(), id); err != nil {
@@ -96,7 +98,10 @@ func (s *Service) apply(ctx context.Context, who access.Actor, people []roster.P
 			}
 		}
 		outcome.Removed = len(gone)
-		return nil
+		if done == nil {
+			return nil
+		}
+		return done(tx, outcome)
 	})
 	if err != nil {
 		return Outcome{}, err

@@ -133,25 +133,24 @@ func (c *column) weighValues() {
 }
 
 // settleColumns chooses among columns that compete, and records the outcome.
-func (t *table) settleColumns() error {
-	if err := t.chooseEmail(); err != nil {
-		return err
-	}
+func (t *table) settleColumns(opts Options) error {
+	err := t.chooseEmail(opts)
 	t.findName()
 	t.findRole()
 	if t.hasIntents() && !t.namesPeople() {
-		t.warn(`no column gives a name or an email address, so people go by their row; if one does, add --column "LETTER=name"`)
+		t.warn(`no column gives a name or an email address, so people go by their row; if one does, %s`,
+			opts.advice(`add --column "LETTER=name"`, "read it as the name"))
 	}
 	for _, c := range t.columns {
 		if c.field = cmp.Or(c.field, Ignore); c.header != "" || len(c.values) > 0 {
-			t.Columns = append(t.Columns, Column{c.index + 1, c.header, c.field, c.note, c.values.areFreeText()})
+			t.Columns = append(t.Columns, Column{c.index + 1, c.header, c.field, c.note, c.values.areFreeText(), c.samples()})
 		}
 	}
-	return nil
+	return err
 }
 
 // chooseEmail refuses to guess between equally likely columns that disagree.
-func (t *table) chooseEmail() error {
+func (t *table) chooseEmail(opts Options) error {
 	var holders []*column
 	for _, c := range t.with(Email) {
 		if c.values.share(func(s string) bool { return firstAddress(s) != "" }) > 0 {
@@ -170,7 +169,8 @@ func (t *table) chooseEmail() error {
 	best := holders[0]
 	for _, c := range holders[1:] {
 		if c.rank == best.rank && c.rank != corrected && t.disagree(best, c) {
-			return fmt.Errorf(`columns %s and %s hold different email addresses; choose one with --column "%s=email"`, best, c, letter(best.index))
+			return fmt.Errorf(`columns %s and %s hold different email addresses; %s`, best, c,
+				opts.advice(fmt.Sprintf(`choose one with --column "%s=email"`, letter(best.index)), "leave one of them out"))
 		}
 		c.note = fmt.Sprintf("where %s is blank", letter(best.index))
 	}

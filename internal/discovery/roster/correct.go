@@ -35,7 +35,7 @@ func applyCorrection(tables []*table, correction string) error {
 			return err
 		}
 		for _, c := range columns {
-			t.assign(c, field)
+			t.assign(c, field, "set by --column")
 			applied = true
 		}
 	}
@@ -96,7 +96,7 @@ func (t *table) find(reference string) ([]*column, error) {
 	return starts, nil
 }
 
-func (t *table) assign(c *column, field Field) {
+func (t *table) assign(c *column, field Field, note string) {
 	if field == Email || field.isName() {
 		for _, rival := range t.with(field) {
 			if rival.rank != corrected {
@@ -104,7 +104,7 @@ func (t *table) assign(c *column, field Field) {
 			}
 		}
 	}
-	c.label, c.note = label{field: field, part: c.part, rank: corrected}, "set by --column"
+	c.label, c.note = label{field: field, part: c.part, rank: corrected}, note
 	if c.values.mostly(isTick) && c.choice == "" && (field.isIntent() || field == Bio) {
 		c.choice = c.header
 	}

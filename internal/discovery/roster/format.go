@@ -31,7 +31,7 @@ var (
 // readFile returns a text file's one table, or a workbook's roster sheets.
 func readFile(data []byte, opts Options) ([]*table, error) {
 	if int64(len(data)) > opts.MaxFileBytes {
-		return nil, fmt.Errorf("the file is larger than %s; remove columns you do not need or raise --max-file-bytes", byteSize(opts.MaxFileBytes))
+		return nil, fmt.Errorf("the file is larger than %s; remove columns you do not need%s", byteSize(opts.MaxFileBytes), opts.orRaise("--max-file-bytes"))
 	}
 	if bytes.HasPrefix(data, []byte("PK\x03\x04")) {
 		return readWorkbook(data, opts)

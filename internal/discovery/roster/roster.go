@@ -34,6 +34,10 @@ type Options struct {
 	Columns []string
 	// Sheet names the sheet of a workbook to read, or several with commas.
 	Sheet string
+	// Choices are corrections that name their column exactly.
+	Choices []Choice
+	// OnPage words advice for someone who has a form, and no flags.
+	OnPage bool
 
 	MaxRows, MaxCellBytes          int
 	MaxFileBytes, MaxUnpackedBytes int64
@@ -109,6 +113,7 @@ type Column struct {
 	Field    Field
 	Note     string // why, where the header alone does not explain it
 	FreeText bool   // people wrote words of their own in it
+	Samples  []string
 }
 
 // Skip is the rows that were left out for one reason.
@@ -132,14 +137,20 @@ func Read(files []File, opts Options) (*Roster, error) {
 	if err := correct(tables, opts.Columns); err != nil {
 		return nil, err
 	}
+	if err := choose(tables, opts.Choices); err != nil {
+		return nil, err
+	}
 	placeByMeaning(tables, opts.Embed)
 	for _, t := range tables {
-		if err := t.settleColumns(); err != nil {
-			return nil, fmt.Errorf("%s: %w", t.source(), err)
+		if unsure := t.settleColumns(opts); unsure != nil && err == nil {
+			err = fmt.Errorf("%s: %w", t.source(), unsure)
 		}
 	}
-	if !slices.ContainsFunc(tables, (*table).hasIntents) {
-		return nil, noIntents(tables)
+	if err == nil && !slices.ContainsFunc(tables, (*table).hasIntents) {
+		err = noIntents(tables, opts)
+	}
+	if err != nil {
+		return nil, unsettled(err, tables)
 	}
 
 	roster := &Roster{}
@@ -149,7 +160,7 @@ func Read(files []File, opts Options) (*Roster, error) {
 		roster.Files = append(roster.Files, t.Reading)
 	}
 	if roster.People = people.list(); len(roster.People) == 0 {
-		return nil, nobody(roster.Files)
+		return nil, unsettled(nobody(roster.Files, opts), tables)
 	}
 	return roster, nil
 }
@@ -181,12 +192,15 @@ func readTables(files []File, opts Options) ([]*table, error) {
 }
 
 func tooManyRows(opts Options) error {
-	return fmt.Errorf("the roster has more than %d rows; split it or raise --max-rows", opts.MaxRows)
+	return fmt.Errorf("the roster has more than %d rows; split it%s", opts.MaxRows, opts.orRaise("--max-rows"))
 }
 
-func noIntents(tables []*table) error {
+func noIntents(tables []*table, opts Options) error {
 	var b strings.Builder
 	b.WriteString("no column says what people are looking for or can offer")
+	if opts.OnPage {
+		return errors.New(b.String() + "; choose the one that does")
+	}
 	for _, t := range tables {
 		fmt.Fprintf(&b, "\n%s has these columns:\n%s", t.source(), t.listColumns())
 	}
@@ -195,7 +209,7 @@ func noIntents(tables []*table) error {
 	return errors.New(b.String())
 }
 
-func nobody(readings []Reading) error {
+func nobody(readings []Reading, opts Options) error {
 	var lines []string
 	for _, r := range readings {
 		line := r.source() + ": there is nobody to match"
@@ -205,7 +219,7 @@ func nobody(readings []Reading) error {
 		for _, skip := range r.Skipped {
 			line += "; skipped " + skip.String()
 		}
-		lines = append(lines, strings.TrimSpace(line+"\n"+r.statusHint()))
+		lines = append(lines, strings.TrimSpace(line+"\n"+opts.advice(r.statusHint(), "")))
 	}
 	return errors.New(strings.Join(lines, "\n"))
 }

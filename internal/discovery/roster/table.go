@@ -79,8 +79,8 @@ func newTable(rows []row, opts Options) (*table, error) {
 	for _, r := range rows {
 		for i, cell := range r.cells {
 			if len(cell) > opts.MaxCellBytes {
-				return nil, fmt.Errorf("%s, column %s holds more than %s; shorten it or raise --max-cell-bytes",
-					r.place(), letter(i), byteSize(int64(opts.MaxCellBytes)))
+				return nil, fmt.Errorf("%s, column %s holds more than %s; shorten it%s",
+					r.place(), letter(i), byteSize(int64(opts.MaxCellBytes)), opts.orRaise("--max-cell-bytes"))
 			}
 		}
 	}

@@ -15,26 +15,46 @@ import (
 var errDamaged = errors.New("the workbook is damaged or incomplete; download it again, or " + saveAs)
 
 func readWorkbook(data []byte, opts Options) (tables []*table, err error) {
+	err = withWorkbook(data, opts, func(book *excelize.File) (err error) {
+		if opts.Sheet != "" {
+			tables, err = namedSheets(book, opts)
+		} else {
+			tables, err = rosterSheets(book, opts)
+		}
+		return err
+	})
+	return tables, err
+}
+
+// Sheets returns the names that Options.Sheet may take: none, unless the file is a sound workbook.
+func Sheets(file File, opts Options) (names []string) {
+	opts.MaxUnpackedBytes = cmp.Or(opts.MaxUnpackedBytes, DefaultMaxUnpackedBytes)
+	_ = withWorkbook(file.Data, opts, func(book *excelize.File) error { // Read says what is wrong
+		for _, name := range book.GetSheetList() {
+			names = append(names, oneLine(name))
+		}
+		return nil
+	})
+	return names
+}
+
+func withWorkbook(data []byte, opts Options, use func(*excelize.File) error) (err error) {
 	if err := checkArchive(data, opts); err != nil {
-		return nil, err
+		return err
 	}
 	defer func() {
 		if recover() != nil { // excelize trusts the indexes inside a workbook
-			tables, err = nil, errDamaged
+			err = errDamaged
 		}
 	}()
 	// Equal limits keep people's answers out of temporary files.
 	book, err := excelize.OpenReader(bytes.NewReader(data),
 		excelize.Options{UnzipSizeLimit: opts.MaxUnpackedBytes, UnzipXMLSizeLimit: opts.MaxUnpackedBytes})
 	if err != nil {
-		return nil, errDamaged
+		return errDamaged
 	}
 	defer func() { _ = book.Close() }()
-
-	if opts.Sheet != "" {
-		return namedSheets(book, opts)
-	}
-	return rosterSheets(book, opts)
+	return use(book)
 }
 
 // checkArchive refuses a zip file that is no XLSX workbook or unpacks too far.
@@ -72,7 +92,7 @@ func checkArchive(data []byte, opts Options) error {
 }
 
 func unpacksTooFar(opts Options) error {
-	return fmt.Errorf("the workbook unpacks to more than %s; save the roster's sheet as CSV or raise --max-unpacked-bytes", byteSize(opts.MaxUnpackedBytes))
+	return fmt.Errorf("the workbook unpacks to more than %s; save the roster's sheet as CSV%s", byteSize(opts.MaxUnpackedBytes), opts.orRaise("--max-unpacked-bytes"))
 }
 
 func namedSheets(book *excelize.File, opts Options) ([]*table, error) {
@@ -88,7 +108,7 @@ func namedSheets(book *excelize.File, opts Options) ([]*table, error) {
 	for _, name := range names {
 		i := find(name)
 		if i < 0 {
-			return nil, fmt.Errorf("there is no sheet %q; give --sheet one of %s", name, quoteAll(all))
+			return nil, fmt.Errorf("there is no sheet %q; %s one of %s", name, opts.advice("give --sheet", "choose"), quoteAll(all))
 		}
 		t, err := readSheet(book, all[i], opts)
 		if err != nil {
@@ -118,7 +138,7 @@ func rosterSheets(book *excelize.File, opts Options) ([]*table, error) {
 	case fault != nil:
 		return nil, fault
 	case len(tables) == 0 && len(hidden) > 0:
-		return nil, fmt.Errorf("every visible sheet is empty; to read a hidden one, give --sheet one of %s", quoteAll(hidden))
+		return nil, fmt.Errorf("every visible sheet is empty; to read a hidden one, %s one of %s", opts.advice("give --sheet", "choose"), quoteAll(hidden))
 	case len(tables) == 0:
 		return nil, errEmpty
 	}
@@ -133,14 +153,14 @@ func rosterSheets(book *excelize.File, opts Options) ([]*table, error) {
 		}
 		for _, rival := range chosen {
 			if slices.Equal(t.questions(), rival.questions()) {
-				return nil, fmt.Errorf("sheets %q and %q both hold a roster; choose with --sheet %[1]q, or read both with --sheet %[3]q",
-					rival.Sheet, t.Sheet, rival.Sheet+","+t.Sheet)
+				return nil, fmt.Errorf("sheets %q and %q both hold a roster; %s", rival.Sheet, t.Sheet, opts.advice(
+					fmt.Sprintf("choose with --sheet %q, or read both with --sheet %q", rival.Sheet, rival.Sheet+","+t.Sheet), "choose one, or both"))
 			}
 		}
 		chosen = append(chosen, t)
 	}
 	if len(others) > 0 {
-		chosen[0].warn("sheets not read: %s; --sheet chooses another", quoteAll(others))
+		chosen[0].warn("sheets not read: %s%s", quoteAll(others), opts.advice("; --sheet chooses another", ""))
 	}
 	return chosen, nil
 }

@@ -59,14 +59,15 @@ func serveCommand() *cobra.Command {
 	limits := &s.config.Limits
 	flags.Int64Var(&limits.RequestBytes, "max-request-bytes", app.DefaultLimits.RequestBytes, "refuse a request of more than `N` bytes")
 	flags.Int64Var(&limits.UploadBytes, "max-upload-bytes", app.DefaultLimits.UploadBytes, "refuse an upload of more than `N` bytes")
+	flags.IntVar(&limits.RosterRowsPerDay, "roster-rows-per-day", app.DefaultLimits.RosterRowsPerDay, "let each person upload `N` roster rows a day")
 	flags.IntVar(&limits.CallsPerMinute, "calls-per-minute", app.DefaultLimits.CallsPerMinute, "let each person or agent make `N` calls a minute")
 	flags.IntVar(&limits.SignInsPerMinute, "sign-ins-per-minute", app.DefaultLimits.SignInsPerMinute, "let each account be tried `N` times a minute")
 	return command
 }
 
 func (s *serveRun) check() error {
-	if limits := s.config.Limits; min(limits.RequestBytes, limits.UploadBytes, int64(limits.CallsPerMinute), int64(limits.SignInsPerMinute)) < 1 {
-		return fault.New(fault.Invalid, "--max-request-bytes, --max-upload-bytes, --calls-per-minute and --sign-ins-per-minute must be at least 1")
+	if limits := s.config.Limits; min(limits.RequestBytes, limits.UploadBytes, int64(limits.CallsPerMinute), int64(limits.SignInsPerMinute), int64(limits.RosterRowsPerDay)) < 1 {
+		return fault.New(fault.Invalid, "--max-request-bytes, --max-upload-bytes, --roster-rows-per-day, --calls-per-minute and --sign-ins-per-minute must be at least 1")
 	}
 	if s.config.OpenSignUp && s.config.ClosedSignUp {
 		return fault.New(fault.Invalid, "give --open-sign-up or --closed-sign-up, not both")

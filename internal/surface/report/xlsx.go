@@ -16,7 +16,7 @@ import (
 type sheet struct {
 	name    string
 	columns []column
-	rows    [][]any // strings and float64 scores
+	rows    [][]any // strings, int counts and float64 scores
 }
 
 type column struct {
@@ -24,20 +24,24 @@ type column struct {
 	width int // in characters
 }
 
-type cellStyles struct{ header, text, score int }
+type cellStyles struct{ header, text, score, count int }
 
-func writeXLSX(w io.Writer, s *summary.Summary) (err error) {
+func writeXLSX(w io.Writer, s *summary.Summary) error {
+	people := newDirectory(s)
+	sheets := []sheet{introductionsSheet(s, people), byPersonSheet(people), unmatchedSheet(s, people)}
+	if text := caveat(s); text != "" {
+		sheets = append(sheets, sheet{"Keywords only", []column{{"Note", 80}}, [][]any{{text}}})
+	}
+	return writeSheets(w, sheets)
+}
+
+func writeSheets(w io.Writer, sheets []sheet) (err error) {
 	book := excelize.NewFile()
 	defer func() { err = errors.Join(err, book.Close()) }()
 
 	styles, err := addStyles(book)
 	if err != nil {
 		return err
-	}
-	people := newDirectory(s)
-	sheets := []sheet{introductionsSheet(s, people), byPersonSheet(people), unmatchedSheet(s, people)}
-	if text := caveat(s); text != "" {
-		sheets = append(sheets, sheet{"Keywords only", []column{{"Note", 80}}, [][]any{{text}}})
 	}
 	if err := book.SetSheetName(book.GetSheetName(0), sheets[0].name); err != nil {
 		return err
@@ -109,7 +113,8 @@ func addStyles(book *excelize.File) (cellStyles, error) {
 		CustomNumFmt: new("0.0"),
 		Alignment:    &excelize.Alignment{Vertical: "top", Horizontal: "left"},
 	})
-	return cellStyles{header, text, score}, errors.Join(headerErr, textErr, scoreErr)
+	count, countErr := book.NewStyle(&excelize.Style{Alignment: &excelize.Alignment{Vertical: "top", Horizontal: "left"}})
+	return cellStyles{header, text, score, count}, errors.Join(headerErr, textErr, scoreErr, countErr)
 }
 
 func (sh sheet) addTo(book *excelize.File, styles cellStyles) error {
@@ -136,6 +141,9 @@ func (sh sheet) addTo(book *excelize.File, styles cellStyles) error {
 		cells := each(row, func(value any) any {
 			if text, ok := value.(string); ok {
 				return excelize.Cell{StyleID: styles.text, Value: fitCell(text)}
+			}
+			if _, ok := value.(int); ok {
+				return excelize.Cell{StyleID: styles.count, Value: value}
 			}
 			return excelize.Cell{StyleID: styles.score, Value: value}
 		})

@@ -57,6 +57,20 @@ CREATE TABLE roster_entries (
 );
 CREATE INDEX roster_entries_network ON roster_entries (network_id);
 
+-- A sheet on its way into a network. The row is deleted after a day.
+CREATE TABLE roster_uploads (
+    id         TEXT PRIMARY KEY,
+    network_id TEXT REFERENCES networks (id) ON DELETE SET NULL, -- its rows still count against its person
+    user_id    TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
+    ordinal    BIGINT NOT NULL, -- among its network's
+    stage      TEXT NOT NULL,
+    people     BIGINT NOT NULL DEFAULT 0, -- zero until it is confirmed
+    detail     TEXT NOT NULL, -- JSON: how it is read, or what came of it
+    created_at BIGINT NOT NULL,
+    content    BYTEA -- NULL once used; last, so that reading the rest does not load it
+);
+CREATE INDEX roster_uploads_network ON roster_uploads (network_id, ordinal);
+
 CREATE TABLE premises (
     id          TEXT PRIMARY KEY,
     user_id     TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
