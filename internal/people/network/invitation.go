@@ -104,8 +104,9 @@ func reachableByAddress(ctx context.Context, from store.Querier, networkID, user
 	if err != nil || !t.doubtful() || t.listedBy(networkID) || t.inOrInvited(networkID) || t.suspendedFrom(networkID) {
 		return err
 	}
-	return fault.New(fault.Conflict, "Someone has claimed that address, and no admin has vouched that it is theirs. "+
+	refusal := fault.New(fault.Conflict, "Someone has claimed that address, and no admin has vouched that it is theirs. "+
 		"If you know that it is, invite them by their id, %s. Otherwise ask an admin to release it.", userID)
+	return fault.With(refusal, map[string]any{"userId": userID})
 }
 
 // OnAddressChanging ends the invitations that were meant for an account's old address.

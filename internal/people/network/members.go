@@ -86,6 +86,15 @@ func standing(ctx context.Context, from store.Querier, v View, userID string) (M
 	return found, nil
 }
 
+// Member returns one member or invitee, to an owner.
+func (s *Service) Member(ctx context.Context, who access.Actor, id, userID string) (Member, error) {
+	v, err := owned(ctx, s.DB.Read(), who, id)
+	if err != nil {
+		return Member{}, err
+	}
+	return standing(ctx, s.DB.Read(), v, userID)
+}
+
 // Fellows returns a network's members, without their addresses, to one of them.
 func (s *Service) Fellows(ctx context.Context, who access.Actor, id string) ([]Member, error) {
 	v, err := s.Get(ctx, who, id)

@@ -17,9 +17,12 @@ func signInLinksCommand() *cobra.Command {
 		Short: "Print, as CSV, a sign-in token for each account that nobody has claimed",
 		Long: "Print, as CSV, a sign-in token for each account that nobody has claimed.\n\n" +
 			"A token gives whoever holds it that account, so send each to its person alone.\nRunning this again voids the earlier tokens.",
-		Example: "  parley admin sign-in-links --data community > links.csv",
+		Example: "  parley admin sign-in-links --data community --public-url https://parley.example.org > links.csv",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (err error) {
+			if err := tidyOrigin(&config.Origin); err != nil {
+				return err
+			}
 			parley, err := connectToExisting(command.Context(), config)
 			if err != nil {
 				return err
@@ -33,12 +36,17 @@ func signInLinksCommand() *cobra.Command {
 				say(command.ErrOrStderr(), "Left out, as more than one network's roster has listed them: %d. 'parley admin create-user' claims such an account.", skipped)
 			}
 			rows := [][]string{{"name", "email", "token"}}
+			if config.Origin != "" {
+				rows[0] = append(rows[0], "link")
+			}
 			for _, link := range links {
-				rows = append(rows, []string{link.Name, link.Email, link.Token})
+				row := []string{link.Name, link.Email, link.Token, config.Origin + "/claim/" + link.Token}
+				rows = append(rows, row[:len(rows[0])])
 			}
 			return report.WriteRows(command.OutOrStdout(), rows)
 		},
 	}
 	storeFlags(command.Flags(), &config.Store)
+	command.Flags().StringVar(&config.Origin, "public-url", "", "the `URL` at which people reach the server; adds a column of whole links")
 	return command
 }

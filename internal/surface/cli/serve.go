@@ -75,9 +75,14 @@ func (s *serveRun) check() error {
 	if _, _, err := net.SplitHostPort(s.address); err != nil {
 		return fault.New(fault.Invalid, "--addr must be HOST:PORT, such as 127.0.0.1:3001, not %q", s.address)
 	}
-	s.config.Origin = strings.TrimSuffix(s.config.Origin, "/")
-	if origin, err := url.Parse(s.config.Origin); s.config.Origin != "" &&
-		(err != nil || origin.Scheme != "http" && origin.Scheme != "https" || s.config.Origin != origin.Scheme+"://"+origin.Host || origin.Host == "") {
+	return tidyOrigin(&s.config.Origin)
+}
+
+// tidyOrigin checks the value of --public-url, and takes off a final slash.
+func tidyOrigin(given *string) error {
+	*given = strings.TrimSuffix(*given, "/")
+	if origin, err := url.Parse(*given); *given != "" &&
+		(err != nil || origin.Scheme != "http" && origin.Scheme != "https" || *given != origin.Scheme+"://"+origin.Host || origin.Host == "") {
 		return fault.New(fault.Invalid, "--public-url must be like https://parley.example.org, with no path")
 	}
 	return nil

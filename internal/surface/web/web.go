@@ -7,6 +7,7 @@ import (
 	"parley/internal/surface/web/entrance"
 	"parley/internal/surface/web/intents"
 	"parley/internal/surface/web/introductions"
+	"parley/internal/surface/web/networks"
 	"parley/internal/surface/web/organiser"
 	"parley/internal/surface/web/site"
 )
@@ -18,6 +19,7 @@ func New(parley *app.App, further ...func(*site.Site)) *site.Site {
 	intents.Mount(s)
 	introductions.Mount(s)
 	organiser.Mount(s)
+	networks.Mount(s)
 	for _, mount := range further {
 		mount(s)
 	}

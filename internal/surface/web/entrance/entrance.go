@@ -2,8 +2,12 @@
 package entrance
 
 import (
+	"strings"
+
+	"parley/internal/core/fault"
 	"parley/internal/people/account"
 	"parley/internal/surface/web/site"
+	"parley/internal/surface/wire"
 )
 
 // Mount adds the pages.
@@ -11,13 +15,60 @@ func Mount(s *site.Site) {
 	s.Handle("GET /login", site.Public, showSignIn)
 	s.Handle("POST /login", site.Public, signIn)
 	s.Handle("POST /logout", site.Member, signOut)
+	s.Handle("GET /signup", site.Public, showSignUp)
+	s.Handle("POST /signup", site.Public, signUp)
+	s.Handle("GET /l/{code}", site.Public, showInvitation)
+	s.Handle("POST /l/{code}/signup", site.Public, signUp)
+	s.Handle("POST /join/{code}", s.As("create_network_membership"), join)
+	s.Handle("GET /claim/{token}", site.Public, showClaim)
+	s.Handle("POST /claim/{token}", site.Public, claim)
 }
 
 func showSignIn(v *site.Visit) error {
 	if v.Who.Kind != "" {
 		return v.Go(v.Query("next"), "")
 	}
-	return v.ShowAlone("Sign in", signInPage(v.Query("next")))
+	door, err := v.Site.Accounts.Door(v)
+	if err != nil {
+		return err
+	}
+	if door.FirstRun {
+		return v.Go("/signup", "")
+	}
+	var signUpAt string
+	if next := v.Query("next"); strings.HasPrefix(next, "/l/") {
+		signUpAt = next
+	} else if door.Open {
+		signUpAt = "/signup"
+	}
+	return v.ShowAlone("Sign in", signInPage(v.Query("next"), signUpAt))
+}
+
+func showSignUp(v *site.Visit) error {
+	if v.Who.Kind != "" {
+		return v.Go("/", "")
+	}
+	door, err := v.Site.Accounts.Door(v)
+	if err != nil {
+		return err
+	}
+	return v.ShowAlone("Sign up", signUpPage(door))
+}
+
+func signUp(v *site.Visit) error {
+	applicant := account.Applicant{Email: v.Text("email"), Name: v.Text("name"), Password: v.Raw("password"), InviteCode: v.Path("code")}
+	if applicant.Name == "" {
+		return fault.New(fault.Invalid, "Give your name, so that people know who you are.")
+	}
+	if err := site.Valid(applicant); err != nil {
+		return err
+	}
+	session, err := v.Site.Accounts.SignUp(v, wire.Peer(v.R), applicant)
+	if err != nil {
+		return err
+	}
+	v.SignIn(session)
+	return v.Go("/welcome", "")
 }
 
 func signIn(v *site.Visit) error {
