@@ -9,7 +9,9 @@ import (
 	"testing"
 
 	"parley/internal/core/access"
+	"parley/internal/core/store"
 	"parley/internal/discovery/enrolment"
+	"parley/internal/discovery/intent"
 	"parley/internal/discovery/roster"
 	"parley/internal/surface/api/apitest"
 	"parley/internal/surface/web/webtest"
@@ -104,7 +106,10 @@ func TestNetworkPagesShowEachPersonOnlyTheirPart(t *testing.T) {
 		networksWish(bo, "I need a divorce lawyer", true)
 		networksWish(cy, "I need a piano teacher", false)
 		networksPost(s, bo.Browser, networksJoinBy(link), 303, "share", "all").leadsTo(path)
-		networksUpload(s, ana, id, roster.Person{Name: "Di", LookingFor: []roster.Answer{{Text: "Looking for a designer. No recruiters please."}}})
+		networksUpload(s, ana, id, roster.Person{Name: "Di", LookingFor: []roster.Answer{{Text: "Looking for a designer"}}})
+		s.Write(func(tx *store.Tx) error {
+			return s.Intents.Replace(t.Context(), tx, access.System, ana.ID, id, []intent.Statement{{Text: "No recruiters", Side: intent.Limit}})
+		})
 		s.Drain()
 		for _, member := range []*apitest.User{ana, bo} {
 			networksGet(s, member.Browser, path, 200).has("3 members", "I need a plumber", "Looking for a designer").lacks("divorce", "recruiters")
