@@ -91,14 +91,10 @@ func stageOf(status Status, awaited bool) Stage {
 // Stage returns where it stands for the viewer.
 func (v View) Stage() Stage { return stageOf(v.Status, v.Awaited) }
 
-// Tally counts what who may see, in one query.
-func (s *Service) Tally(ctx context.Context, who access.Actor) (map[Stage]int, error) {
+// CountAwaited returns how many introductions wait for who's answer, in one query.
+func (s *Service) CountAwaited(ctx context.Context, who access.Actor) (int, error) {
 	visible, err := Visible(ctx, s.db.Read(), who)
-	counts := map[Stage]int{}
-	for _, o := range visible {
-		counts[stageOf(o.Status, o.awaits(who.Person))]++
-	}
-	return counts, err
+	return len(slices.DeleteFunc(visible, func(o Opportunity) bool { return !o.awaits(who.Person) })), err
 }
 
 // Filter narrows a list. Its zero value lets everything through.

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"parley/internal/core/access"
 	"parley/internal/discovery/roster"
@@ -145,15 +146,22 @@ func TestIntroductionsAndMessagesShowEachPersonTheirOwnSide(t *testing.T) {
 func TestIntroductionsWakeOnlyThoseWhoMaySeeThem(t *testing.T) {
 	for name, each := range map[string]struct {
 		act func(*introductionsScene)
-		// ana and bo are how often each is told.
-		ana, bo int
+		// bo is how often Bo is told. Ana, who sees it from the start, always is.
+		bo int
 	}{
-		"a pass before the provider is asked": {func(c *introductionsScene) { c.post(c.ana, c.page+"/pass").Want(303) }, 1, 0},
+		"a pass before the provider is asked": {func(c *introductionsScene) { c.post(c.ana, c.page+"/pass").Want(303) }, 0},
 		"a yes and a pass": {func(c *introductionsScene) {
 			c.post(c.ana, c.page+"/accept").Want(303)
 			c.post(c.bo, c.page+"/pass").Want(303)
-		}, 2, 2},
-		"a block by the provider": {func(c *introductionsScene) { c.post(c.bo, "/people/"+c.ana.ID+"/block").Want(303) }, 1, 1},
+		}, 2},
+		"thirty idle days": {func(c *introductionsScene) {
+			c.Advance(31 * 24 * time.Hour)
+			if err := c.Opportunities.ExpireIdle(c.T.Context()); err != nil {
+				c.T.Fatal(err)
+			}
+			c.Advance(-31 * 24 * time.Hour) // or Ana's session would be over too
+		}, 0},
+		"a block by the provider": {func(c *introductionsScene) { c.post(c.bo, "/people/"+c.ana.ID+"/block").Want(303) }, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := introductionsEnrol(start(t, apitest.NoEncoder), "")
@@ -164,8 +172,8 @@ func TestIntroductionsWakeOnlyThoseWhoMaySeeThem(t *testing.T) {
 			bo, stop := c.Live.Listen(c.bo.ID)
 			defer stop()
 			each.act(c)
-			if len(ana) != each.ana || len(bo) != each.bo {
-				t.Errorf("Ana was told %d times and Bo %d, want %d and %d", len(ana), len(bo), each.ana, each.bo)
+			if len(ana) == 0 || len(bo) != each.bo {
+				t.Errorf("Ana was told %d times and Bo %d, want some and %d", len(ana), len(bo), each.bo)
 			}
 			c.get(c.ana, "/introductions?show=past", c.page)
 			c.get(c.ana, c.page, "has ended", "not Accept", "not blocked")

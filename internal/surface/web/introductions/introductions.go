@@ -28,10 +28,7 @@ func Mount(s *site.Site) {
 	mountSafety(s)
 }
 
-func countAwaited(v *site.Visit) (int, error) {
-	counts, err := v.Site.Opportunities.Tally(v, v.Who)
-	return counts[opportunity.YourMove], err
-}
+func countAwaited(v *site.Visit) (int, error) { return v.Site.Opportunities.CountAwaited(v, v.Who) }
 
 // tab is a stage, with the words for when it holds nothing.
 type tab struct {
@@ -53,15 +50,15 @@ func showList(v *site.Visit) error {
 	if err != nil {
 		return err
 	}
-	counts, err := v.Site.Opportunities.Tally(v, v.Who)
+	awaited, err := countAwaited(v)
 	if err != nil {
 		return err
 	}
 	links := make([]ui.Link, len(tabs))
 	for i, t := range tabs {
 		links[i] = ui.Link{Label: t.label, Path: listPath(t.stage), Current: t == current}
-		if t.stage == opportunity.YourMove || t.stage == opportunity.TheirMove {
-			links[i].Count = counts[t.stage]
+		if t.stage == opportunity.YourMove {
+			links[i].Count = awaited
 		}
 	}
 	return v.Show("Introductions", listPage(links, current, views, paging, total))

@@ -134,7 +134,7 @@ func senderOf(view direct.View, message direct.Message) string {
 }
 
 func preview(view direct.View) string {
-	const most = 160
+	const most = 300
 	last := view.LastMessage
 	switch {
 	case last == nil:
@@ -143,7 +143,7 @@ func preview(view direct.View) string {
 		return "Their messages were erased."
 	}
 	letters := []rune(textOf(*last))
-	text := string(letters[:min(most, len(letters))])
+	text := ui.Unmarked(string(letters[:min(most, len(letters))]))
 	if ownIn(view, *last) || last.Role == "agent" {
 		return senderOf(view, *last) + ": " + text
 	}

@@ -19,6 +19,8 @@ func TestMarkdownDrawsNothingThatActsOrLoads(t *testing.T) {
 		"![](https://example.org/a.png)":  `<p><a href="https://example.org/a.png"` + outward + ">https://example.org/a.png</a></p>",
 		"see https://example.org":         `<p>see <a href="https://example.org"` + outward + ">https://example.org</a></p>",
 		"[note]: tomorrow":                "<p>[note]: tomorrow</p>",
+		"a|b\n-|-":                        "<p>a|b<br>\n-|-</p>",
+		strings.Repeat(">", 1001):         `<p class="prose">` + strings.Repeat("&gt;", 1001) + "</p>",
 		"3. c":                            "<ol start=\"3\">\n<li>c</li>\n</ol>",
 	} {
 		var drawn strings.Builder
@@ -28,5 +30,11 @@ func TestMarkdownDrawsNothingThatActsOrLoads(t *testing.T) {
 		if want = `<div class="markdown">` + want + "\n</div>"; drawn.String() != want {
 			t.Errorf("%q:\n got %q\nwant %q", source, drawn.String(), want)
 		}
+	}
+}
+
+func TestUnmarkedKeepsOnlyTheWords(t *testing.T) {
+	if got := ui.Unmarked("**Tom & Jo**\n\n- [a < b](https://example.org)"); got != "Tom & Jo a < b" {
+		t.Errorf("got %q", got)
 	}
 }
