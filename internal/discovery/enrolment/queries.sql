@@ -32,11 +32,5 @@ UPDATE roster_uploads SET content = NULL, detail = '{}', stage = 'failed' WHERE 
 -- name: ListOwnUploads :many
 SELECT network_id, stage, people, created_at FROM roster_uploads WHERE user_id = $1 ORDER BY created_at;
 
--- name: CountProgress :one
-SELECT (SELECT count(*) FROM roster_entries r JOIN memberships m ON m.user_id = r.user_id AND m.network_id = r.network_id
-        WHERE r.network_id = @network_id) AS listed,
-    (SELECT count(*) FROM roster_entries r JOIN memberships m ON m.user_id = r.user_id AND m.network_id = r.network_id
-        JOIN indexed_members i ON i.user_id = r.user_id AND i.network_id = r.network_id
-        WHERE r.network_id = @network_id AND i.searched) AS searched,
-    EXISTS (SELECT 1 FROM memberships m JOIN opportunities o ON o.seeker_id = m.user_id
-        WHERE m.network_id = @network_id AND o.network_id = @network_id AND o.status = 'negotiating') AS negotiating;
+-- name: CountSearched :one
+SELECT count(*) FROM indexed_members WHERE network_id = $1 AND searched;

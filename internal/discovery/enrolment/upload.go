@@ -58,12 +58,6 @@ type Upload struct {
 	Outcome Outcome
 }
 
-// Progress is known while an upload is Matching.
-type Progress struct {
-	Listed, Searched int
-	Negotiating      bool
-}
-
 // Uploads takes an organiser's sheet through its stages. A network has one at a time.
 type Uploads struct {
 	Enrolment *Service
@@ -100,7 +94,8 @@ var (
 
 // Latest returns a network's last upload. Its ID is empty if there was none in the last day.
 func (u *Uploads) Latest(ctx context.Context, who access.Actor, networkID string) (Upload, error) {
-	if _, err := network.Organised(ctx, u.db.Read(), who, networkID); err != nil {
+	view, err := network.Organised(ctx, u.db.Read(), who, networkID)
+	if err != nil {
 		return Upload{}, err
 	}
 	row, err := latest(ctx, u.db.Read(), networkID)
@@ -111,8 +106,7 @@ func (u *Uploads) Latest(ctx context.Context, who access.Actor, networkID string
 	if err := json.Unmarshal([]byte(row.Detail), &upload); err != nil || upload.Stage != Matching {
 		return upload, err
 	}
-	counted, err := query.New(u.db.Read()).CountProgress(ctx, networkID)
-	upload.Progress = Progress{int(counted.Listed), int(counted.Searched), counted.Negotiating}
+	upload.Progress, err = u.progress(ctx, view)
 	return upload, err
 }
 

@@ -3,6 +3,7 @@ package enrolment
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"parley/internal/core/access"
@@ -10,7 +11,27 @@ import (
 	"parley/internal/core/jobs"
 	"parley/internal/core/store"
 	"parley/internal/discovery/enrolment/internal/query"
+	"parley/internal/people/network"
 )
+
+// pipeline is the lane in which people are indexed, searched for and negotiated over.
+const pipeline = "discovery"
+
+// Progress is known while an upload is Matching.
+type Progress struct {
+	Members, Searched int
+	// Negotiating means that no search is left.
+	Negotiating bool
+}
+
+func (u *Uploads) progress(ctx context.Context, view network.View) (Progress, error) {
+	searched, searchedErr := query.New(u.db.Read()).CountSearched(ctx, view.ID)
+	left, leftErr := u.queue.Unfinished(ctx, pipeline)
+	return Progress{
+		Members: view.MemberCount, Searched: min(int(searched), view.MemberCount), // former members keep their row
+		Negotiating: !slices.Contains(left, "index") && !slices.Contains(left, "search"),
+	}, errors.Join(searchedErr, leftErr)
+}
 
 // enrol stores a confirmed sheet's people and erases the sheet, in one transaction.
 func (u *Uploads) enrol(ctx context.Context, id string) error {
@@ -56,9 +77,9 @@ func (u *Uploads) enrol(ctx context.Context, id string) error {
 func (u *Uploads) watch(ctx context.Context, id string) error {
 	const interval, looks = 200 * time.Millisecond, 300
 	for range looks {
-		if idle, err := u.queue.Idle(ctx, "discovery"); err != nil {
+		if left, err := u.queue.Unfinished(ctx, pipeline); err != nil {
 			return err
-		} else if idle {
+		} else if len(left) == 0 {
 			return u.db.Write(ctx, func(tx *store.Tx) error { return query.New(tx).FinishUpload(ctx, id) })
 		}
 		select {

@@ -133,11 +133,12 @@ Sam Okafor,sam.okafor@example.org,Photographer,Bristol,A studio to share,Product
 	d.stopJobs()
 	tab.Choose("Anything else?", "What they seek").Press("Add and match").See("Bringing in guests.csv").Check("roster-progress")
 	s.Restart()
-	tab.See("Your roster is in").See("Added 4").See("Invited 1").Check("roster-outcome")
+	tab.See("Your roster is in").See("Added 4").See("Invited 1").See("5 members").Check("roster-outcome")
 
 	tab.Press("Make link for Imogen Achterberg").See("Copy them now").Check("roster-links")
 	link := tab.Eval(`() => document.querySelector(".copyable pre").textContent`)
-	organiserHolds(t, link, s.URL+"/claim/parley_link_")
+	member := webtest.Open(s, nil).Go(link).Fill("assword", apitest.Password).Enter()
+	member.Until("a session", `() => !location.pathname.startsWith("/claim")`).Go("/introductions").See("Tendai Marufu")
 
 	tab.Go(d.path + "/roster").Press("See the dashboard").See("Introductions 2").See("tune a harpsichord").Check("dashboard")
 

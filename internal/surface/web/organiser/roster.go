@@ -148,8 +148,8 @@ func stepsOf(u enrolment.Upload) []step {
 	}
 	at := 0
 	if p := u.Progress; u.Stage == enrolment.Matching {
-		steps[1].detail = ui.Number(p.Searched) + " of " + ui.Count(p.Listed, "person", "people")
-		if at = 1; p.Negotiating && p.Searched >= p.Listed {
+		steps[1].detail = ui.Number(p.Searched) + " of " + ui.Count(p.Members, "member", "members")
+		if at = 1; p.Negotiating {
 			at = 2
 		}
 	}

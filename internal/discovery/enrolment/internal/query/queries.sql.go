@@ -8,27 +8,15 @@ import (
 	"database/sql"
 )
 
-const countProgress = `-- name: CountProgress :one
-SELECT (SELECT count(*) FROM roster_entries r JOIN memberships m ON m.user_id = r.user_id AND m.network_id = r.network_id
-        WHERE r.network_id = $1) AS listed,
-    (SELECT count(*) FROM roster_entries r JOIN memberships m ON m.user_id = r.user_id AND m.network_id = r.network_id
-        JOIN indexed_members i ON i.user_id = r.user_id AND i.network_id = r.network_id
-        WHERE r.network_id = $1 AND i.searched) AS searched,
-    EXISTS (SELECT 1 FROM memberships m JOIN opportunities o ON o.seeker_id = m.user_id
-        WHERE m.network_id = $1 AND o.network_id = $1 AND o.status = 'negotiating') AS negotiating
+const countSearched = `-- name: CountSearched :one
+SELECT count(*) FROM indexed_members WHERE network_id = $1 AND searched
 `
 
-type CountProgressRow struct {
-	Listed      int64
-	Searched    int64
-	Negotiating bool
-}
-
-func (q *Queries) CountProgress(ctx context.Context, networkID string) (CountProgressRow, error) {
-	row := q.db.QueryRowContext(ctx, countProgress, networkID)
-	var i CountProgressRow
-	err := row.Scan(&i.Listed, &i.Searched, &i.Negotiating)
-	return i, err
+func (q *Queries) CountSearched(ctx context.Context, networkID string) (int64, error) {
+	row := q.db.QueryRowContext(ctx, countSearched, networkID)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
 }
 
 const deleteOld = `-- name: DeleteOld :exec
