@@ -29,6 +29,9 @@ func (a *App) wireAccounts() {
 	a.Accounts.AddExport("keys", func(ctx context.Context, who access.Actor) (any, error) { return a.Accounts.Keys(ctx, who) })
 	a.Accounts.AddExport("approvals", func(ctx context.Context, who access.Actor) (any, error) { return a.Gate.Approvals(ctx, who, true) })
 	a.Accounts.AddExport("accessRules", a.exportRules)
+	a.Accounts.Files = a.Files
+	a.Accounts.AddExport("avatarJpeg", a.Accounts.ExportAvatar)
+	a.sweeps = append(a.sweeps, a.Accounts.SweepAvatars)
 	a.Bus.Subscribe(a.Agents.OnOwnerDeleting, account.Deleting)
 	a.sweeps = append(a.sweeps, func(ctx context.Context) error {
 		return a.db.Write(ctx, func(tx *store.Tx) error { return credential.Sweep(ctx, tx) })

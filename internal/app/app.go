@@ -6,9 +6,11 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"path/filepath"
 	"sync"
 	"time"
 
+	"parley/internal/adapter/blob"
 	"parley/internal/core/acl"
 	"parley/internal/core/bus"
 	"parley/internal/core/conversation"
@@ -25,7 +27,9 @@ type Config struct {
 	Store store.Config
 	// Encoder may be nil, to match by keywords alone.
 	Encoder local.Encoder
-	Log     *slog.Logger
+	// Files keeps uploads. If it is nil, the data folder does.
+	Files blob.Store
+	Log   *slog.Logger
 	// Origin is where people reach the server, such as "https://parley.example.org".
 	Origin     string
 	OpenSignUp bool
@@ -74,6 +78,9 @@ type App struct {
 // The jobs that it adds wait for a server.
 func Connect(ctx context.Context, config Config) (*App, error) {
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	if config.Files == nil {
+		config.Files = blob.Folder(filepath.Join(config.Store.Dir, "files"))
+	}
 	config.Limits = Limits{
 		cmp.Or(config.Limits.RequestBytes, DefaultLimits.RequestBytes),
 		cmp.Or(config.Limits.UploadBytes, DefaultLimits.UploadBytes),
@@ -97,6 +104,7 @@ func Connect(ctx context.Context, config Config) (*App, error) {
 	a.wireNetworks()
 	a.wireDiscovery()
 	a.wireOrganising()
+	a.wireInbox()
 	if err := a.Jobs.Connect(); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}

@@ -14,3 +14,9 @@ SELECT id FROM questions WHERE state = 'pending' AND expires_at <= $1 LIMIT 500;
 -- name: Settle :execrows
 UPDATE questions SET state = @state, selected = @selected, free_text = @free_text, settled_at = @now
 WHERE id = @id AND state = 'pending';
+
+-- name: CountWaiting :one
+SELECT CAST(
+    (SELECT COUNT(*) FROM questions q WHERE q.user_id = @person AND q.state = 'pending' AND q.expires_at + 0 > @now) -- + 0 keeps to the person's index
+  + (SELECT COUNT(*) FROM approvals a WHERE a.person_id = @person AND a.state = 'pending' AND a.expires_at > @now)
+  + (SELECT COUNT(*) FROM invitations i WHERE i.user_id = @person) AS BIGINT);

@@ -80,7 +80,7 @@ type Service struct {
 	Bus *bus.Bus
 }
 
-var errNoQuestion = fault.New(fault.NotFound, "No such question is waiting. read_pending_questions lists those that are.")
+var errNoQuestion = fault.New(fault.NotFound, "No such question is waiting. It may have been answered, or have run out.")
 
 // Ask puts a question to its person. It checks no permission: it is for services, which do.
 func (s *Service) Ask(ctx context.Context, tx *store.Tx, who access.Actor, q Question) (string, error) {

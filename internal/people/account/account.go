@@ -61,6 +61,7 @@ type Service struct {
 	SignIns    *throttle.Limiter
 	OpenSignUp bool
 	Passwords  *Hasher
+	Files      Files
 	// Invited lets a new user in on an invitation's code, in the transaction of
 	// their sign-up, or refuses.
 	Invited func(ctx context.Context, tx *store.Tx, code, newUserID string) error

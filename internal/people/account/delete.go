@@ -35,6 +35,9 @@ func (s *Service) Delete(ctx context.Context, who access.Actor, password string)
 		if err := task.Forget(ctx, tx, who.Person); err != nil {
 			return fmt.Errorf("delete tasks: %w", err)
 		}
+		if err := useAvatar(ctx, tx, who.Person, ""); err != nil {
+			return fmt.Errorf("delete avatar: %w", err)
+		}
 		if err := query.New(tx).DeleteUser(ctx, who.Person); err != nil {
 			return fmt.Errorf("delete user: %w", err)
 		}

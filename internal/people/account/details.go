@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"strings"
 	"time"
 	_ "time/tzdata" // a host may have no zones of its own
 
@@ -97,11 +98,12 @@ func (s Settings) check() error {
 	if _, err := time.LoadLocation(s.Timezone); err != nil || s.Timezone == "Local" {
 		return fault.New(fault.Invalid, "That is no time zone. Give one like Europe/Lisbon.")
 	}
-	if avatar, err := url.Parse(s.Avatar); s.Avatar != "" && (err != nil || avatar.Host == "" || avatar.Scheme != "https" && avatar.Scheme != "http") {
+	if avatar, err := url.Parse(s.Avatar); s.Avatar != "" && !strings.HasPrefix(s.Avatar, AvatarPrefix) &&
+		(err != nil || avatar.Host == "" || avatar.Scheme != "https" && avatar.Scheme != "http") {
 		return fault.New(fault.Invalid, "An avatar is a whole URL that starts with https:// or http://.")
 	}
 	if len(s.Socials) > mostSocials {
-		return fault.New(fault.Invalid, "A profile has at most %d socials.", mostSocials)
+		return fault.New(fault.Invalid, "A profile has at most %d links.", mostSocials)
 	}
 	return store.CheckText("The avatar", s.Avatar)
 }
@@ -124,6 +126,9 @@ func (s *Service) SetDetails(ctx context.Context, tx *store.Tx, who access.Actor
 	})
 	if err != nil {
 		return fmt.Errorf("set details: %w", err)
+	}
+	if err := useAvatar(ctx, tx, userID, settings.Avatar); err != nil {
+		return err
 	}
 	_, err = s.bus.Emit(ctx, tx, who, DetailsChanged, userID, nil)
 	return err

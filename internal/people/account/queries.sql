@@ -54,3 +54,21 @@ UPDATE users SET email = @email, vouched = @vouched, updated_at = @now WHERE id 
 
 -- name: AnyUser :one
 SELECT EXISTS (SELECT 1 FROM users);
+
+-- name: InsertAvatar :exec
+INSERT INTO avatars (path, user_id, erase_at) VALUES ($1, $2, $3);
+
+-- name: KeepAvatar :execrows
+UPDATE avatars SET erase_at = 0 WHERE path = @path AND user_id = @user_id AND (erase_at = 0 OR erase_at > @now);
+
+-- name: DropOtherAvatars :exec
+UPDATE avatars SET erase_at = @now, user_id = NULL WHERE user_id = @user_id AND erase_at = 0 AND path <> @path;
+
+-- name: AvatarInUse :one
+SELECT EXISTS (SELECT 1 FROM avatars WHERE path = $1 AND erase_at = 0);
+
+-- name: ListAvatarsDue :many
+SELECT path FROM avatars WHERE erase_at > 0 AND erase_at <= $1 LIMIT 100;
+
+-- name: DeleteAvatar :exec
+DELETE FROM avatars WHERE path = $1;

@@ -45,6 +45,7 @@ type Agent struct {
 	Transports   []Transport    `json:"transports"`
 	Permissions  []Permission   `json:"permissions"`
 	LastPickupAt *time.Time     `json:"lastNegotiationPickupAt"`
+	LastUsedAt   *time.Time     `json:"lastUsedAt" doc:"When one of its keys was last used, to the minute"`
 	CreatedAt    time.Time      `json:"createdAt"`
 	UpdatedAt    time.Time      `json:"updatedAt"`
 }
@@ -114,7 +115,8 @@ func describe(ctx context.Context, from store.Querier, row query.Agent) (describ
 	described = Agent{
 		ID: row.ID, OwnerID: row.OwnerID.String, Name: row.Name, Description: row.Description, Type: "personal", Status: status(row),
 		Autonomy: access.Autonomy(row.Autonomy).String(), Relays: row.Relays, Metadata: map[string]any{},
-		LastPickupAt: store.OptionalTime(row.LastPickupAt), CreatedAt: store.Time(row.CreatedAt), UpdatedAt: store.Time(row.UpdatedAt),
+		LastPickupAt: store.OptionalTime(row.LastPickupAt), LastUsedAt: store.OptionalTime(row.LastUsedAt),
+		CreatedAt: store.Time(row.CreatedAt), UpdatedAt: store.Time(row.UpdatedAt),
 	}
 	if !row.OwnerID.Valid {
 		described.Type = "system"

@@ -53,3 +53,6 @@ INSERT INTO runtime_bindings (user_id, agent_id) VALUES ($1, $2) ON CONFLICT (us
 
 -- name: DeleteBinding :exec
 DELETE FROM runtime_bindings WHERE user_id = $1;
+
+-- name: SetUse :exec
+UPDATE agents SET last_used_at = @at WHERE id = @id;

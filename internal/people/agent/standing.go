@@ -71,7 +71,21 @@ func (s *Service) Authenticate(ctx context.Context, key credential.Key) (access.
 	if actor.Via, actor.CredentialID = key.Kind, key.ID; key.Kind == access.NegotiatorKey {
 		actor.Actions, actor.Relays = actor.Actions&access.Negotiations, false
 	}
+	s.noteUse(ctx, row)
 	return actor, nil
+}
+
+// noteUse records that an agent has called. It is not worth failing the call for, or a long wait.
+func (s *Service) noteUse(ctx context.Context, row query.Agent) {
+	const rest, patience = time.Minute, 2 * time.Second
+	if s.db.Now()-row.LastUsedAt < rest.Milliseconds() {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	_ = s.db.Write(ctx, func(tx *store.Tx) error { // the next call tries again
+		return query.New(tx).SetUse(ctx, query.SetUseParams{ID: row.ID, At: tx.Now})
+	})
 }
 
 // Actor returns an agent as it stands now, or a refusal if it can no longer act.

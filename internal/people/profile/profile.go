@@ -61,16 +61,17 @@ func Assertions(ctx context.Context, from store.Querier, userIDs []string) (map[
 // Card is a person as others see them: no address. It holds every premise
 // that matching draws on, so an introduction quotes nothing that is not here.
 type Card struct {
-	ID        string           `json:"id"`
-	Name      string           `json:"name"`
-	Bio       string           `json:"intro"`
-	Avatar    string           `json:"avatar"`
-	Location  string           `json:"location"`
-	Socials   []account.Social `json:"socials"`
-	Unclaimed bool             `json:"isGhost"`
-	CreatedAt time.Time        `json:"createdAt"`
-	UpdatedAt time.Time        `json:"updatedAt"`
-	Premises  []string         `json:"premises"`
+	ID           string           `json:"id"`
+	Name         string           `json:"name"`
+	Bio          string           `json:"intro"`
+	Avatar       string           `json:"avatar"`
+	Location     string           `json:"location"`
+	Organisation string           `json:"organisation"`
+	Socials      []account.Social `json:"socials"`
+	Unclaimed    bool             `json:"isGhost"`
+	CreatedAt    time.Time        `json:"createdAt"`
+	UpdatedAt    time.Time        `json:"updatedAt"`
+	Premises     []string         `json:"premises"`
 	Attributes
 }
 
@@ -83,7 +84,7 @@ func (s *Service) Card(ctx context.Context, who access.Actor, userID string) (Ca
 	for _, p := range r.premises {
 		premises = append(premises, p.Text)
 	}
-	return Card{r.ID, r.Name, r.Bio, r.Avatar, r.Location, r.Socials, r.Unclaimed, r.CreatedAt, r.UpdatedAt, premises, AttributesOf(premises)}, err
+	return Card{r.ID, r.Name, r.Bio, r.Avatar, r.Location, r.Organisation, r.Socials, r.Unclaimed, r.CreatedAt, r.UpdatedAt, premises, AttributesOf(premises)}, err
 }
 
 // shown returns the record of someone whom who knows, with only the premises that hold now.

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"parley/internal/adapter/blob"
 	"parley/internal/app"
 	"parley/internal/core/fault"
 	"parley/internal/core/store"
@@ -29,6 +30,7 @@ func storeFlags(flags *pflag.FlagSet, config *store.Config) {
 type serveRun struct {
 	address, encoder, modelDir string
 	config                     app.Config
+	s3                         blob.S3Config
 }
 
 // commonFlags adds those that the demo has too.
@@ -56,6 +58,10 @@ func serveCommand() *cobra.Command {
 	flags.StringVar(&s.config.Origin, "public-url", "", "the `URL` at which people reach the server (default: http:// and --addr)")
 	flags.BoolVar(&s.config.OpenSignUp, "open-sign-up", false, "let anyone sign up; otherwise it takes an invitation")
 	flags.BoolVar(&s.config.ClosedSignUp, "closed-sign-up", false, "let only networks that an admin made bring in people who have no account")
+	flags.StringVar(&s.s3.URL, "s3-url", "", "keep uploads in the S3 bucket at `URL`, such as https://s3.example.org/bucket (default: in --data)")
+	flags.StringVar(&s.s3.Region, "s3-region", "", "the bucket's `REGION` (default: ask the server)")
+	flags.StringVar(&s.s3.AccessKey, "s3-access-key", "", "the `ID` of the bucket's key")
+	flags.StringVar(&s.s3.SecretKey, "s3-secret-key", "", "its `SECRET`, best given as PARLEY_S3_SECRET_KEY")
 	limits := &s.config.Limits
 	flags.Int64Var(&limits.RequestBytes, "max-request-bytes", app.DefaultLimits.RequestBytes, "refuse a request of more than `N` bytes")
 	flags.Int64Var(&limits.UploadBytes, "max-upload-bytes", app.DefaultLimits.UploadBytes, "refuse an upload of more than `N` bytes")
@@ -68,6 +74,9 @@ func serveCommand() *cobra.Command {
 func (s *serveRun) check() error {
 	if limits := s.config.Limits; min(limits.RequestBytes, limits.UploadBytes, int64(limits.CallsPerMinute), int64(limits.SignInsPerMinute), int64(limits.RosterRowsPerDay)) < 1 {
 		return fault.New(fault.Invalid, "--max-request-bytes, --max-upload-bytes, --roster-rows-per-day, --calls-per-minute and --sign-ins-per-minute must be at least 1")
+	}
+	if s.s3.URL == "" && s.s3 != (blob.S3Config{}) {
+		return fault.New(fault.Invalid, "the other --s3 flags need --s3-url")
 	}
 	if s.config.OpenSignUp && s.config.ClosedSignUp {
 		return fault.New(fault.Invalid, "give --open-sign-up or --closed-sign-up, not both")
@@ -101,6 +110,11 @@ func (s *serveRun) run(ctx context.Context, stderr io.Writer, newHandler func(*a
 		s.config.Origin = "http://" + listener.Addr().String()
 	}
 	s.config.Log = slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	if s.s3 != (blob.S3Config{}) {
+		if s.config.Files, err = blob.OpenS3(ctx, s.s3); err != nil {
+			return err
+		}
+	}
 	if s.config.Encoder, err = app.LoadEncoder(ctx, s.encoder, s.modelDir, stderr); err != nil {
 		return err
 	}

@@ -4,11 +4,14 @@ package web
 
 import (
 	"parley/internal/app"
+	"parley/internal/surface/web/admin"
+	"parley/internal/surface/web/agents"
 	"parley/internal/surface/web/entrance"
 	"parley/internal/surface/web/intents"
 	"parley/internal/surface/web/introductions"
 	"parley/internal/surface/web/networks"
 	"parley/internal/surface/web/organiser"
+	"parley/internal/surface/web/settings"
 	"parley/internal/surface/web/site"
 )
 
@@ -20,6 +23,9 @@ func New(parley *app.App, further ...func(*site.Site)) *site.Site {
 	introductions.Mount(s)
 	organiser.Mount(s)
 	networks.Mount(s)
+	agents.Mount(s)
+	settings.Mount(s)
+	admin.Mount(s)
 	for _, mount := range further {
 		mount(s)
 	}

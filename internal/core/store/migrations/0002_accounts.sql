@@ -20,6 +20,15 @@ CREATE TABLE users (
     updated_at           BIGINT NOT NULL
 );
 
+-- Uploaded pictures. A row outlives its user until its file is erased.
+CREATE TABLE avatars (
+    path     TEXT PRIMARY KEY,
+    user_id  TEXT REFERENCES users (id) ON DELETE SET NULL,
+    erase_at BIGINT NOT NULL -- zero while it is in use
+);
+CREATE INDEX avatars_user ON avatars (user_id);
+CREATE INDEX avatars_due ON avatars (erase_at);
+
 -- One for each network, so that no organiser can void another's.
 CREATE TABLE sign_in_links (
     user_id    TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
@@ -41,6 +50,7 @@ CREATE TABLE agents (
     installation_id  TEXT NOT NULL DEFAULT '', -- set for a runtime's executor
     setup_attempt_id TEXT NOT NULL DEFAULT '',
     last_pickup_at   BIGINT NOT NULL DEFAULT 0,
+    last_used_at     BIGINT NOT NULL DEFAULT 0, -- to the minute
     created_at       BIGINT NOT NULL,
     updated_at       BIGINT NOT NULL
 );

@@ -73,6 +73,9 @@ func Start(t *testing.T, config store.Config, options ...Option) *Server {
 	s.web.Client().CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	s.URL, s.Nobody = s.web.URL, s.Client("")
 	config.Clock, config.Throwaway = s.Now, true
+	if config.Dir == "" {
+		config.Dir = t.TempDir() // for uploads
+	}
 	s.config = app.Config{
 		Store: config, Origin: s.URL, Limits: app.Limits{CallsPerMinute: plenty, SignInsPerMinute: plenty},
 		Log: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),

@@ -65,6 +65,9 @@ func (s *Site) As(name string) skill.Definition {
 	return skill.Definition{Name: s.Gate.Skill(name).Name, Needs: access.SignedIn}
 }
 
+// Named guards a route whose job is no skill, by the name that access rules know its API route by.
+func Named(name string) skill.Definition { return skill.Definition{Name: name, Needs: access.SignedIn} }
+
 // Handle is the only way to add a route, so that each passes the gate. If the
 // handler of a POST fails, the form's page is shown again, with the reason and what was typed.
 func (s *Site) Handle(pattern string, guard skill.Definition, handle func(*Visit) error) {

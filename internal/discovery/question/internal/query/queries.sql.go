@@ -7,6 +7,25 @@ import (
 	"context"
 )
 
+const countWaiting = `-- name: CountWaiting :one
+SELECT CAST(
+    (SELECT COUNT(*) FROM questions q WHERE q.user_id = $1 AND q.state = 'pending' AND q.expires_at + 0 > $2) -- + 0 keeps to the person's index
+  + (SELECT COUNT(*) FROM approvals a WHERE a.person_id = $1 AND a.state = 'pending' AND a.expires_at > $2)
+  + (SELECT COUNT(*) FROM invitations i WHERE i.user_id = $1) AS BIGINT)
+`
+
+type CountWaitingParams struct {
+	Person string
+	Now    int64
+}
+
+func (q *Queries) CountWaiting(ctx context.Context, arg CountWaitingParams) (int64, error) {
+	row := q.db.QueryRowContext(ctx, countWaiting, arg.Person, arg.Now)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const getQuestion = `-- name: GetQuestion :one
 SELECT id, user_id, mode, source_id, network_id, title, prompt, options, state, selected, free_text, created_at, expires_at, settled_at FROM questions WHERE id = $1
 `

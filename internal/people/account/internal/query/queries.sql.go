@@ -19,6 +19,17 @@ func (q *Queries) AnyUser(ctx context.Context) (bool, error) {
 	return exists, err
 }
 
+const avatarInUse = `-- name: AvatarInUse :one
+SELECT EXISTS (SELECT 1 FROM avatars WHERE path = $1 AND erase_at = 0)
+`
+
+func (q *Queries) AvatarInUse(ctx context.Context, path string) (bool, error) {
+	row := q.db.QueryRowContext(ctx, avatarInUse, path)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const claimUser = `-- name: ClaimUser :execrows
 UPDATE users SET password_hash = $1, claimed_at = $2, vouched = $3 WHERE id = $4 AND claimed_at = 0
 `
@@ -82,6 +93,15 @@ func (q *Queries) CountOtherClaimed(ctx context.Context, id string) (int64, erro
 	return count, err
 }
 
+const deleteAvatar = `-- name: DeleteAvatar :exec
+DELETE FROM avatars WHERE path = $1
+`
+
+func (q *Queries) DeleteAvatar(ctx context.Context, path string) error {
+	_, err := q.db.ExecContext(ctx, deleteAvatar, path)
+	return err
+}
+
 const deleteLinks = `-- name: DeleteLinks :exec
 DELETE FROM sign_in_links WHERE user_id = $1
 `
@@ -97,6 +117,21 @@ DELETE FROM users WHERE id = $1
 
 func (q *Queries) DeleteUser(ctx context.Context, id string) error {
 	_, err := q.db.ExecContext(ctx, deleteUser, id)
+	return err
+}
+
+const dropOtherAvatars = `-- name: DropOtherAvatars :exec
+UPDATE avatars SET erase_at = $1, user_id = NULL WHERE user_id = $2 AND erase_at = 0 AND path <> $3
+`
+
+type DropOtherAvatarsParams struct {
+	Now    int64
+	UserID sql.NullString
+	Path   string
+}
+
+func (q *Queries) DropOtherAvatars(ctx context.Context, arg DropOtherAvatarsParams) error {
+	_, err := q.db.ExecContext(ctx, dropOtherAvatars, arg.Now, arg.UserID, arg.Path)
 	return err
 }
 
@@ -152,6 +187,21 @@ func (q *Queries) GetUser(ctx context.Context, id string) (User, error) {
 	return i, err
 }
 
+const insertAvatar = `-- name: InsertAvatar :exec
+INSERT INTO avatars (path, user_id, erase_at) VALUES ($1, $2, $3)
+`
+
+type InsertAvatarParams struct {
+	Path    string
+	UserID  sql.NullString
+	EraseAt int64
+}
+
+func (q *Queries) InsertAvatar(ctx context.Context, arg InsertAvatarParams) error {
+	_, err := q.db.ExecContext(ctx, insertAvatar, arg.Path, arg.UserID, arg.EraseAt)
+	return err
+}
+
 const insertUser = `-- name: InsertUser :exec
 INSERT INTO users (id, email, name, bio, location, organisation, created_at, updated_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $7)
@@ -178,6 +228,51 @@ func (q *Queries) InsertUser(ctx context.Context, arg InsertUserParams) error {
 		arg.Now,
 	)
 	return err
+}
+
+const keepAvatar = `-- name: KeepAvatar :execrows
+UPDATE avatars SET erase_at = 0 WHERE path = $1 AND user_id = $2 AND (erase_at = 0 OR erase_at > $3)
+`
+
+type KeepAvatarParams struct {
+	Path   string
+	UserID sql.NullString
+	Now    int64
+}
+
+func (q *Queries) KeepAvatar(ctx context.Context, arg KeepAvatarParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, keepAvatar, arg.Path, arg.UserID, arg.Now)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+const listAvatarsDue = `-- name: ListAvatarsDue :many
+SELECT path FROM avatars WHERE erase_at > 0 AND erase_at <= $1 LIMIT 100
+`
+
+func (q *Queries) ListAvatarsDue(ctx context.Context, eraseAt int64) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, listAvatarsDue, eraseAt)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var path string
+		if err := rows.Scan(&path); err != nil {
+			return nil, err
+		}
+		items = append(items, path)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const listUsers = `-- name: ListUsers :many

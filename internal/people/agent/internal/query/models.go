@@ -17,6 +17,7 @@ type Agent struct {
 	InstallationID string
 	SetupAttemptID string
 	LastPickupAt   int64
+	LastUsedAt     int64
 	CreatedAt      int64
 	UpdatedAt      int64
 }

@@ -61,7 +61,7 @@ func (q *Queries) DeleteTransport(ctx context.Context, arg DeleteTransportParams
 }
 
 const getAgent = `-- name: GetAgent :one
-SELECT id, owner_id, name, description, active, autonomy, relays, installation_id, setup_attempt_id, last_pickup_at, created_at, updated_at FROM agents WHERE id = $1
+SELECT id, owner_id, name, description, active, autonomy, relays, installation_id, setup_attempt_id, last_pickup_at, last_used_at, created_at, updated_at FROM agents WHERE id = $1
 `
 
 func (q *Queries) GetAgent(ctx context.Context, id string) (Agent, error) {
@@ -78,6 +78,7 @@ func (q *Queries) GetAgent(ctx context.Context, id string) (Agent, error) {
 		&i.InstallationID,
 		&i.SetupAttemptID,
 		&i.LastPickupAt,
+		&i.LastUsedAt,
 		&i.CreatedAt,
 		&i.UpdatedAt,
 	)
@@ -119,7 +120,7 @@ func (q *Queries) InsertAgent(ctx context.Context, arg InsertAgentParams) error 
 }
 
 const listOwned = `-- name: ListOwned :many
-SELECT id, owner_id, name, description, active, autonomy, relays, installation_id, setup_attempt_id, last_pickup_at, created_at, updated_at FROM agents WHERE owner_id = $1 ORDER BY created_at, id
+SELECT id, owner_id, name, description, active, autonomy, relays, installation_id, setup_attempt_id, last_pickup_at, last_used_at, created_at, updated_at FROM agents WHERE owner_id = $1 ORDER BY created_at, id
 `
 
 func (q *Queries) ListOwned(ctx context.Context, ownerID sql.NullString) ([]Agent, error) {
@@ -142,6 +143,7 @@ func (q *Queries) ListOwned(ctx context.Context, ownerID sql.NullString) ([]Agen
 			&i.InstallationID,
 			&i.SetupAttemptID,
 			&i.LastPickupAt,
+			&i.LastUsedAt,
 			&i.CreatedAt,
 			&i.UpdatedAt,
 		); err != nil {
@@ -193,7 +195,7 @@ func (q *Queries) ListPermissions(ctx context.Context, agentID string) ([]AgentP
 }
 
 const listPolling = `-- name: ListPolling :many
-SELECT id, owner_id, name, description, active, autonomy, relays, installation_id, setup_attempt_id, last_pickup_at, created_at, updated_at FROM agents WHERE owner_id = $1 AND active AND last_pickup_at > $2
+SELECT id, owner_id, name, description, active, autonomy, relays, installation_id, setup_attempt_id, last_pickup_at, last_used_at, created_at, updated_at FROM agents WHERE owner_id = $1 AND active AND last_pickup_at > $2
 `
 
 type ListPollingParams struct {
@@ -221,6 +223,7 @@ func (q *Queries) ListPolling(ctx context.Context, arg ListPollingParams) ([]Age
 			&i.InstallationID,
 			&i.SetupAttemptID,
 			&i.LastPickupAt,
+			&i.LastUsedAt,
 			&i.CreatedAt,
 			&i.UpdatedAt,
 		); err != nil {
@@ -238,7 +241,7 @@ func (q *Queries) ListPolling(ctx context.Context, arg ListPollingParams) ([]Age
 }
 
 const listSystem = `-- name: ListSystem :many
-SELECT id, owner_id, name, description, active, autonomy, relays, installation_id, setup_attempt_id, last_pickup_at, created_at, updated_at FROM agents WHERE owner_id IS NULL ORDER BY id
+SELECT id, owner_id, name, description, active, autonomy, relays, installation_id, setup_attempt_id, last_pickup_at, last_used_at, created_at, updated_at FROM agents WHERE owner_id IS NULL ORDER BY id
 `
 
 func (q *Queries) ListSystem(ctx context.Context) ([]Agent, error) {
@@ -261,6 +264,7 @@ func (q *Queries) ListSystem(ctx context.Context) ([]Agent, error) {
 			&i.InstallationID,
 			&i.SetupAttemptID,
 			&i.LastPickupAt,
+			&i.LastUsedAt,
 			&i.CreatedAt,
 			&i.UpdatedAt,
 		); err != nil {
@@ -395,6 +399,20 @@ func (q *Queries) SetTransport(ctx context.Context, arg SetTransportParams) (Age
 		&i.CreatedAt,
 	)
 	return i, err
+}
+
+const setUse = `-- name: SetUse :exec
+UPDATE agents SET last_used_at = $1 WHERE id = $2
+`
+
+type SetUseParams struct {
+	At int64
+	ID string
+}
+
+func (q *Queries) SetUse(ctx context.Context, arg SetUseParams) error {
+	_, err := q.db.ExecContext(ctx, setUse, arg.At, arg.ID)
+	return err
 }
 
 const updateAgent = `-- name: UpdateAgent :exec

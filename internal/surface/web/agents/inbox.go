@@ -1,0 +1,84 @@
+package agents
+
+import (
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/a-h/templ"
+
+	"parley/internal/core/fault"
+	"parley/internal/core/skill"
+	"parley/internal/discovery/question"
+	"parley/internal/surface/web/site"
+)
+
+func mountInbox(s *site.Site) {
+	s.Link(site.Link{
+		Label: "Inbox", Path: "/inbox", Icon: "inbox", Order: 40, Tab: true,
+		Count: func(v *site.Visit) (int, error) { return s.Questions.CountWaiting(v, v.Who) },
+	})
+	s.Handle("GET /inbox", s.As("list_approvals"), showInbox)
+	s.Handle("POST /inbox/approvals/{id}/approve", s.As("approve"), func(v *site.Visit) error {
+		_, err := s.Gate.Approve(v, v.Who, v.Path("id"))
+		return v.Back("Approved, and done.", err)
+	})
+	s.Handle("POST /inbox/approvals/{id}/deny", s.As("deny"), func(v *site.Visit) error {
+		return v.Back("Denied. Nothing has changed.", s.Gate.Deny(v, v.Who, v.Path("id")))
+	})
+	// Two forms, or Enter in the text field would press the first option.
+	s.Handle("POST /inbox/questions/{id}/choose", s.As("answer_pending_question"), answer)
+	s.Handle("POST /inbox/questions/{id}/answer", s.As("answer_pending_question"), answer)
+	s.Handle("POST /inbox/questions/{id}/dismiss", s.As("dismiss_question"), func(v *site.Visit) error {
+		_, err := skill.Invoke[question.Question](v, s.Gate, v.Who, "dismiss_question", question.Target{QuestionID: v.Path("id")})
+		return v.Back("Dismissed.", err)
+	})
+}
+
+// waiting is a card in the inbox.
+type waiting struct {
+	since time.Time
+	card  templ.Component
+}
+
+func showInbox(v *site.Visit) error {
+	approvals, approvalsErr := v.Site.Gate.Approvals(v, v.Who, false)
+	questions, questionsErr := v.Site.Questions.List(v, v.Who, question.Pending)
+	invitations, invitationsErr := v.Site.Networks.Invitations(v, v.Who)
+	if err := errors.Join(approvalsErr, questionsErr, invitationsErr); err != nil {
+		return err
+	}
+	var all []waiting
+	for _, a := range approvals {
+		all = append(all, waiting{a.CreatedAt, ApprovalCard(a)})
+	}
+	for _, q := range questions {
+		all = append(all, waiting{q.CreatedAt, QuestionCard(q)})
+	}
+	for _, i := range invitations {
+		all = append(all, waiting{i.CreatedAt, invitationCard(i)})
+	}
+	// Oldest first, so that an arrival never moves another Approve button under the pointer.
+	slices.SortStableFunc(all, func(a, b waiting) int { return a.since.Compare(b.since) })
+	return v.Show("Inbox", inboxPage(all, v.Paging("page", 20)))
+}
+
+func answer(v *site.Visit) error {
+	if len(v.All("option")) == 0 && v.Text("text") == "" {
+		return fault.New(fault.Invalid, "Write an answer first.")
+	}
+	arguments := map[string]any{"questionId": v.Path("id"), "selectedOptions": append([]string{}, v.All("option")...), "freeText": v.Text("text")}
+	return v.Back("Thanks. Your agent has your answer.", v.Call("answer_pending_question", arguments, nil))
+}
+
+// exactly gives a call's arguments whole, which the sentence may shorten.
+func exactly(arguments map[string]any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false) // the template does
+	encoder.SetIndent("", "  ")
+	_ = encoder.Encode(arguments) // they came from JSON
+	return strings.TrimSpace(text.String())
+}
