@@ -52,6 +52,8 @@ type Measures struct {
 type Assessment struct {
 	Measures
 	Terms terms.Terms
+	// ForHire means an offer that is worded as a search for work or for clients.
+	ForHire bool
 }
 
 // Understanding is how a statement was read, for its own person only. It is not
@@ -90,6 +92,9 @@ func understandingOf(a Assessment) *Understanding {
 			u.Flags = append(u.Flags, name)
 			notes = append(notes, note)
 		}
+	}
+	if a.ForHire {
+		notes = append(notes, "Looking for work or clients counts as an offer: you meet those who need what you do.")
 	}
 	flag(a.Clarity < LeastClarity, "unclear", "It names little to match on.")
 	flag(a.Breadth == Broad, "broad", "Many people would fit.")

@@ -112,3 +112,18 @@ func TestAnIntentCountsItsQuestions(t *testing.T) {
 		bo.Browser.Do("GET", "/api/intents/"+offered, nil).Is("intent.pendingQuestionCount", 0)
 	}, apitest.NoEncoder)
 }
+
+func TestAJobSearchIsMatchedByItsWritersBio(t *testing.T) {
+	each(t, func(t *testing.T, s *apitest.Server) {
+		ana, bo := s.User("ana"), s.User("bo")
+		community(ana, bo)
+		ana.Browser.Do("PATCH", "/api/auth/profile/update", M{"intro": "Senior React developer"}).Want(200)
+		made := say(ana, "Looking for a job in Berlin").Is("intents.0.side", "offers").Is("intents.0.reading.missing.0", "domain")
+		if !strings.Contains(made.Str("intents.0.reading.note"), "counts as an offer") {
+			t.Errorf("the side is not explained in %s", made.Text)
+		}
+		say(bo, "We are hiring a React developer in Berlin")
+		s.Drain()
+		bo.Browser.Do("GET", "/api/opportunities", nil).Is("opportunities.0.status", "pending")
+	})
+}

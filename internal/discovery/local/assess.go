@@ -58,7 +58,7 @@ func (j *Judge) Assess(ctx context.Context, author *intent.Party, statements []i
 }
 
 func (j *Judge) measure(a *intent.Assessment, s *statement, author *dossier) {
-	a.Terms = s.terms
+	a.Terms, a.ForHire = s.terms, s.audience
 	if s.local {
 		a.Terms.Places = where(s, author)
 	}

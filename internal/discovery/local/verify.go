@@ -57,7 +57,9 @@ func (j *Judge) namesSomething(statement intent.Statement) bool {
 	if stated := frame.Terms; statement.Side == intent.Limit {
 		return len(frame.Denials) > 0 || frame.Busy+stated.Money.Quote+stated.Time.Quote != "" || stated.Remote || demandsPlace(stated)
 	}
-	return len(j.specific(frame.Words)) > 0 || acronym.MatchString(statement.Text)
+	// "A job in Berlin" says where, and leaves the trade to the bio.
+	placed := frame.Audience && (frame.Terms.Remote || len(frame.Terms.Places) > 0)
+	return placed || len(j.specific(frame.Words)) > 0 || acronym.MatchString(statement.Text)
 }
 
 // specific returns the stems of the words that are not generic.

@@ -1,5 +1,7 @@
 package terms
 
+import "strings"
+
 var (
 	// These mean presence or distance wherever they stand.
 	inPersonPhrases = phrases(`in person, face to face, irl,
@@ -90,7 +92,7 @@ func (s *sentence) presenceAt(i int) (end int, remote bool) {
 	if end := s.skip(i, remoteWords); end > i {
 		// "Anywhere in Kent" names a place, and "virtually no" is no manner.
 		narrowed := s.word(i) == "anywhere" && s.startsAt(end, placeLeads) || s.word(i) == "virtually" && s.word(end) == "no"
-		if !narrowed && s.isManner(i, end) {
+		if !narrowed && (s.isManner(i, end) || s.namesRemotePerson(i, end)) {
 			return end, true
 		}
 	}
@@ -145,4 +147,23 @@ func (s *sentence) seeksLocal(start, end int) bool {
 	}
 	opens := start == 0 || start == 1 && (s.word(0) == "a" || s.word(0) == "an")
 	return s.endsAt(start, asksFor) || opens && (isAgentNoun(s.word(end)) || isAgentNoun(s.word(end+1)) && s.endsPhrase(end+2))
+}
+
+// remoteSubjects make a field of "remote", in which someone may work anywhere.
+var remoteSubjects = words("sensing control controller desktop access monitoring learning team teams work server area areas")
+
+// namesRemotePerson recognises "a remote React developer" as the person who is asked for.
+func (s *sentence) namesRemotePerson(start, end int) bool {
+	opens := start == 0 || start == 1 && (s.word(0) == "a" || s.word(0) == "an")
+	if s.word(end-1) != "remote" || !opens && !s.endsAt(start, asksFor) {
+		return false
+	}
+	const longest = 4 // words of a job's title
+	for i := end; i < end+longest && !s.endsPhrase(i) && !remoteSubjects[s.word(i)]; i++ {
+		if s.endsPhrase(i + 1) {
+			// "Remote workers" with no word of asking may be anyone's subject.
+			return (people[s.word(i)] || isAgentNoun(s.word(i))) && (!opens || !strings.HasSuffix(s.word(i), "s"))
+		}
+	}
+	return false
 }

@@ -71,12 +71,13 @@ func (s *sentence) locatesSomeone(lead, name, nameEnd int) bool {
 		// "A plumber in Leeds" is one person; "farmers in Kenya" may be anyone's cause.
 		return s.word(head-1) != "of" && (word == singular && word != "people" || ask >= 0 || s.breaksClause(head-1))
 	}
-	// Whatever is sought in a town is sought there, but a country is often a market.
-	return ask >= 0 && slices.ContainsFunc(place.Parse(s.quote(name, nameEnd)), isTown)
+	// Whatever is sought or offered in a town is so there, but a country is often a market.
+	return (ask >= 0 || s.hasEarlier(lead, offering)) && slices.ContainsFunc(place.Parse(s.quote(name, nameEnd)), isTown)
 }
 
 var (
 	activelyWanted = words("wanted needed required")
+	offering       = words("can offer offers offering provide provides providing teach teaches give pick collect")
 	helping        = words("help")
 	helper         = phrases("i|we|can, happy|glad|able to")
 )

@@ -47,6 +47,8 @@ var (
 	// serving is what one does for a patron.
 	serving = concept(0.72, "mentor coach teach advise help support back invest fund lend sponsor volunteer serve sell",
 		"learn ask buy sales borrow investor advice funding loan teacher lender")
+	// troubles are what someone tells of to get help.
+	troubles = concept(0.72, "broken leaking lost stuck lonely confused problem trouble", "fix repair solve")
 	// companions do something with you, not for you.
 	companions = concept(0.7, "partner buddy pal companion friend opponent teammate club group peer",
 		"partnership spouse leader company team")
@@ -80,7 +82,7 @@ var (
 // Concepts returns every concept that the grammar asks about.
 func Concepts() []*Concept {
 	return []*Concept{
-		patrons, engagements, posts, benefits, qualities, Sizes, serving, companions, folk, firms, commerce, commentary, Commentary, Allies, Brokers,
+		patrons, engagements, posts, benefits, qualities, Sizes, serving, troubles, companions, folk, firms, commerce, commentary, Commentary, Allies, Brokers,
 		Sports, Instruments, Tuition, doers,
 	}
 }

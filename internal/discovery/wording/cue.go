@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	wishVerbs  = "want|wanting|like|love|hope|hoping|wish|looking|seeking|aiming|trying|ready|keen|eager|interested|need"
+	wishVerbs  = "want|wanting|like|love|hope|hoping|wish|looking|seeking|aiming|trying|ready|keen|eager|interested|need|plan|planning|intend"
 	meetVerbs  = "find|meet|hire|recruit|get|land|reach|interview"
 	willingly  = "happy|glad|willing|able|available|delighted|pleased|open|offering|here"
 	peopleList = "someone anyone people folks others person"
@@ -24,7 +24,7 @@ var (
 		"would? really? "+wishVerbs+" to "+meetVerbs,
 		"would? really? "+wishVerbs+" to talk|speak|chat|connect|work|hear to|with|from",
 		"interested in meeting|finding|hiring", "would? really? "+wishVerbs+" to",
-		"does? anyone know|recommend|have of?", "can|could anyone|someone recommend?", "who can|could|knows",
+		"does? anyone know|recommend|have of?", "can|could anyone|someone recommend?", "who can|could|knows", "can|could not seem? to? find",
 		"our|my * *? needs|seeks", "our|my * *? is|are looking|searching for", "our|my * *? is|are hiring|seeking",
 	)
 	// These ask only in answer to a question that does: "Recruiting services" is an offer.
@@ -67,7 +67,10 @@ var (
 	// In an answer about what one offers, these name a post to fill.
 	jobAd = compile("job|career|employment|internship opportunity|opportunities|opening|openings", "jobs|vacancies at|for|in")
 	// With no question to go by, these mark an offer wherever they stand.
-	onOffer = compile("available", "open|happy|glad|willing to", "for sale|rent", "to let", "offering|offers|providing|provides", "selling a|an")
+	onOffer = compile("available", "open|happy|glad|willing to", "for sale|rent", "to let", "offering|offers|providing|provides", "selling a|an", "giving away")
+	// These stand between a speaker and what they ask or offer, and change only how sure it is.
+	hedging = compile("think|guess|suppose|reckon|believe that?", "might|may|will be?", "going to be?", "thinking of|about", "considering")
+	musing  = compile("thinking of|about", "considering")
 	// These answer that there is no answer.
 	undecided = compile("i? am? not really|quite? sure yet?", "i? do not know yet?", "no idea yet?", "tbd|tbc|unsure|undecided")
 	// "Can anyone", "I can not", "open for suggestions"
@@ -124,6 +127,28 @@ func cue(clause phrase, asked intent.Side, meanings Meanings) (intent.Side, phra
 	}
 	if vacancy.within(clause) && !clause.has(relatives) && !clause.contains("with") {
 		return intent.Offers, clause
+	}
+	return hedgedCue(clause, asked, meanings)
+}
+
+// hedgedCue reads "I think I might need" as "I need".
+func hedgedCue(clause phrase, asked intent.Side, meanings Meanings) (intent.Side, phrase) {
+	const most = 4 // hedges in a row
+	rest := clause
+	for range most {
+		next, found := hedging.opening(rest)
+		if !found {
+			break
+		}
+		rest = next
+	}
+	_, more := hedging.opening(rest)
+	// "I will find your bugs" asks for nothing, as "Find a tester" would.
+	if len(rest) == len(clause) || more || question(clause) || rest.after(openers).is(0, "find", "meet", "connect", "talk", "speak") {
+		return "", clause
+	}
+	if side, thing := cue(rest, asked, meanings); side != "" {
+		return side, thing
 	}
 	return "", clause
 }

@@ -46,6 +46,10 @@ func sideWithoutCue(statement, first phrase, asked intent.Side, meanings Meaning
 			return intent.Peer
 		}
 		return intent.Offers
+	case asked == "" && first.at(0) == "free":
+		return intent.Offers // "Free sofa"
+	case subjects[first.at(0)] && asked == "" && !together.within(statement) && !onOffer.within(statement) && tellsOfNeed(first, meanings):
+		return intent.Seeks
 	case subjects[first.at(0)] && asked == "" && !together.within(statement):
 		return intent.Offers // "I teach piano", "I am a plumber"
 	case asked == "" && onOffer.within(statement) && !statement.has(people) && !statement.has(relatives):
@@ -58,4 +62,13 @@ func sideWithoutCue(statement, first phrase, asked intent.Side, meanings Meaning
 		return intent.Seeks
 	}
 	return side
+}
+
+// tellsOfNeed is true of "I have a leaking tap" and "I am thinking of starting a podcast".
+func tellsOfNeed(clause phrase, meanings Meanings) bool {
+	if _, found := musing.opening(clause); found {
+		return true
+	}
+	said := clause.after(openers).after(determiners)
+	return len(said) > 0 && said[0].isContent() && meanings.Is(said[0].text, troubles)
 }

@@ -28,6 +28,7 @@ var contractions = map[string][]string{
 	"im": {"i", "am"}, "ive": {"i", "have"}, "let's": {"let", "us"},
 	"it's": {"it", "is"}, "that's": {"that", "is"}, "who's": {"who", "is"}, "there's": {"there", "is"},
 	"anymore": {"any", "more"}, "&": {"and"},
+	"wanna": {"want", "to"}, "gotta": {"need", "to"}, "gonna": {"going", "to"},
 	"somebody": {"someone"}, "anybody": {"anyone"}, "pls": {"please"},
 }
 
@@ -100,7 +101,7 @@ const (
 	relativeList    = "who that which whose whom where when whoever what how"
 	auxiliaryList   = "am is are was were be been being have has had do does did can could will would shall should may might must"
 	pronounList     = "i we me us you he she it they him them myself ourselves mine yours someone anyone something anything everything everyone nobody nothing"
-	adverbList      = "also just really currently now still actively always mainly mostly ideally preferably especially very please honestly simply only desperately urgently definitely sadly unfortunately sorry maybe perhaps possibly actually too quite even primarily hopefully happily gladly badly seriously truly additionally"
+	adverbList      = "also just really currently now still actively always mainly mostly ideally preferably especially very please honestly simply only desperately urgently definitely sadly unfortunately sorry maybe perhaps possibly probably someday eventually actually too quite even primarily hopefully happily gladly badly seriously truly additionally"
 	linkList        = "and or but so plus nor if because while than then"
 )
 

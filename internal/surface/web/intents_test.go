@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"time"
 
 	"parley/internal/core/store"
 	"parley/internal/surface/api/apitest"
@@ -68,6 +69,7 @@ func TestANewcomerReachesAnIntroduction(t *testing.T) {
 	cy.Browser.MustTool("create_network_membership", apitest.M{"networkId": bo.Browser.MustTool("read_intents", apitest.M{}).Str("intents.0.networkIds.0")})
 	intentsSay(cy, "I am a beekeeper")
 	tab.See("Cy Okafor").Miss("Nobody fits yet")
+	tab.Go("/welcome/intent").See("Your agent has a head start").Check("welcome-answers")
 }
 
 func TestAnIntentIsReviewedAndManaged(t *testing.T) {
@@ -163,9 +165,14 @@ func TestTheWelcomeShowsWhatIsKnownAndCanBeSkipped(t *testing.T) {
 		ana.Browser.Do("POST", "/welcome/join", url.Values{"link": {"wrong"}}).Want(404)
 		leads("POST", "/welcome/join", url.Values{"link": {s.URL + "/l/" + code}}, "/welcome/intent")
 
+		// Bo's own agent takes its turns, and is slow to.
+		bo.Agent.Do("POST", "/api/agents/"+bo.AgentID+"/negotiations/pickup", nil).Want(204)
 		intentsSay(ana, "I need piano lessons")
 		intentsSay(bo, "I offer piano lessons")
 		s.Drain()
+		intentsShows(t, ana.Browser.Do("GET", "/intents", nil), "Your agent is talking with 1 other agent")
+		s.Advance(10 * time.Minute)
+		s.Sweep()
 		intentsShows(t, ana.Browser.Do("GET", "/welcome", nil), "<b>Potter</b>", "1 introduction is waiting")
 		intentsShows(t, ana.Browser.Do("GET", "/welcome/intent", nil), "I need piano lessons", "Bo Lindqvist")
 		leads("POST", "/welcome/done", url.Values{}, "/")

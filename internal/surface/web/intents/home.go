@@ -43,7 +43,7 @@ func showHome(v *site.Visit) error {
 	fresh := v.R.URL.Query()["new"]
 	for _, t := range all {
 		if slices.Contains(fresh, t.ID) {
-			h.fresh = append(h.fresh, t)
+			h.fresh = slices.Insert(h.fresh, 0, t) // in the order in which they were typed
 		} else if t.active() {
 			h.active = append(h.active, t)
 		}

@@ -459,7 +459,7 @@ func reviewPage(reviews []intent.Review, networks []network.View) templ.Componen
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = ui.Input(ui.Field{Name: "text", Label: "Your words", Unseen: true, Rows: 2, Max: longestText, Required: true, Value: textOf(reviews)}).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Input(ui.Field{Name: "text", Label: "Your words", Unseen: true, Rows: 2, Max: longestText, Required: true, Value: textOf(reviews), Attrs: growing}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

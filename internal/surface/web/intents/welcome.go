@@ -19,12 +19,11 @@ func waiting(v *site.Visit) ([]opportunity.View, int, error) {
 }
 
 func showWhoYouAre(v *site.Visit) error {
-	_, count, waitingErr := waiting(v)
-	networks, networksErr := joined(v)
-	if err := errors.Join(waitingErr, networksErr); err != nil {
+	_, count, err := waiting(v)
+	if err != nil {
 		return err
 	}
-	return v.ShowAlone("Welcome", whoYouArePage(v.Me, count, len(networks) == 0))
+	return v.ShowAlone("Welcome", whoYouArePage(v.Me, count))
 }
 
 func saveWhoYouAre(v *site.Visit) error {
