@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"parley/internal/adapter/blob"
+	"parley/internal/adapter/fetch"
 	"parley/internal/core/acl"
 	"parley/internal/core/bus"
 	"parley/internal/core/conversation"
@@ -27,6 +28,8 @@ type Config struct {
 	Store store.Config
 	// Encoder may be nil, to match by keywords alone.
 	Encoder local.Encoder
+	// Fetch bounds where the URLs that people give may lead.
+	Fetch fetch.Config
 	// Files keeps uploads. If it is nil, the data folder does.
 	Files blob.Store
 	Log   *slog.Logger

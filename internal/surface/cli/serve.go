@@ -62,6 +62,7 @@ func serveCommand() *cobra.Command {
 	flags.StringVar(&s.s3.Region, "s3-region", "", "the bucket's `REGION` (default: ask the server)")
 	flags.StringVar(&s.s3.AccessKey, "s3-access-key", "", "the `ID` of the bucket's key")
 	flags.StringVar(&s.s3.SecretKey, "s3-secret-key", "", "its `SECRET`, best given as PARLEY_S3_SECRET_KEY")
+	assistantFlags(flags, &s.config)
 	limits := &s.config.Limits
 	flags.Int64Var(&limits.RequestBytes, "max-request-bytes", app.DefaultLimits.RequestBytes, "refuse a request of more than `N` bytes")
 	flags.Int64Var(&limits.UploadBytes, "max-upload-bytes", app.DefaultLimits.UploadBytes, "refuse an upload of more than `N` bytes")
