@@ -149,7 +149,7 @@ func (r *record) find(id string) (*Premise, error) {
 	if at := slices.IndexFunc(r.premises, func(p Premise) bool { return p.ID == id }); at >= 0 {
 		return &r.premises[at], nil
 	}
-	return nil, fault.New(fault.NotFound, "That is not among your premises.")
+	return nil, fault.New(fault.NotFound, "You have no such premise.")
 }
 
 // NewPremise is a premise to be stated.
