@@ -169,9 +169,9 @@ func (g *Gate) Approve(ctx context.Context, who access.Actor, id string) (any, e
 	if err != nil {
 		return nil, err
 	}
-	s := g.skills[row.Skill]
-	if s == nil {
-		return nil, ErrNoTool
+	s, err := g.Find(ctx, who, row.Skill)
+	if err != nil {
+		return nil, err
 	}
 	in, err := s.decode([]byte(row.Arguments))
 	if err != nil {
@@ -281,6 +281,14 @@ func (g *Gate) runWithProof(ctx context.Context, who access.Actor, s *Skill, in 
 // Lapse ends a person's waiting approvals whose argument names a thing that has
 // changed, by its id or the start of it.
 func Lapse(ctx context.Context, tx *store.Tx, events *bus.Bus, personID, argument, id string) error {
+	return LapseIf(ctx, tx, events, personID, func(_ string, arguments map[string]any) bool {
+		named, ok := arguments[argument].(string)
+		return ok && strings.HasPrefix(id, named)
+	})
+}
+
+// LapseIf ends those of a person's waiting approvals that are stale.
+func LapseIf(ctx context.Context, tx *store.Tx, events *bus.Bus, personID string, stale func(skill string, arguments map[string]any) bool) error {
 	pending, err := query.New(tx).ListPending(ctx, query.ListPendingParams{PersonID: personID, Now: tx.Now})
 	if err != nil {
 		return fmt.Errorf("read approvals: %w", err)
@@ -290,7 +298,7 @@ func Lapse(ctx context.Context, tx *store.Tx, events *bus.Bus, personID, argumen
 		if err := json.Unmarshal([]byte(approval.Arguments), &arguments); err != nil {
 			return err
 		}
-		if named, ok := arguments[argument].(string); ok && strings.HasPrefix(id, named) {
+		if stale(approval.Skill, arguments) {
 			if err := query.New(tx).Lapse(ctx, query.LapseParams{ID: approval.ID, Now: tx.Now}); err != nil {
 				return fmt.Errorf("end approval: %w", err)
 			}

@@ -45,6 +45,12 @@ func (g *Gate) perform(ctx context.Context, who access.Actor, s *Skill, in any, 
 		}
 		return err
 	}
+	if s.Remote { // no transaction takes it back, so it runs at most once
+		if err := g.DB.Write(ctx, record); err != nil {
+			return nil, err
+		}
+		return s.run(ctx, who, in)
+	}
 	out, err := s.run(store.Along(ctx, record), who, in)
 	if err == nil && !recorded { // the work had nothing to write
 		err = g.DB.Write(ctx, record)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"parley/internal/core/access"
 	"parley/internal/core/acl"
@@ -27,6 +28,8 @@ type Gate struct {
 	Calls *throttle.Limiter
 	// Agent returns an agent as it stands now, or a refusal if it can no longer act.
 	Agent func(ctx context.Context, agentID string) (access.Actor, error)
+	// Remote, if set, returns the skills that a person has through their connections.
+	Remote func(ctx context.Context, personID string) ([]*Skill, error)
 
 	skills map[string]*Skill
 	namers map[string]Namer
@@ -38,8 +41,8 @@ func (g *Gate) Add(skills ...*Skill) {
 		g.skills = map[string]*Skill{}
 	}
 	for _, s := range skills {
-		if g.skills[s.Name] != nil || s.Needs == (access.Need{}) {
-			panic("skill " + s.Name + " is defined twice, or does not say whom it is for")
+		if g.skills[s.Name] != nil || s.Needs == (access.Need{}) || strings.Contains(s.Name, RemoteMark) {
+			panic("skill " + s.Name + " is defined twice, is named like a remote one, or does not say whom it is for")
 		}
 		g.skills[s.Name] = s
 	}
@@ -63,7 +66,8 @@ func (g *Gate) Tools(ctx context.Context, who access.Actor) ([]*Skill, error) {
 			return nil, err
 		}
 	}
-	return tools, nil
+	remote, err := g.remoteTools(ctx, who)
+	return append(tools, remote...), err
 }
 
 // Admit counts a call, and refuses it unless who may use the definition. It
@@ -86,6 +90,9 @@ func (g *Gate) permits(ctx context.Context, who access.Actor, definition Definit
 	if err := definition.Needs.Check(who); err != nil || definition.Needs.Public {
 		return err
 	}
+	if definition.Remote {
+		definition = UseRemote
+	}
 	allowed, err := acl.Allowed(ctx, g.DB.Read(), who, acl.Use, acl.Skill(definition.Name))
 	if err == nil && !allowed {
 		return fault.New(fault.Forbidden, "An access rule denies you %s.", definition.Name)
@@ -95,8 +102,11 @@ func (g *Gate) permits(ctx context.Context, who access.Actor, definition Definit
 
 // Call runs a listed skill on arguments as a client sent them.
 func (g *Gate) Call(ctx context.Context, who access.Actor, name string, arguments map[string]any) (any, error) {
-	s := g.skills[name]
-	if s == nil || s.Unlisted {
+	s, err := g.Find(ctx, who, name)
+	if err != nil {
+		return nil, err
+	}
+	if s.Unlisted {
 		return nil, ErrNoTool
 	}
 	if err := g.Admit(ctx, who, s.Definition); err != nil {

@@ -48,7 +48,11 @@ var (
 // sentence says what approving a call would do.
 func (g *Gate) sentence(ctx context.Context, owner access.Actor, name string, arguments map[string]any) (string, error) {
 	rest, pattern := maps.Clone(arguments), "Run "+name
-	if s := g.skills[name]; s != nil && s.Phrase != nil {
+	s, err := g.Find(ctx, owner, name)
+	if err != nil && !errors.Is(err, ErrNoTool) {
+		return "", err
+	}
+	if s != nil && s.Phrase != nil {
 		pattern = s.Phrase(rest)
 	} else if s != nil && s.Description != "" {
 		first, _, _ := strings.Cut(s.Description, ". ")
@@ -56,6 +60,9 @@ func (g *Gate) sentence(ctx context.Context, owner access.Actor, name string, ar
 	}
 	arguments = maps.Clone(rest) // as the phrase left them
 	w := &writer{namers: g.namers, owner: owner}
+	if strings.Contains(name, RemoteMark) { // its userId is none of ours
+		w.namers = nil
+	}
 	text := placeholder.ReplaceAllStringFunc(pattern, func(found string) string {
 		key := strings.Trim(found, "{}")
 		delete(rest, key)

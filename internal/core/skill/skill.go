@@ -31,6 +31,8 @@ type Definition struct {
 	Audit        Audit
 	// Phrase words a call that waits for approval. By default the description's first sentence does.
 	Phrase Phrase
+	// Remote means that another server does the work, and wrote the description and the result.
+	Remote bool
 }
 
 // Skill is a Definition with its work.
