@@ -10,6 +10,7 @@ sql:
       - internal/core/store/migrations/0004_discovery.sql
       - internal/core/store/migrations/0005_search.postgres.sql
       - internal/core/store/migrations/0006_safety.sql
+      - internal/core/store/migrations/0008_model.sql
     queries: internal/core/bus/queries.sql
     gen: {go: {out: internal/core/bus/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
   - <<: *shared
@@ -18,6 +19,9 @@ sql:
   - <<: *shared
     queries: internal/core/conversation/queries.sql
     gen: {go: {out: internal/core/conversation/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/core/model/queries.sql
+    gen: {go: {out: internal/core/model/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
   - <<: *shared
     queries: internal/core/skill/queries.sql
     gen: {go: {out: internal/core/skill/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}

@@ -39,6 +39,7 @@ type Config struct {
 	// ClosedSignUp lets only networks that an admin or the operator made bring newcomers in.
 	ClosedSignUp bool
 	Limits       Limits
+	Model        ModelConfig
 }
 
 // Limits bound what callers may do. Zero means the default.
@@ -60,6 +61,7 @@ type App struct {
 	Gate          *skill.Gate
 	Conversations *conversation.Service
 	accounts
+	models
 	negotiating
 	networks
 	discovery
@@ -104,6 +106,9 @@ func Connect(ctx context.Context, config Config) (*App, error) {
 	a.Gate = &skill.Gate{DB: db, Bus: a.Bus, Tasks: a.tasks, Calls: throttle.New("calls", config.Limits.CallsPerMinute)}
 	a.Gate.Add(a.Gate.OwnSkills(a.rules)...)
 	a.wireAccounts()
+	if err := a.wireModels(ctx); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
 	a.wireNetworks()
 	a.wireDiscovery()
 	a.wireOrganising()
@@ -164,5 +169,5 @@ func (a *App) Close() error {
 	a.Live.Close()
 	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
 	defer cancel()
-	return errors.Join(a.Jobs.Stop(ctx), a.db.Close())
+	return errors.Join(a.Jobs.Stop(ctx), a.Models.Close(ctx), a.db.Close())
 }

@@ -19,6 +19,8 @@ const (
 	Unauthorized Code = "unauthorized"
 	Gone         Code = "gone"
 	Throttled    Code = "throttled"
+	// Unavailable means that a service outside Parley failed, or is not set up.
+	Unavailable Code = "unavailable"
 )
 
 // Error is a refusal: a code for programs and a sentence for people.

@@ -4,7 +4,8 @@ package model
 import (
 	"context"
 	"encoding/json"
-	"errors"
+
+	"parley/internal/core/fault"
 )
 
 // Role is who a message is from. Only Parley's own words may be System.
@@ -47,7 +48,8 @@ type Request struct {
 	Messages []Message
 	Tools    []Tool
 	// Shape, if set, makes the reply's text JSON that fits its schema.
-	Shape     *Tool
+	Shape *Tool
+	// MaxTokens bounds the reply. Zero means DefaultMaxTokens.
 	MaxTokens int
 	// OnText, if set, gets the text as it comes. OnReset says that what came so far is void, before a retry.
 	OnText  func(string)
@@ -66,12 +68,50 @@ type Reply struct {
 type Usage struct {
 	PromptTokens, CompletionTokens int
 	Cost                           float64
+	// Estimated means that the server did not count all of it.
+	Estimated bool
 }
 
-// Backend is a server that runs a model.
+// Tokens is what counts against a budget.
+func (u Usage) Tokens() int { return u.PromptTokens + u.CompletionTokens }
+
+// Plus returns the sum of two usages.
+func (u Usage) Plus(more Usage) Usage {
+	return Usage{u.PromptTokens + more.PromptTokens, u.CompletionTokens + more.CompletionTokens, u.Cost + more.Cost, u.Estimated || more.Estimated}
+}
+
+// DefaultMaxTokens keeps a model that never stops from spending a day's budget.
+const DefaultMaxTokens = 2048
+
+// EstimateTokens guesses the tokens in a text of so many bytes.
+func EstimateTokens(bytes int) int { return (bytes + 3) / 4 }
+
+// EstimateTokens guesses the size of the prompt.
+func (r Request) EstimateTokens() int {
+	const framing = 16
+	size := 0
+	for _, message := range r.Messages {
+		size += framing + len(message.Text)
+		for _, call := range message.Calls {
+			size += framing + len(call.Name) + len(call.Arguments)
+		}
+	}
+	for _, tool := range r.Tools {
+		size += framing + len(tool.Name) + len(tool.Description) + len(tool.Schema)
+	}
+	if r.Shape != nil {
+		size += len(r.Shape.Schema)
+	}
+	return EstimateTokens(size)
+}
+
+// Backend is a server that runs a model. A failed call still returns its Usage.
 type Backend interface {
 	Complete(context.Context, Request) (Reply, error)
 }
 
 // ErrTooLong means that the prompt does not fit the model's context.
-var ErrTooLong = errors.New("the prompt is too long for the model")
+var ErrTooLong = fault.New(fault.Invalid, "This is too long for the model. Say less, or ask the operator for a model with a larger context.")
+
+// ErrNoModel means that the operator has set no model.
+var ErrNoModel = fault.New(fault.Unavailable, "This needs a language model, and this server has none. Its operator can set one with --llm-url.")

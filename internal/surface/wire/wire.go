@@ -55,7 +55,7 @@ func Caller(parley *app.App, r *http.Request) (access.Actor, error) {
 var statuses = map[fault.Code]int{
 	fault.Invalid: http.StatusBadRequest, fault.Unauthorized: http.StatusUnauthorized, fault.Forbidden: http.StatusForbidden,
 	fault.NotFound: http.StatusNotFound, fault.Conflict: http.StatusConflict, fault.Gone: http.StatusGone,
-	fault.Throttled: http.StatusTooManyRequests,
+	fault.Throttled: http.StatusTooManyRequests, fault.Unavailable: http.StatusServiceUnavailable,
 }
 
 // Refusal is an error as a client sees it.

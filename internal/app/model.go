@@ -1,0 +1,31 @@
+package app
+
+import (
+	"context"
+
+	"parley/internal/adapter/llm"
+	"parley/internal/core/model"
+)
+
+// ModelConfig names the language model, and what may be spent on it. With no URL there is none.
+type ModelConfig struct {
+	llm.Config
+	Budgets model.Budgets
+}
+
+// models is the part of an App that asks a language model.
+type models struct {
+	Models *model.Service
+}
+
+func (a *App) wireModels(ctx context.Context) (err error) {
+	var backend model.Backend
+	if a.Model.URL != "" {
+		backend = llm.New(a.Model.Config)
+	}
+	if a.Models, err = model.New(ctx, a.db, backend, a.Model.Budgets, a.Log); err != nil {
+		return err
+	}
+	a.sweeps = append(a.sweeps, a.Models.Sync)
+	return nil
+}
