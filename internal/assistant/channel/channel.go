@@ -84,6 +84,8 @@ func SlackAddress(teamID, userID string) string { return teamID + ":" + userID }
 type Outgoing struct {
 	// Key is the same at every attempt: visible ASCII, under 100 bytes.
 	Key string
+	// Again means that an earlier attempt may have delivered it.
+	Again bool
 	// To is an address. Place is that of an Incoming, or "" for a direct message to To.
 	To, Place string
 	// Text is in the channel's Markup, and within Longest. Send it as it is, with
