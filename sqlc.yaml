@@ -11,6 +11,7 @@ sql:
       - internal/core/store/migrations/0005_search.postgres.sql
       - internal/core/store/migrations/0006_safety.sql
       - internal/core/store/migrations/0008_model.sql
+      - internal/core/store/migrations/0010_memory.sql
     queries: internal/core/bus/queries.sql
     gen: {go: {out: internal/core/bus/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
   - <<: *shared
@@ -70,3 +71,6 @@ sql:
   - <<: *shared
     queries: internal/people/safety/queries.sql
     gen: {go: {out: internal/people/safety/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/assistant/memory/queries.sql
+    gen: {go: {out: internal/assistant/memory/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}

@@ -29,7 +29,8 @@ type Config struct {
 	// Encoder may be nil, to match by keywords alone.
 	Encoder local.Encoder
 	// Fetch bounds where the URLs that people give may lead.
-	Fetch fetch.Config
+	Fetch     fetch.Config
+	Assistant AssistantConfig
 	// Files keeps uploads. If it is nil, the data folder does.
 	Files blob.Store
 	Log   *slog.Logger
@@ -68,6 +69,7 @@ type App struct {
 	introductions
 	wishes
 	organising
+	assisting
 
 	db    *store.DB
 	tasks *task.Service
@@ -113,6 +115,7 @@ func Connect(ctx context.Context, config Config) (*App, error) {
 	a.wireDiscovery()
 	a.wireOrganising()
 	a.wireInbox()
+	a.wireMemory()
 	if err := a.Jobs.Connect(); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}

@@ -65,6 +65,8 @@ type Need struct {
 	Actions Actions
 	// Negotiator lets in a NegotiatorKey.
 	Negotiator bool
+	// Unscoped keeps out an agent that is bound to a network, and BuiltIn every agent with a key.
+	Unscoped, BuiltIn bool
 }
 
 var (
@@ -94,6 +96,10 @@ func (n Need) Check(who Actor) error {
 		return fault.New(fault.Forbidden, "Only a person can do this, not their agent.")
 	case who.Kind == KindAgent && n.Actions != 0 && !who.May(n.Actions):
 		return fault.New(fault.Forbidden, "This agent lacks the permission %s.", strings.Join(n.Actions.Names(), " or "))
+	case who.Kind == KindAgent && n.Unscoped && who.Network != "":
+		return fault.New(fault.Forbidden, "This is not for an agent that is bound to one network.")
+	case who.Kind == KindAgent && n.BuiltIn && who.ID != AgentOf(who.Person).ID:
+		return fault.New(fault.Forbidden, "This is for people and their built-in agent, not for an agent's key.")
 	case who.Kind == KindPerson && !n.Browser && !n.CLI:
 		return fault.New(fault.Forbidden, "This is for an agent's key.")
 	case who.Kind == KindPerson && who.Via == CLI && !n.CLI:

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"parley/internal/core/charset"
 )
 
 const saveAs = "save it as XLSX or as CSV UTF-8"
@@ -41,9 +43,11 @@ func readFile(data []byte, opts Options) ([]*table, error) {
 			return nil, notARoster(format.what)
 		}
 	}
-	text, encoding, err := decode(data)
-	if err != nil {
-		return nil, err
+	text, encoding, err := charset.Decode(data)
+	if what, ok := errors.AsType[charset.NotText](err); ok {
+		return nil, notARoster(string(what))
+	} else if err != nil {
+		return nil, fmt.Errorf("%w; %s", err, saveAs)
 	}
 	switch start := strings.TrimSpace(text); {
 	case jsonStart.MatchString(start):

@@ -1,4 +1,5 @@
-package roster
+// Package charset reads a text file in whatever encoding it was saved.
+package charset
 
 import (
 	"bytes"
@@ -16,18 +17,26 @@ import (
 // sniffBytes is how much of a file's start tells what kind of file it is.
 const sniffBytes = 4096
 
-// decode returns the file as valid UTF-8 with \n line ends, and the name of
+// ErrForeign means text in a code page that cannot be told from others.
+var ErrForeign = errors.New("the text is neither Unicode nor a Western encoding")
+
+// NotText is the error for a file that is something else. It says what, as "a binary file".
+type NotText string
+
+func (what NotText) Error() string { return "this is " + string(what) }
+
+// Decode returns the file as valid UTF-8 with \n line ends, and the name of
 // the encoding it was in.
-func decode(data []byte) (text, name string, err error) {
+func Decode(data []byte) (text, name string, err error) {
 	name = "UTF-8"
 	if wide, wideName := wideEncoding(data); wide != nil {
 		if data, err = wide.NewDecoder().Bytes(data); err != nil {
-			return "", "", notARoster("damaged " + wideName + " text")
+			return "", "", NotText("damaged " + wideName + " text")
 		}
 		name = wideName
 	}
 	if looksBinary(data) {
-		return "", "", notARoster("a binary file")
+		return "", "", NotText("a binary file")
 	}
 	text = strings.TrimLeft(string(data), "\uFEFF")
 	// \r\r\n is what a CRLF writer leaves through a Windows text stream.
@@ -102,7 +111,7 @@ func decodeLegacy(text string, macLineEnds bool) (string, string, error) {
 	}
 	// Western words have an accent or two; other scripts are all high bytes.
 	if inRuns > 3 && inRuns > high/3 {
-		return "", "", errors.New("the text is neither Unicode nor a Western encoding; " + saveAs)
+		return "", "", ErrForeign
 	}
 	page, name := charmap.Windows1252, "Windows-1252"
 	if mac > windows || mac == windows && macLineEnds {
