@@ -11,9 +11,13 @@ sql:
       - internal/core/store/migrations/0005_search.postgres.sql
       - internal/core/store/migrations/0006_safety.sql
       - internal/core/store/migrations/0008_model.sql
+      - internal/core/store/migrations/0009_chat.sql
       - internal/core/store/migrations/0010_memory.sql
     queries: internal/core/bus/queries.sql
     gen: {go: {out: internal/core/bus/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/assistant/chat/queries.sql
+    gen: {go: {out: internal/assistant/chat/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
   - <<: *shared
     queries: internal/core/acl/queries.sql
     gen: {go: {out: internal/core/acl/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}

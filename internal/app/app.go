@@ -12,6 +12,7 @@ import (
 
 	"parley/internal/adapter/blob"
 	"parley/internal/adapter/fetch"
+	"parley/internal/assistant/chat"
 	"parley/internal/core/acl"
 	"parley/internal/core/bus"
 	"parley/internal/core/conversation"
@@ -40,6 +41,7 @@ type Config struct {
 	// ClosedSignUp lets only networks that an admin or the operator made bring newcomers in.
 	ClosedSignUp bool
 	Limits       Limits
+	ChatLimits   chat.Limits
 	Model        ModelConfig
 }
 
@@ -61,6 +63,7 @@ type App struct {
 	Jobs          *jobs.Queue
 	Gate          *skill.Gate
 	Conversations *conversation.Service
+	Chat          *chat.Service
 	accounts
 	models
 	negotiating
@@ -115,6 +118,7 @@ func Connect(ctx context.Context, config Config) (*App, error) {
 	a.wireDiscovery()
 	a.wireOrganising()
 	a.wireInbox()
+	a.wireChat()
 	a.wireMemory()
 	if err := a.Jobs.Connect(); err != nil {
 		return nil, errors.Join(err, db.Close())
@@ -170,6 +174,7 @@ func (a *App) Close() error {
 	a.stopTending()
 	a.tending.Wait()
 	a.Live.Close()
+	a.Chat.Close()
 	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
 	defer cancel()
 	return errors.Join(a.Jobs.Stop(ctx), a.Models.Close(ctx), a.db.Close())

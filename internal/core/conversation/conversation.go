@@ -45,7 +45,12 @@ func New(db *store.DB, events *bus.Bus) *Service { return &Service{db, events} }
 
 // Open starts a conversation among members.
 func (s *Service) Open(ctx context.Context, tx *store.Tx, who access.Actor, kind string, members ...access.Actor) (string, error) {
-	id, queries := store.NewID(), query.New(tx)
+	return s.OpenAs(ctx, tx, who, store.NewID(), kind, members...)
+}
+
+// OpenAs is Open with an id that the caller has made.
+func (s *Service) OpenAs(ctx context.Context, tx *store.Tx, who access.Actor, id, kind string, members ...access.Actor) (string, error) {
+	queries := query.New(tx)
 	if err := queries.InsertConversation(ctx, query.InsertConversationParams{ID: id, Kind: kind, CreatedAt: tx.Now}); err != nil {
 		return "", fmt.Errorf("open conversation: %w", err)
 	}

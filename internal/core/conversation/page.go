@@ -39,6 +39,21 @@ func Page(ctx context.Context, from store.Querier, id, before string, limit int3
 	return messages, nil
 }
 
+// Since returns the messages from the one with the id first on, or all if that is empty.
+func Since(ctx context.Context, from store.Querier, id, first string) ([]Message, error) {
+	rows, err := query.New(from).ListSince(ctx, query.ListSinceParams{ConversationID: id, FirstID: first})
+	if err != nil {
+		return nil, fmt.Errorf("read messages: %w", err)
+	}
+	messages := make([]Message, len(rows))
+	for i, row := range rows {
+		if messages[i], err = messageOf(row); err != nil {
+			return nil, err
+		}
+	}
+	return messages, nil
+}
+
 // One returns one message of a conversation.
 func One(ctx context.Context, from store.Querier, id, messageID string) (Message, error) {
 	row, err := find(ctx, from, id, messageID)

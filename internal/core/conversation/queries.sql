@@ -26,6 +26,12 @@ SELECT * FROM messages WHERE conversation_id = $1 AND id = $2;
 -- name: ListBefore :many
 SELECT * FROM messages WHERE conversation_id = $1 AND ordinal < $2 ORDER BY ordinal DESC LIMIT $3;
 
+-- name: ListSince :many
+SELECT m.* FROM messages m
+WHERE m.conversation_id = @conversation_id
+  AND m.ordinal >= coalesce((SELECT f.ordinal FROM messages f WHERE f.conversation_id = @conversation_id AND f.id = @first_id), 0)
+ORDER BY m.ordinal;
+
 -- name: EraseConversation :exec
 DELETE FROM conversations WHERE id = $1;
 

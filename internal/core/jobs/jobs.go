@@ -39,8 +39,9 @@ func New(db *store.DB, log *slog.Logger) *Queue {
 // Spec describes a kind of job.
 type Spec struct {
 	Name string
-	// Lane names a line of jobs that a node runs one at a time.
-	Lane string
+	// Lane names a line of jobs that a node runs one at a time, or Workers at a time.
+	Lane    string
+	Workers int
 	// Priority orders a lane: 1 runs first and 4 last.
 	Priority int
 	// Batch is the most items in one job.
@@ -63,7 +64,7 @@ func (b batch[T]) Kind() string { return b.name }
 // Register adds a kind of job, before Start. Work gets a batch of items, since
 // a roster brings thousands at once and one transaction each would be slow.
 func Register[T any](queue *Queue, spec Spec, work func(context.Context, []T) error) *Kind[T] {
-	queue.lanes[spec.Lane] = river.QueueConfig{MaxWorkers: 1}
+	queue.lanes[spec.Lane] = river.QueueConfig{MaxWorkers: max(1, spec.Workers, queue.lanes[spec.Lane].MaxWorkers)}
 	river.AddWorkerArgs(queue.workers, batch[T]{name: spec.Name},
 		river.WorkFunc(func(ctx context.Context, job *river.Job[batch[T]]) error {
 			return work(context.WithValue(ctx, lastKey{}, job.Attempt >= job.MaxAttempts), job.Args.Items)

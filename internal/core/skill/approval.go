@@ -199,7 +199,15 @@ func (g *Gate) runApproved(ctx context.Context, who access.Actor, s *Skill, in a
 	if err != nil {
 		return nil, err
 	}
-	return g.run(bus.Because(ctx, asked), who, s, in, func(ctx context.Context, tx *store.Tx) error { return g.settle(ctx, tx, approval, approved) })
+	used := false
+	out, err := g.run(bus.Because(ctx, asked), who, s, in, func(ctx context.Context, tx *store.Tx) error {
+		tx.AfterCommit(func() { used = true })
+		return g.settle(ctx, tx, approval, approved)
+	})
+	if used && g.Ran != nil {
+		g.Ran(ctx, Ran{approval.ID, approval.Suggestion, out, err})
+	}
+	return out, err
 }
 
 func (g *Gate) settle(ctx context.Context, tx *store.Tx, approval query.Approval, state string) error {

@@ -30,6 +30,8 @@ type Gate struct {
 	Agent func(ctx context.Context, agentID string) (access.Actor, error)
 	// Remote, if set, returns the skills that a person has through their connections.
 	Remote func(ctx context.Context, personID string) ([]*Skill, error)
+	// Ran, if set, hears what came of each approved call.
+	Ran func(context.Context, Ran)
 
 	skills map[string]*Skill
 	namers map[string]Namer
@@ -59,8 +61,16 @@ func (g *Gate) Skill(name string) *Skill { return g.skills[name] }
 // Tools returns the listed skills that who may use.
 func (g *Gate) Tools(ctx context.Context, who access.Actor) ([]*Skill, error) {
 	tools := []*Skill{}
+	restricted, err := acl.Restricted(ctx, g.DB.Read(), who)
+	if err != nil {
+		return nil, err
+	}
 	for _, s := range g.Skills() {
-		if err := g.permits(ctx, who, s.Definition); err == nil && !s.Unlisted {
+		err := s.Needs.Check(who)
+		if restricted { // which takes queries for each skill
+			err = g.permits(ctx, who, s.Definition)
+		}
+		if err == nil && !s.Unlisted {
 			tools = append(tools, s)
 		} else if err != nil && !fault.Is(err, fault.Forbidden) {
 			return nil, err
@@ -159,8 +169,14 @@ func (g *Gate) run(ctx context.Context, who access.Actor, s *Skill, in any, use 
 			return nil, fault.New(fault.Forbidden, "%s runs only in a chain that already holds one of these events: %v.", s.Name, s.AllowedAfter)
 		}
 	}
-	switch level := min(s.Autonomy, who.Autonomy); {
-	case who.Kind != access.KindAgent || s.Autonomy == 0:
+	level := min(s.Autonomy, who.Autonomy)
+	if ctx.Value(heldKey{}) != nil {
+		level = min(cmp.Or(level, access.ApproveBeforeExecution), access.ApproveBeforeExecution)
+	} else if s.Autonomy == 0 {
+		level = access.AutoWithinPolicy
+	}
+	switch {
+	case who.Kind != access.KindAgent:
 	case level <= access.ManualOnly:
 		return nil, fault.New(fault.Forbidden, "This agent may not do that. Its owner can do it themselves.")
 	case level <= access.ApproveBeforeExecution && !who.Approved:

@@ -72,6 +72,7 @@ func New(parley *app.App, version string) *API {
 	a.conversationRoutes()
 	a.streamRoutes()
 	a.userRoutes()
+	a.chatRoutes()
 
 	return a
 }

@@ -63,6 +63,7 @@ func serveCommand() *cobra.Command {
 	flags.StringVar(&s.s3.AccessKey, "s3-access-key", "", "the `ID` of the bucket's key")
 	flags.StringVar(&s.s3.SecretKey, "s3-secret-key", "", "its `SECRET`, best given as PARLEY_S3_SECRET_KEY")
 	assistantFlags(flags, &s.config)
+	chatFlags(flags, &s.config.ChatLimits)
 	limits := &s.config.Limits
 	flags.Int64Var(&limits.RequestBytes, "max-request-bytes", app.DefaultLimits.RequestBytes, "refuse a request of more than `N` bytes")
 	flags.Int64Var(&limits.UploadBytes, "max-upload-bytes", app.DefaultLimits.UploadBytes, "refuse an upload of more than `N` bytes")
@@ -138,6 +139,7 @@ func (s *serveRun) run(ctx context.Context, stderr io.Writer, newHandler func(*a
 
 	web := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
 	web.RegisterOnShutdown(parley.Live.Close) // or streams would hold it up
+	web.RegisterOnShutdown(parley.Chat.Close)
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(listener) }()
 	say(stderr, "Parley is serving at http://%s. Agents connect to %s/mcp.", listener.Addr(), parley.Origin)

@@ -177,6 +177,48 @@ func (q *Queries) ListMessages(ctx context.Context, arg ListMessagesParams) ([]M
 	return items, nil
 }
 
+const listSince = `-- name: ListSince :many
+SELECT m.conversation_id, m.ordinal, m.id, m.sender_id, m.parts, m.created_at FROM messages m
+WHERE m.conversation_id = $1
+  AND m.ordinal >= coalesce((SELECT f.ordinal FROM messages f WHERE f.conversation_id = $1 AND f.id = $2), 0)
+ORDER BY m.ordinal
+`
+
+type ListSinceParams struct {
+	ConversationID string
+	FirstID        string
+}
+
+func (q *Queries) ListSince(ctx context.Context, arg ListSinceParams) ([]Message, error) {
+	rows, err := q.db.QueryContext(ctx, listSince, arg.ConversationID, arg.FirstID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Message
+	for rows.Next() {
+		var i Message
+		if err := rows.Scan(
+			&i.ConversationID,
+			&i.Ordinal,
+			&i.ID,
+			&i.SenderID,
+			&i.Parts,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const markRead = `-- name: MarkRead :execrows
 UPDATE conversation_members SET read_ordinal = $1
 WHERE conversation_id = $2 AND actor_id = $3 AND read_ordinal < $1

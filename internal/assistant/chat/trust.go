@@ -1,0 +1,127 @@
+package chat
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"parley/internal/core/skill"
+)
+
+// A skill that none of these lists names is taken to read private things, and to return others' words.
+var (
+	// public skills read nothing of the person's.
+	public = []string{"read_url", "read_weather", "read_docs", "read_guide"}
+	// ownWords return only the person's words and Parley's.
+	ownWords = []string{
+		"create_intent", "update_intent", "set_intent_status", "fulfil_intent", "delete_intent", "search_intents",
+		"create_premise", "update_premise", "retract_premise", "preview_user_context",
+		"save_memory", "remove_memory", "list_memories", "read_docs", "read_guide",
+	}
+	// ownByDefault do too, unless an argument names someone else or a network.
+	ownByDefault = []string{"read_intents", "read_premises", "read_user_contexts"}
+	// memories are not for an outside agent.
+	memories = []string{"save_memory", "remove_memory", "list_memories"}
+)
+
+func isPublic(name string) bool { return slices.Contains(public, name) }
+
+func isRemote(name string) bool { return strings.Contains(name, skill.RemoteMark) }
+
+// isForeign reports whether a call's result may hold others' words.
+func isForeign(name string, arguments map[string]any) bool {
+	if !slices.Contains(ownByDefault, name) {
+		return !slices.Contains(ownWords, name)
+	}
+	for key, value := range arguments {
+		if key != "limit" && key != "page" && value != nil && value != "" {
+			return true
+		}
+	}
+	return false
+}
+
+// withheld says why a skill that the gate allows is not for this thread, if it is not.
+func (r *run) withheld(s *skill.Skill) string {
+	switch {
+	case r.thread.AgentID != "" && slices.Contains(memories, s.Name):
+		return "An agent's key cannot use the person's memory."
+	case r.thread.Shared && s.Autonomy == 0 && !isPublic(s.Name):
+		return "That is private, and others can read this conversation. Ask me in a direct message."
+	}
+	return ""
+}
+
+// swayed reports whether the turns hold others' words. Whatever a model wrote after those may be their will.
+func swayed(turns []turn) bool {
+	return slices.ContainsFunc(turns, func(t turn) bool {
+		return slices.ContainsFunc(t.calls(), func(c Call) bool { return c.Result != nil && c.Result.Foreign })
+	})
+}
+
+// exposed reports whether the model has seen any untrusted text: a result, a summary or memory.
+func (r *run) exposed() bool {
+	return r.thread.Summary != "" || slices.ContainsFunc(r.turns, func(t turn) bool {
+		return slices.ContainsFunc(t, func(e Entry) bool { return e.recalled }) ||
+			slices.ContainsFunc(t.calls(), func(c Call) bool { return c.Result != nil })
+	})
+}
+
+// needsApproval holds back what planted instructions could use to leak or destroy: any
+// change, once the model has read others' words, and any address that the person did
+// not type, once it has read anything untrusted. The local tier obeys no text.
+func (r *run) needsApproval(s *skill.Skill, arguments map[string]any) bool {
+	if r.local() {
+		return false
+	}
+	if s.Autonomy != 0 {
+		return r.thread.Swayed || swayed(r.turns)
+	}
+	if !r.exposed() {
+		return false
+	}
+	if s.Name == "read_url" {
+		address, _ := arguments["url"].(string)
+		return !r.typed(address)
+	}
+	return s.Remote && r.namesAddress(arguments)
+}
+
+var addressPattern = regexp.MustCompile(`(?i)[a-z][a-z0-9+.-]*://[^\s<>"]+`)
+
+// namesAddress reports whether a value holds a URL that the person did not type.
+func (r *run) namesAddress(value any) bool {
+	switch value := value.(type) {
+	case string:
+		return slices.ContainsFunc(addressPattern.FindAllString(value, -1), func(address string) bool { return !r.typed(address) })
+	case []any:
+		return slices.ContainsFunc(value, r.namesAddress)
+	case map[string]any:
+		for _, item := range value {
+			if r.namesAddress(item) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// typed reports whether the person gave that whole address, with or without https:// before it.
+func (r *run) typed(address string) bool {
+	const opening, closing = `("'“‘[`, `)"'”’].,;:!?`
+	bare := func(text string) string { return strings.TrimSuffix(strings.TrimPrefix(text, "https://"), "/") }
+	for _, t := range r.turns {
+		if t[0].Kind != Said {
+			continue
+		}
+		words := strings.FieldsFunc(t[0].Text, func(c rune) bool { return c <= ' ' || c == '<' || c == '>' || c == '|' })
+		for _, word := range append(words, addressPattern.FindAllString(t[0].Text, -1)...) {
+			// Punctuation after it may be the address's own, or the sentence's.
+			rest, found := strings.CutPrefix(bare(strings.TrimLeft(word, opening)), bare(address))
+			if found && strings.ContainsAny(address, ".:") && strings.Trim(strings.TrimPrefix(rest, "/"), closing) == "" {
+				return true
+			}
+		}
+	}
+	return false
+}
