@@ -119,7 +119,9 @@ func Connect(ctx context.Context, config Config) (*App, error) {
 	a.wireOrganising()
 	a.wireInbox()
 	a.wireChat()
-	a.wireMemory()
+	if err := a.wireAssistant(); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
 	if err := a.Jobs.Connect(); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}

@@ -3,20 +3,61 @@ package app
 import (
 	"cmp"
 	"context"
+	"time"
 
+	"parley/internal/adapter/fetch"
+	"parley/internal/adapter/weather"
+	"parley/internal/assistant/guide"
+	"parley/internal/assistant/lookup"
 	"parley/internal/assistant/memory"
 	"parley/internal/core/access"
+	"parley/internal/core/throttle"
 )
 
 // AssistantConfig says what the personal agent keeps and reads.
+// A limit of zero means the default.
 type AssistantConfig struct {
-	// A limit of zero means the default.
 	Memory memory.Limits
+	// Guides is a folder of the operator's own, if any.
+	Guides string
+	// Weather, if zero, leaves read_weather out.
+	Weather          weather.Service
+	PageBytes        int64
+	PageTimeout      time.Duration
+	LookupsPerMinute int
+}
+
+// DefaultAssistant is that of a server whose operator sets nothing.
+var DefaultAssistant = AssistantConfig{
+	Memory: memory.DefaultLimits, Weather: weather.Free, PageBytes: 5 << 20, PageTimeout: 20 * time.Second, LookupsPerMinute: 30,
 }
 
 // assisting is the part of an App that gives the personal agent its memory and its tools.
 type assisting struct {
 	Memory *memory.Service
+	Guides guide.Shelf
+}
+
+func (a *App) wireAssistant() (err error) {
+	if a.Guides, err = guide.Load(a.Assistant.Guides); err != nil {
+		return err
+	}
+	a.Gate.Add(a.Guides.Skills()...)
+	a.wireMemory()
+	a.wireLookups()
+	return nil
+}
+
+func (a *App) wireLookups() {
+	given, usual := a.Assistant, DefaultAssistant
+	pages := fetch.Reader{
+		Client: fetch.NewClient(a.Fetch), MostBytes: cmp.Or(given.PageBytes, usual.PageBytes), Timeout: cmp.Or(given.PageTimeout, usual.PageTimeout),
+	}
+	lookups := &lookup.Service{DB: a.db, ReadPage: pages.Read, Lookups: throttle.New("look-ups", cmp.Or(given.LookupsPerMinute, usual.LookupsPerMinute))}
+	if given.Weather != (weather.Service{}) {
+		lookups.ReadWeather = given.Weather.Read
+	}
+	a.Gate.Add(lookups.Skills()...)
 }
 
 func (a *App) wireMemory() {

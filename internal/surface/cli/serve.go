@@ -39,6 +39,7 @@ func (s *serveRun) commonFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&s.address, "addr", "127.0.0.1:3001", "listen on `HOST:PORT`")
 	flags.StringVar(&s.encoder, "encoder", app.DefaultEncoder, "the sentence encoder's `NAME`, or "+app.NoEncoder+" for keywords only")
 	flags.StringVar(&s.modelDir, "model-dir", "", "keep the encoder in `DIR` (default: parley/models in your cache folder)")
+	assistantFlags(flags, &s.config)
 }
 
 func serveCommand() *cobra.Command {
@@ -76,6 +77,9 @@ func serveCommand() *cobra.Command {
 func (s *serveRun) check() error {
 	if limits := s.config.Limits; min(limits.RequestBytes, limits.UploadBytes, int64(limits.CallsPerMinute), int64(limits.SignInsPerMinute), int64(limits.RosterRowsPerDay)) < 1 {
 		return fault.New(fault.Invalid, "--max-request-bytes, --max-upload-bytes, --roster-rows-per-day, --calls-per-minute and --sign-ins-per-minute must be at least 1")
+	}
+	if err := checkAssistant(&s.config.Assistant); err != nil {
+		return err
 	}
 	if s.s3.URL == "" && s.s3 != (blob.S3Config{}) {
 		return fault.New(fault.Invalid, "the other --s3 flags need --s3-url")
