@@ -13,6 +13,7 @@ sql:
       - internal/core/store/migrations/0008_model.sql
       - internal/core/store/migrations/0009_chat.sql
       - internal/core/store/migrations/0010_memory.sql
+      - internal/core/store/migrations/0012_channels.sql
     queries: internal/core/bus/queries.sql
     gen: {go: {out: internal/core/bus/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
   - <<: *shared
@@ -33,6 +34,9 @@ sql:
   - <<: *shared
     queries: internal/core/task/queries.sql
     gen: {go: {out: internal/core/task/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/assistant/channel/queries.sql
+    gen: {go: {out: internal/assistant/channel/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
   - <<: *shared
     queries: internal/discovery/dashboard/queries.sql
     gen: {go: {out: internal/discovery/dashboard/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}

@@ -43,6 +43,7 @@ type Config struct {
 	Limits       Limits
 	ChatLimits   chat.Limits
 	Model        ModelConfig
+	Messaging    MessagingConfig
 }
 
 // Limits bound what callers may do. Zero means the default.
@@ -73,6 +74,7 @@ type App struct {
 	wishes
 	organising
 	assisting
+	messaging
 
 	db    *store.DB
 	tasks *task.Service
@@ -122,6 +124,7 @@ func Connect(ctx context.Context, config Config) (*App, error) {
 	if err := a.wireAssistant(); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
+	a.wireChannels()
 	if err := a.Jobs.Connect(); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
@@ -137,6 +140,7 @@ func Open(ctx context.Context, config Config) (*App, error) {
 	if err := a.Jobs.Start(ctx); err != nil {
 		return nil, errors.Join(err, a.db.Close())
 	}
+	a.Channels.Start()
 	return a, nil
 }
 
@@ -174,6 +178,7 @@ func (a *App) Tend(ctx context.Context) error {
 // Close stops the workers and closes the store. Unfinished work resumes at the next Open.
 func (a *App) Close() error {
 	a.stopTending()
+	a.Channels.Stop()
 	a.tending.Wait()
 	a.Live.Close()
 	a.Chat.Close()

@@ -32,6 +32,8 @@ type Traits struct {
 	Reach string
 	// Without Buttons, people answer with a short reply.
 	Buttons bool
+	// TextFirst means that Send needs a Place, so it gets that of the person's last direct message.
+	TextFirst bool
 	// Longest is the most bytes of text in one message, markup included.
 	Longest int
 	Markup  Markup

@@ -14,9 +14,10 @@ const (
 type Credential string
 
 const (
-	// Browser and CLI are the person.
+	// Browser, CLI and a linked Channel are the person.
 	Browser Credential = "browser"
 	CLI     Credential = "cli"
+	Channel Credential = "channel"
 	// AgentKey is an agent. NegotiatorKey is one that may only take turns.
 	AgentKey      Credential = "agent"
 	NegotiatorKey Credential = "negotiator"

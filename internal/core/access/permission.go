@@ -58,7 +58,7 @@ func (a Actor) May(actions Actions) bool {
 type Need struct {
 	// Public lets in even a caller with no credential.
 	Public bool
-	// The credentials of a person that it takes.
+	// The credentials of a person that it takes. A Channel counts as CLI.
 	Browser, CLI bool
 	// Agent lets in an agent that holds any of Actions, or any agent if that is empty.
 	Agent   bool
@@ -102,7 +102,7 @@ func (n Need) Check(who Actor) error {
 		return fault.New(fault.Forbidden, "This is for people and their built-in agent, not for an agent's key.")
 	case who.Kind == KindPerson && !n.Browser && !n.CLI:
 		return fault.New(fault.Forbidden, "This is for an agent's key.")
-	case who.Kind == KindPerson && who.Via == CLI && !n.CLI:
+	case who.Kind == KindPerson && (who.Via == CLI || who.Via == Channel) && !n.CLI:
 		return fault.New(fault.Forbidden, "This needs a signed-in browser, not a key.")
 	}
 	return nil

@@ -73,6 +73,7 @@ func New(parley *app.App, version string) *API {
 	a.streamRoutes()
 	a.userRoutes()
 	a.chatRoutes()
+	a.internalRoutes()
 
 	return a
 }
@@ -193,11 +194,15 @@ func (a *API) admit(w http.ResponseWriter, r *http.Request, guard skill.Definiti
 	if err != nil {
 		return who, wire.Refuse(r.Context(), a.Log, err)
 	}
+	return who, a.readyBody(w, r)
+}
+
+func (a *API) readyBody(w http.ResponseWriter, r *http.Request) *wire.Refusal {
 	body, refusal := wire.ReadBody(a.App, w, r)
 	if refusal == nil {
 		body, refusal = wire.CleanJSON(body)
 	}
 	r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	r.Header.Set("Content-Type", "application/json")
-	return who, refusal
+	return refusal
 }

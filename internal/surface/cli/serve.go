@@ -31,6 +31,7 @@ type serveRun struct {
 	address, encoder, modelDir string
 	config                     app.Config
 	s3                         blob.S3Config
+	channels                   channelFlags
 }
 
 // commonFlags adds those that the demo has too.
@@ -65,6 +66,7 @@ func serveCommand() *cobra.Command {
 	flags.StringVar(&s.s3.SecretKey, "s3-secret-key", "", "its `SECRET`, best given as PARLEY_S3_SECRET_KEY")
 	assistantFlags(flags, &s.config)
 	chatFlags(flags, &s.config.ChatLimits)
+	s.channels.add(flags)
 	limits := &s.config.Limits
 	flags.Int64Var(&limits.RequestBytes, "max-request-bytes", app.DefaultLimits.RequestBytes, "refuse a request of more than `N` bytes")
 	flags.Int64Var(&limits.UploadBytes, "max-upload-bytes", app.DefaultLimits.UploadBytes, "refuse an upload of more than `N` bytes")
@@ -105,6 +107,9 @@ func tidyOrigin(given *string) error {
 
 func (s *serveRun) run(ctx context.Context, stderr io.Writer, newHandler func(*app.App) (http.Handler, error)) (err error) {
 	if err := s.check(); err != nil {
+		return err
+	}
+	if s.config.Messaging, err = s.channels.config(); err != nil {
 		return err
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.address)

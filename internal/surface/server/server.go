@@ -2,7 +2,9 @@
 package server
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"net/http"
 	"runtime/debug"
 	"strings"
@@ -18,6 +20,7 @@ import (
 // New returns the handler of a running Parley, with any further pages.
 func New(parley *app.App, version string, further ...func(*site.Site)) (http.Handler, error) {
 	rest, tools, pages := api.New(parley, version), mcp.New(parley, version), web.New(parley, further...)
+	webhooks := parley.Channels.Webhooks()
 
 	// A page on another site can make a browser send its cookie, and a sign-in form, but no key.
 	sameOrigin := http.NewCrossOriginProtection()
@@ -42,8 +45,25 @@ func New(parley *app.App, version string, further ...func(*site.Site)) (http.Han
 			tools.ServeHTTP(w, r)
 		case r.URL.Path == "/health" || r.URL.Path == "/api" || strings.HasPrefix(r.URL.Path, "/api/"):
 			rest.ServeHTTP(w, r)
+		case strings.HasPrefix(r.URL.Path, "/channels/"):
+			serveWebhook(parley, webhooks[strings.TrimPrefix(r.URL.Path, "/channels/")], w, r)
 		default:
 			pages.ServeHTTP(w, r)
 		}
 	}), nil
+}
+
+// serveWebhook bounds a request for a channel, which checks its signature.
+func serveWebhook(parley *app.App, webhook http.Handler, w http.ResponseWriter, r *http.Request) {
+	if webhook == nil || r.Method != http.MethodPost {
+		(&wire.Refusal{Status: http.StatusNotFound, Message: "There is no such webhook. A channel has one, for POST, once its secret is set."}).Write(w)
+		return
+	}
+	body, refusal := wire.ReadBody(parley, w, r)
+	if refusal != nil {
+		refusal.Write(w)
+		return
+	}
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	webhook.ServeHTTP(w, r)
 }

@@ -6,6 +6,7 @@ import (
 	"parley/internal/app"
 	"parley/internal/surface/web/admin"
 	"parley/internal/surface/web/agents"
+	"parley/internal/surface/web/channels"
 	"parley/internal/surface/web/entrance"
 	"parley/internal/surface/web/intents"
 	"parley/internal/surface/web/introductions"
@@ -25,6 +26,7 @@ func New(parley *app.App, further ...func(*site.Site)) *site.Site {
 	networks.Mount(s)
 	agents.Mount(s)
 	settings.Mount(s)
+	channels.Mount(s)
 	admin.Mount(s)
 	for _, mount := range further {
 		mount(s)

@@ -38,6 +38,7 @@ func Mount(s *site.Site) {
 var tabs = []ui.Link{
 	{Label: "Profile", Path: "/settings"},
 	{Label: "Account", Path: "/settings/account"},
+	{Label: "Channels", Path: "/settings/channels"},
 	{Label: "Blocked", Path: "/settings/blocked"},
 	{Label: "Your data", Path: "/settings/data"},
 }

@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"cmp"
+	"os"
+
+	"github.com/spf13/pflag"
+
+	"parley/internal/app"
+	"parley/internal/core/fault"
+	"parley/internal/surface/channel/imessage"
+)
+
+// channelFlags say from where else people can reach their agent.
+type channelFlags struct {
+	photon         imessage.Config
+	internalSecret string
+}
+
+func (c *channelFlags) add(flags *pflag.FlagSet) {
+	flags.StringVar(&c.photon.Project, "photon-project", "", "the `ID` of a Photon project, for iMessage")
+	flags.StringVar(&c.photon.Key, "photon-key", "", "its `KEY`, best given as PARLEY_PHOTON_KEY")
+	flags.StringVar(&c.photon.WebhookSecret, "photon-webhook-secret", "", "the `SECRET` of its webhook, at /channels/imessage (default: poll)")
+	flags.StringVar(&c.photon.Number, "photon-number", "", "the `NUMBER` that people text, to show them")
+	flags.DurationVar(&c.photon.Poll, "photon-poll", imessage.DefaultPoll, "the `TIME` between two polls")
+	flags.StringVar(&c.photon.URL, "photon-url", imessage.DefaultURL, "Photon's `URL`")
+	flags.StringVar(&c.internalSecret, "internal-api-secret", "", "open /api/internal to whoever has this `SECRET` (also INTERNAL_API_SECRET)")
+}
+
+// config checks the flags, and calls nobody.
+func (c *channelFlags) config() (config app.MessagingConfig, err error) {
+	const shortest = 16
+	config.InternalSecret = cmp.Or(c.internalSecret, os.Getenv("INTERNAL_API_SECRET"))
+	if length := len(config.InternalSecret); length > 0 && length < shortest {
+		return config, fault.New(fault.Invalid, "--internal-api-secret must have at least %d characters", shortest)
+	}
+	if c.photon.Project+c.photon.Key+c.photon.WebhookSecret+c.photon.Number != "" {
+		photon, err := imessage.New(c.photon)
+		if err != nil {
+			return config, err
+		}
+		config.Channels = append(config.Channels, photon)
+	}
+	return config, nil
+}
