@@ -14,6 +14,7 @@ sql:
       - internal/core/store/migrations/0009_chat.sql
       - internal/core/store/migrations/0010_memory.sql
       - internal/core/store/migrations/0012_channels.sql
+      - internal/core/store/migrations/0011_connections.sql
     queries: internal/core/bus/queries.sql
     gen: {go: {out: internal/core/bus/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
   - <<: *shared
@@ -82,3 +83,6 @@ sql:
   - <<: *shared
     queries: internal/assistant/memory/queries.sql
     gen: {go: {out: internal/assistant/memory/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/assistant/connection/queries.sql
+    gen: {go: {out: internal/assistant/connection/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}

@@ -44,6 +44,7 @@ type Config struct {
 	ChatLimits   chat.Limits
 	Model        ModelConfig
 	Messaging    MessagingConfig
+	Connection   ConnectionConfig
 }
 
 // Limits bound what callers may do. Zero means the default.
@@ -73,6 +74,7 @@ type App struct {
 	introductions
 	wishes
 	organising
+	connections
 	assisting
 	messaging
 
@@ -119,6 +121,7 @@ func Connect(ctx context.Context, config Config) (*App, error) {
 	a.wireNetworks()
 	a.wireDiscovery()
 	a.wireOrganising()
+	a.wireConnections()
 	a.wireInbox()
 	a.wireChat()
 	if err := a.wireAssistant(); err != nil {

@@ -16,7 +16,7 @@ import (
 const RemoteMark = "__"
 
 // UseRemote is the one name by which access rules know all remote skills.
-var UseRemote = Definition{Name: "use_connections", Needs: access.Anyone}
+var UseRemote = Definition{Name: "use_connections", Needs: access.Need{Browser: true, CLI: true, Agent: true, BuiltIn: true}}
 
 // DefineRemote makes a skill of another server's tool. That server checks the
 // arguments, so its schema is only passed on.
@@ -57,7 +57,7 @@ func (g *Gate) Find(ctx context.Context, who access.Actor, name string) (*Skill,
 // hasRemote holds for a person and their built-in agent. An outside agent's
 // key was given for Parley, not for the person's other accounts.
 func (g *Gate) hasRemote(who access.Actor) bool {
-	return g.Remote != nil && (who.Kind == access.KindPerson || who.ID == access.AgentOf(who.Person).ID)
+	return g.Remote != nil && UseRemote.Needs.Check(who) == nil
 }
 
 func (g *Gate) remoteTools(ctx context.Context, who access.Actor) ([]*Skill, error) {

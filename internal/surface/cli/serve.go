@@ -67,6 +67,7 @@ func serveCommand() *cobra.Command {
 	assistantFlags(flags, &s.config)
 	chatFlags(flags, &s.config.ChatLimits)
 	s.channels.add(flags)
+	connectionFlags(flags, &s.config.Connection)
 	limits := &s.config.Limits
 	flags.Int64Var(&limits.RequestBytes, "max-request-bytes", app.DefaultLimits.RequestBytes, "refuse a request of more than `N` bytes")
 	flags.Int64Var(&limits.UploadBytes, "max-upload-bytes", app.DefaultLimits.UploadBytes, "refuse an upload of more than `N` bytes")
@@ -91,6 +92,9 @@ func (s *serveRun) check() error {
 	}
 	if _, _, err := net.SplitHostPort(s.address); err != nil {
 		return fault.New(fault.Invalid, "--addr must be HOST:PORT, such as 127.0.0.1:3001, not %q", s.address)
+	}
+	if err := checkConnections(s.config.Connection); err != nil {
+		return err
 	}
 	return tidyOrigin(&s.config.Origin)
 }

@@ -7,6 +7,7 @@ import (
 	"parley/internal/surface/web/admin"
 	"parley/internal/surface/web/agents"
 	"parley/internal/surface/web/channels"
+	"parley/internal/surface/web/connections"
 	"parley/internal/surface/web/entrance"
 	"parley/internal/surface/web/intents"
 	"parley/internal/surface/web/introductions"
@@ -27,6 +28,7 @@ func New(parley *app.App, further ...func(*site.Site)) *site.Site {
 	agents.Mount(s)
 	settings.Mount(s)
 	channels.Mount(s)
+	connections.Mount(s)
 	admin.Mount(s)
 	for _, mount := range further {
 		mount(s)

@@ -39,6 +39,7 @@ var tabs = []ui.Link{
 	{Label: "Profile", Path: "/settings"},
 	{Label: "Account", Path: "/settings/account"},
 	{Label: "Channels", Path: "/settings/channels"},
+	{Label: "Connections", Path: "/settings/connections"},
 	{Label: "Blocked", Path: "/settings/blocked"},
 	{Label: "Your data", Path: "/settings/data"},
 }
