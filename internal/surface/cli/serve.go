@@ -64,7 +64,6 @@ func serveCommand() *cobra.Command {
 	flags.StringVar(&s.s3.Region, "s3-region", "", "the bucket's `REGION` (default: ask the server)")
 	flags.StringVar(&s.s3.AccessKey, "s3-access-key", "", "the `ID` of the bucket's key")
 	flags.StringVar(&s.s3.SecretKey, "s3-secret-key", "", "its `SECRET`, best given as PARLEY_S3_SECRET_KEY")
-	assistantFlags(flags, &s.config)
 	chatFlags(flags, &s.config.ChatLimits)
 	s.channels.add(flags)
 	connectionFlags(flags, &s.config.Connection)
