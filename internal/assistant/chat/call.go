@@ -108,14 +108,16 @@ func (r *run) call(ctx context.Context, at slot, call Call, resumed bool) (resul
 	return r.resultOf(r.thread.Shared && !isPublic(call.Name), foreign, out, err), card, nil
 }
 
-// safely keeps a skill's panic from ending the server, as it runs outside the job's own goroutine.
 func (r *run) safely(ctx context.Context, name string, arguments map[string]any) (out any, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%s panicked: %v\n%s", name, cause, debug.Stack())
-		}
-	}()
+	defer recoverInto(&err)
 	return r.Gate.Call(ctx, r.who, name, arguments)
+}
+
+// recoverInto keeps a panic from ending the server, on a goroutine that is neither a request's nor a job's.
+func recoverInto(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+	}
 }
 
 // parse reads a call's arguments. Some models send none for a tool that takes none.

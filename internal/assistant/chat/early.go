@@ -2,7 +2,6 @@ package chat
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"time"
 
@@ -15,9 +14,9 @@ import (
 type early struct {
 	// version is what the thread's will be if nothing but that message changes it.
 	version int64
-	memory  string
-	picked  []string
-	cancel  context.CancelFunc
+	// from is the run that made its prompt.
+	from   *run
+	cancel context.CancelFunc
 
 	done  chan struct{}
 	reply model.Reply
@@ -75,6 +74,7 @@ func (r *running) close() {
 	for id, call := range r.early {
 		if r.jobs[id] == nil {
 			call.cancel()
+			delete(r.early, id)
 		}
 	}
 }
@@ -103,7 +103,7 @@ func (s *Service) startEarly(ctx context.Context, who access.Actor, thread query
 	if err != nil {
 		return 0
 	}
-	call := &early{version: thread.Version + 1, memory: r.memory, picked: slices.Clone(r.picked), done: make(chan struct{})}
+	call := &early{version: thread.Version + 1, from: r, done: make(chan struct{})}
 	ctx, call.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	if !s.running.addEarly(said.Turn, call) {
 		call.cancel()
@@ -125,7 +125,6 @@ func (r *run) takeEarly(ctx context.Context) (reply model.Reply, taken bool, err
 	if r.early = nil; call == nil {
 		return reply, false, nil
 	}
-	// Later messages and new titles count as changes too, and leave the prompt as it was.
 	if r.row.Position != call.version {
 		call.cancel()
 		<-call.done
@@ -134,6 +133,6 @@ func (r *run) takeEarly(ctx context.Context) (reply model.Reply, taken bool, err
 	}
 	defer context.AfterFunc(ctx, call.cancel)()
 	<-call.done
-	r.memory, r.recalled, r.picked = call.memory, true, call.picked
+	r.memory, r.recalled, r.picked, r.offeredRemote = call.from.memory, true, call.from.picked, call.from.offeredRemote
 	return call.reply, true, call.err
 }

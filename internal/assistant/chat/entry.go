@@ -57,8 +57,9 @@ type Entry struct {
 	At    time.Time `json:"createdAt"`
 
 	echo string
-	// recalled means that the model had memory before it when it wrote this.
-	recalled bool
+	// local means that the local tier wrote it. exposed means that a model did, with memory
+	// or another server's descriptions of its tools in the prompt.
+	local, exposed bool
 }
 
 // Call is the use of a skill.
@@ -104,7 +105,8 @@ type Card struct {
 // parts is how an entry is stored: itself, and then its calls.
 func (e Entry) parts() []conversation.Part {
 	parts := []conversation.Part{{Text: e.Text, Data: map[string]string{
-		"kind": string(e.Kind), "turn": e.Turn, "state": e.State, "echo": e.echo, "recalled": strconv.FormatBool(e.recalled),
+		"kind": string(e.Kind), "turn": e.Turn, "state": e.State, "echo": e.echo,
+		"local": strconv.FormatBool(e.local), "exposed": strconv.FormatBool(e.exposed),
 	}}}
 	for _, call := range e.Calls {
 		parts = append(parts, conversation.Part{Text: call.Arguments, Data: map[string]string{"id": call.ID, "name": call.Name, "echo": call.echo}})
@@ -137,7 +139,8 @@ func fold(messages []conversation.Message) (turns []turn, err error) {
 		head := message.Parts[0]
 		entry := Entry{
 			ID: message.ID, Turn: head.Data["turn"], Kind: Kind(head.Data["kind"]), State: head.Data["state"],
-			Text: head.Text, At: store.Time(message.At), echo: head.Data["echo"], recalled: head.Data["recalled"] == "true",
+			Text: head.Text, At: store.Time(message.At), echo: head.Data["echo"],
+			local: head.Data["local"] == "true", exposed: head.Data["exposed"] == "true",
 		}
 		for _, part := range message.Parts[1:] {
 			entry.Calls = append(entry.Calls, Call{ID: part.Data["id"], Name: part.Data["name"], Arguments: part.Text, echo: part.Data["echo"]})

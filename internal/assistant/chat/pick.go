@@ -78,7 +78,7 @@ func (p *picker) profile(s *skill.Skill) *profile {
 
 func stems(text string) (all []string) {
 	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(c rune) bool { return !unicode.IsLetter(c) }) {
-		if stem := english.Stem(word, false); len(word) > 1 && !slices.Contains(all, stem) {
+		if stem := english.Stem(word, false); len(word) > 1 && !english.IsStopWord(word) && !slices.Contains(all, stem) {
 			all = append(all, stem)
 		}
 	}

@@ -29,7 +29,20 @@ func (r *run) request(ctx context.Context) (request model.Request, err error) {
 			return request, fmt.Errorf("recall: %w", err)
 		}
 	}
-	r.recalled, request.MaxTokens = true, min(r.room/4, longestAnswer)
+	r.recalled = true
+	// Each part has its share, and the shares shrink when too many parts are full at once.
+	whole := r.room
+	defer func() { r.room = whole }()
+	for ; ; r.room = r.room * 3 / 4 {
+		request, err = r.compose(ctx)
+		if err != nil || request.EstimateTokens() <= whole*2/3 || r.room < whole/3 {
+			request.MaxTokens = min(whole/4, longestAnswer)
+			return request, err
+		}
+	}
+}
+
+func (r *run) compose(ctx context.Context) (request model.Request, err error) {
 	if request.Tools, err = r.tools(ctx); err != nil {
 		return request, err
 	}
@@ -41,7 +54,7 @@ func (r *run) request(ctx context.Context) (request model.Request, err error) {
 		messages = append(messages, r.earlier(t)...)
 	}
 	if r.memory != "" {
-		messages = append(messages, untrusted("What you remember of the person", clip(r.memory, 4*r.room*r.room/r.Limits.Context)))
+		messages = append(messages, untrusted("What you remember of the person", clip(r.memory, 2*r.room)))
 	}
 	request.Messages = append(messages, r.current()...)
 	return request, nil

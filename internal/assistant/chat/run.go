@@ -33,11 +33,11 @@ type run struct {
 	// room is the context in tokens that the prompt is fitted to. It shrinks if the model's is smaller.
 	room int
 	// spent counts the model calls that left no reply in the thread.
-	spent    int
-	memory   string
-	recalled bool
-	picked   []string
-	rushed   bool
+	spent                 int
+	memory                string
+	recalled              bool
+	picked                []string
+	rushed, offeredRemote bool
 }
 
 // errOver means that the turn was stopped, or its thread deleted.
@@ -249,7 +249,7 @@ func (r *run) stepLocally(ctx context.Context) (over bool, err error) {
 
 // keep stores a reply. One without calls ends the turn.
 func (r *run) keep(ctx context.Context, reply model.Reply) (over bool, err error) {
-	entry := Entry{Turn: r.row.ID, Kind: Reply, Text: reply.Text, echo: string(reply.Echo), recalled: r.memory != ""}
+	entry := Entry{Turn: r.row.ID, Kind: Reply, Text: reply.Text, echo: string(reply.Echo), local: r.local(), exposed: r.memory != "" || r.offeredRemote}
 	for _, call := range reply.Calls {
 		if call.ID == "" || slices.ContainsFunc(entry.Calls, func(c Call) bool { return c.ID == call.ID }) {
 			call.ID = store.NewID()

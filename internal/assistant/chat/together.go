@@ -52,6 +52,7 @@ func (t *together) drain(db *store.DB) {
 // commit splits changes that fail together, until each failure is one change's own.
 func commit(db *store.DB, changes []change) {
 	err := db.Write(context.Background(), func(tx *store.Tx) (err error) {
+		defer recoverInto(&err)
 		for i := 0; i < len(changes) && err == nil; i++ {
 			err = changes[i].apply(tx)
 		}

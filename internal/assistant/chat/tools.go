@@ -11,8 +11,8 @@ import (
 	"parley/internal/core/skill"
 )
 
-// mostPicked is how many skills a message, or a search, brings into the prompt.
-const mostPicked = 5
+// mostPicked is how many skills a message, or a search, brings into the prompt if there is room.
+const mostPicked = 8
 
 // finder is the one tool that is no skill: it changes only what the next prompt offers.
 var finder = model.Tool{
@@ -89,6 +89,7 @@ func (r *run) tools(ctx context.Context) ([]model.Tool, error) {
 			return nil
 		}
 		tools, left = append(tools, tool), left-size
+		r.offeredRemote = r.offeredRemote || usable[i].Remote
 		return usable[i]
 	}
 	for _, name := range wanted {

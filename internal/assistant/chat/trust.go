@@ -62,7 +62,7 @@ func swayed(turns []turn) bool {
 // exposed reports whether the model has seen any untrusted text: a result, a summary or memory.
 func (r *run) exposed() bool {
 	return r.thread.Summary != "" || slices.ContainsFunc(r.turns, func(t turn) bool {
-		return slices.ContainsFunc(t, func(e Entry) bool { return e.recalled }) ||
+		return slices.ContainsFunc(t, func(e Entry) bool { return e.exposed }) ||
 			slices.ContainsFunc(t.calls(), func(c Call) bool { return c.Result != nil })
 	})
 }
@@ -71,7 +71,7 @@ func (r *run) exposed() bool {
 // change, once the model has read others' words, and any address that the person did
 // not type, once it has read anything untrusted. The local tier obeys no text.
 func (r *run) needsApproval(s *skill.Skill, arguments map[string]any) bool {
-	if r.local() {
+	if r.now()[len(r.now())-1].local {
 		return false
 	}
 	if s.Autonomy != 0 {
