@@ -13,8 +13,8 @@ sql:
       - internal/core/store/migrations/0008_model.sql
       - internal/core/store/migrations/0009_chat.sql
       - internal/core/store/migrations/0010_memory.sql
-      - internal/core/store/migrations/0012_channels.sql
       - internal/core/store/migrations/0011_connections.sql
+      - internal/core/store/migrations/0012_channels.sql
     queries: internal/core/bus/queries.sql
     gen: {go: {out: internal/core/bus/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
   - <<: *shared
@@ -86,3 +86,6 @@ sql:
   - <<: *shared
     queries: internal/assistant/connection/queries.sql
     gen: {go: {out: internal/assistant/connection/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/assistant/schedule/queries.sql
+    gen: {go: {out: internal/assistant/schedule/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}

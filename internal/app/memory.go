@@ -7,9 +7,11 @@ import (
 
 	"parley/internal/adapter/fetch"
 	"parley/internal/adapter/weather"
+	"parley/internal/assistant/chat"
 	"parley/internal/assistant/guide"
 	"parley/internal/assistant/lookup"
 	"parley/internal/assistant/memory"
+	"parley/internal/assistant/schedule"
 	"parley/internal/core/access"
 	"parley/internal/core/throttle"
 )
@@ -34,8 +36,9 @@ var DefaultAssistant = AssistantConfig{
 
 // assisting is the part of an App that gives the personal agent its memory and its tools.
 type assisting struct {
-	Memory *memory.Service
-	Guides guide.Shelf
+	Memory   *memory.Service
+	Guides   guide.Shelf
+	Schedule *schedule.Service
 }
 
 func (a *App) wireAssistant() (err error) {
@@ -43,8 +46,14 @@ func (a *App) wireAssistant() (err error) {
 		return err
 	}
 	a.Gate.Add(a.Guides.Skills()...)
+	var listed []chat.Guide
+	for _, one := range a.Guides.List() {
+		listed = append(listed, chat.Guide{Name: one.Name, Description: one.Description})
+	}
+	a.Chat.Guides = func() []chat.Guide { return listed }
 	a.wireMemory()
 	a.wireLookups()
+	a.wireDailySummary()
 	return nil
 }
 
@@ -53,7 +62,7 @@ func (a *App) wireLookups() {
 	pages := fetch.Reader{
 		Client: fetch.NewClient(a.Fetch), MostBytes: cmp.Or(given.PageBytes, usual.PageBytes), Timeout: cmp.Or(given.PageTimeout, usual.PageTimeout),
 	}
-	lookups := &lookup.Service{DB: a.db, ReadPage: pages.Read, Lookups: throttle.New("look-ups", cmp.Or(given.LookupsPerMinute, usual.LookupsPerMinute))}
+	lookups := &lookup.Service{ReadPage: pages.Read, Lookups: throttle.New("look-ups", cmp.Or(given.LookupsPerMinute, usual.LookupsPerMinute))}
 	if given.Weather != (weather.Service{}) {
 		lookups.ReadWeather = given.Weather.Read
 	}
@@ -68,6 +77,7 @@ func (a *App) wireMemory() {
 		RecallCharacters: cmp.Or(given.RecallCharacters, usual.RecallCharacters),
 	}}
 	a.Gate.Add(a.Memory.Skills()...)
+	a.Chat.Recall = a.Memory.Recall
 	a.Gate.Name("memoryId", a.Memory.Name)
 	a.Accounts.AddExport("memories", func(ctx context.Context, who access.Actor) (any, error) { return a.Memory.List(ctx, who) })
 	a.sweeps = append(a.sweeps, a.Memory.Reindex)

@@ -16,12 +16,12 @@ var (
 	ownWords = []string{
 		"create_intent", "update_intent", "set_intent_status", "fulfil_intent", "delete_intent", "search_intents",
 		"create_premise", "update_premise", "retract_premise", "preview_user_context",
-		"save_memory", "remove_memory", "list_memories", "read_docs", "read_guide",
+		"save_memory", "update_memory", "remove_memory", "list_memories", "set_daily_summary", "read_docs", "read_guide",
 	}
 	// ownByDefault do too, unless an argument names someone else or a network.
 	ownByDefault = []string{"read_intents", "read_premises", "read_user_contexts"}
 	// memories are not for an outside agent.
-	memories = []string{"save_memory", "remove_memory", "list_memories"}
+	memories = []string{"save_memory", "update_memory", "remove_memory", "list_memories"}
 )
 
 func isPublic(name string) bool { return slices.Contains(public, name) }

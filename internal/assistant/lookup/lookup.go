@@ -8,9 +8,7 @@ import (
 	"parley/internal/core/access"
 	"parley/internal/core/fault"
 	"parley/internal/core/skill"
-	"parley/internal/core/store"
 	"parley/internal/core/throttle"
-	"parley/internal/people/account"
 )
 
 // partLength is how many characters of a page one call returns, so that a small model can hold them.
@@ -53,7 +51,6 @@ type Day struct {
 
 // Service holds the ways out.
 type Service struct {
-	DB       *store.DB
 	ReadPage func(ctx context.Context, address string) (Page, error)
 	// ReadWeather is nil if the operator has switched it off.
 	ReadWeather func(ctx context.Context, place string) (Forecast, error)
@@ -74,7 +71,7 @@ type (
 		NextOffset int `json:"nextOffset,omitempty"`
 	}
 	weatherRequest struct {
-		Place string `json:"place,omitempty" maxLength:"200" doc:"A town, such as Paris, France. By default, the one in the person's profile."`
+		Place string `json:"place" maxLength:"200" doc:"A town, such as Paris, France"`
 	}
 )
 
@@ -112,12 +109,7 @@ func (s *Service) readURL(ctx context.Context, who access.Actor, in pageRequest)
 func (s *Service) readWeather(ctx context.Context, who access.Actor, in weatherRequest) (Forecast, error) {
 	place := strings.TrimSpace(in.Place)
 	if place == "" {
-		user, err := account.Details(ctx, s.DB.Read(), who.Person)
-		if err != nil {
-			return Forecast{}, err
-		} else if place = user.Location; place == "" {
-			return Forecast{}, fault.New(fault.Invalid, "Name a town, since your profile has none.")
-		}
+		return Forecast{}, fault.New(fault.Invalid, "Name a town.")
 	}
 	if err := s.Lookups.Take(who.Person); err != nil {
 		return Forecast{}, err

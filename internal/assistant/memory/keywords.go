@@ -12,6 +12,9 @@ import (
 // word also matches a single Chinese or Japanese character, since those scripts have no spaces.
 var word = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}]|[^\P{L}\p{Han}\p{Hiragana}\p{Katakana}][\pL\pM\pN']*|\pN+`)
 
+// denial stands for every way to say no.
+const denial = "not"
+
 // stemmed spares each recall from stemming a whole memory again.
 var stemmed, _ = lru.New[string, string](50_000) // fails only on a size below 1
 
@@ -33,7 +36,7 @@ func keywords(text string) []string {
 
 func stemOf(word string) string {
 	if word == "not" || word == "no" || strings.HasSuffix(word, "n't") {
-		return "not"
+		return denial
 	}
 	if start, _, _ := strings.Cut(word, "'"); english.IsStopWord(start) {
 		return ""

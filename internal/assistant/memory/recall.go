@@ -77,7 +77,11 @@ func (s *Service) Find(ctx context.Context, who access.Actor, description string
 		own := keywords(r.Text)
 		return !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(own, word) })
 	}
-	certain := len(rows) > 0 && holdsAll(rows[0]) && 2*len(words) > len(keywords(rows[0].Text)) && !slices.ContainsFunc(rows[1:], holdsAll)
+	saysTheSame := func(r row) bool {
+		own := keywords(r.Text)
+		return holdsAll(r) && 2*len(words) > len(own) && slices.Contains(own, denial) == slices.Contains(words, denial)
+	}
+	certain := len(rows) > 0 && saysTheSame(rows[0]) && !slices.ContainsFunc(rows[1:], holdsAll)
 	return Found{entriesOf(rows), certain}, nil
 }
 

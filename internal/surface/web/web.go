@@ -11,6 +11,7 @@ import (
 	"parley/internal/surface/web/entrance"
 	"parley/internal/surface/web/intents"
 	"parley/internal/surface/web/introductions"
+	"parley/internal/surface/web/memory"
 	"parley/internal/surface/web/networks"
 	"parley/internal/surface/web/organiser"
 	"parley/internal/surface/web/settings"
@@ -29,6 +30,7 @@ func New(parley *app.App, further ...func(*site.Site)) *site.Site {
 	settings.Mount(s)
 	channels.Mount(s)
 	connections.Mount(s)
+	memory.Mount(s)
 	admin.Mount(s)
 	for _, mount := range further {
 		mount(s)

@@ -40,6 +40,8 @@ var tabs = []ui.Link{
 	{Label: "Account", Path: "/settings/account"},
 	{Label: "Channels", Path: "/settings/channels"},
 	{Label: "Connections", Path: "/settings/connections"},
+	{Label: "Memory", Path: "/settings/memory"},
+	{Label: "Daily summary", Path: "/settings/summary"},
 	{Label: "Blocked", Path: "/settings/blocked"},
 	{Label: "Your data", Path: "/settings/data"},
 }
