@@ -38,6 +38,9 @@ func (d *draft) add(word string) {
 
 // quote adds a paragraph in which nothing is markup or a link.
 func (d *draft) quote(text, mark string) {
+	if text == "" {
+		return
+	}
 	d.begin(false)
 	d.mark(mark)
 	d.addInert(text)

@@ -14,10 +14,12 @@ import (
 // channelFlags say from where else people can reach their agent.
 type channelFlags struct {
 	photon         imessage.Config
+	slack          slackFlags
 	internalSecret string
 }
 
 func (c *channelFlags) add(flags *pflag.FlagSet) {
+	c.slack.add(flags)
 	flags.StringVar(&c.photon.Project, "photon-project", "", "the `ID` of a Photon project, for iMessage")
 	flags.StringVar(&c.photon.Key, "photon-key", "", "its `KEY`, best given as PARLEY_PHOTON_KEY")
 	flags.StringVar(&c.photon.WebhookSecret, "photon-webhook-secret", "", "the `SECRET` of its webhook, at /channels/imessage (default: poll)")
@@ -33,6 +35,9 @@ func (c *channelFlags) config() (config app.MessagingConfig, err error) {
 	config.InternalSecret = cmp.Or(c.internalSecret, os.Getenv("INTERNAL_API_SECRET"))
 	if length := len(config.InternalSecret); length > 0 && length < shortest {
 		return config, fault.New(fault.Invalid, "--internal-api-secret must have at least %d characters", shortest)
+	}
+	if config.Channels, err = c.slack.channels(); err != nil {
+		return config, err
 	}
 	if c.photon.Project+c.photon.Key+c.photon.WebhookSecret+c.photon.Number != "" {
 		photon, err := imessage.New(c.photon)
