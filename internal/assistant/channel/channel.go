@@ -28,7 +28,7 @@ type Channel interface {
 type Traits struct {
 	// Name is in paths and rows, such as "slack". Title is for people.
 	Name, Title string
-	// Reach says where to send a link code. It follows "Send this to", as in "Parley in Slack, as a direct message".
+	// Reach says where to send a link code. It follows "To", as in "Parley in Slack, as a direct message".
 	Reach string
 	// Without Buttons, people answer with a short reply.
 	Buttons bool
