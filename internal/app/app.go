@@ -13,6 +13,7 @@ import (
 	"parley/internal/adapter/blob"
 	"parley/internal/adapter/fetch"
 	"parley/internal/assistant/chat"
+	"parley/internal/assistant/plain"
 	"parley/internal/core/acl"
 	"parley/internal/core/bus"
 	"parley/internal/core/conversation"
@@ -66,6 +67,7 @@ type App struct {
 	Gate          *skill.Gate
 	Conversations *conversation.Service
 	Chat          *chat.Service
+	Plain         *plain.Agent
 	accounts
 	models
 	negotiating
@@ -124,6 +126,7 @@ func Connect(ctx context.Context, config Config) (*App, error) {
 	a.wireConnections()
 	a.wireInbox()
 	a.wireChat()
+	a.wirePlain()
 	if err := a.wireAssistant(); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}

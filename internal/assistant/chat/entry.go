@@ -55,6 +55,8 @@ type Entry struct {
 	Text  string    `json:"text"`
 	Calls []Call    `json:"calls,omitempty"`
 	At    time.Time `json:"createdAt"`
+	// Note is the Echo of a reply of the local tier's, for that tier alone.
+	Note string `json:"-"`
 
 	echo string
 	// local means that the local tier wrote it. exposed means that a model did, with memory
@@ -105,7 +107,7 @@ type Card struct {
 // parts is how an entry is stored: itself, and then its calls.
 func (e Entry) parts() []conversation.Part {
 	parts := []conversation.Part{{Text: e.Text, Data: map[string]string{
-		"kind": string(e.Kind), "turn": e.Turn, "state": e.State, "echo": e.echo,
+		"kind": string(e.Kind), "turn": e.Turn, "state": e.State, "echo": e.echo, "note": e.Note,
 		"local": strconv.FormatBool(e.local), "exposed": strconv.FormatBool(e.exposed),
 	}}}
 	for _, call := range e.Calls {
@@ -139,7 +141,7 @@ func fold(messages []conversation.Message) (turns []turn, err error) {
 		head := message.Parts[0]
 		entry := Entry{
 			ID: message.ID, Turn: head.Data["turn"], Kind: Kind(head.Data["kind"]), State: head.Data["state"],
-			Text: head.Text, At: store.Time(message.At), echo: head.Data["echo"],
+			Text: head.Text, At: store.Time(message.At), echo: head.Data["echo"], Note: head.Data["note"],
 			local: head.Data["local"] == "true", exposed: head.Data["exposed"] == "true",
 		}
 		for _, part := range message.Parts[1:] {

@@ -250,6 +250,9 @@ func (r *run) stepLocally(ctx context.Context) (over bool, err error) {
 // keep stores a reply. One without calls ends the turn.
 func (r *run) keep(ctx context.Context, reply model.Reply) (over bool, err error) {
 	entry := Entry{Turn: r.row.ID, Kind: Reply, Text: reply.Text, echo: string(reply.Echo), local: r.local(), exposed: r.memory != "" || r.offeredRemote}
+	if entry.local {
+		entry.Note, entry.echo = entry.echo, ""
+	}
 	for _, call := range reply.Calls {
 		if call.ID == "" || slices.ContainsFunc(entry.Calls, func(c Call) bool { return c.ID == call.ID }) {
 			call.ID = store.NewID()

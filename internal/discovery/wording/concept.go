@@ -83,7 +83,7 @@ var (
 func Concepts() []*Concept {
 	return []*Concept{
 		patrons, engagements, posts, benefits, qualities, Sizes, serving, troubles, companions, folk, firms, commerce, commentary, Commentary, Allies, Brokers,
-		Sports, Instruments, Tuition, doers,
+		Sports, Instruments, Tuition, doers, writings,
 	}
 }
 

@@ -179,5 +179,5 @@ func TestConnectingAnAgentAndAnsweringItInABrowser(t *testing.T) {
 	asked = agentsAsk(s, ana, "And your accountant?")
 	tab.Fill("Your answer", "Porto").Enter().See("has your answer")
 	ana.CLI.Do("GET", "/api/questions?status=answered", nil).Is("questions.0.id", asked).Is("questions.0.answer.selectedOptions", "[]")
-	tab.Press("Agents").See("In use").Check("agents")
+	tab.Press("Connected agents").See("In use").Check("agents")
 }

@@ -7,6 +7,7 @@ import (
 	"parley/internal/surface/web/admin"
 	"parley/internal/surface/web/agents"
 	"parley/internal/surface/web/channels"
+	"parley/internal/surface/web/chat"
 	"parley/internal/surface/web/connections"
 	"parley/internal/surface/web/entrance"
 	"parley/internal/surface/web/intents"
@@ -22,6 +23,7 @@ import (
 func New(parley *app.App, further ...func(*site.Site)) *site.Site {
 	s := site.New(parley)
 	entrance.Mount(s)
+	chat.Mount(s)
 	intents.Mount(s)
 	introductions.Mount(s)
 	organiser.Mount(s)

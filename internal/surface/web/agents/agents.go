@@ -15,7 +15,7 @@ import (
 // Mount adds the pages.
 func Mount(s *site.Site) {
 	mountInbox(s)
-	s.Link(site.Link{Label: "Agents", Path: "/agents", Icon: "agent", Order: 70})
+	s.Link(site.Link{Label: "Connected agents", Path: "/agents", Icon: "agent", Order: 70})
 	s.Handle("GET /agents", s.As("list_agents"), showAgents)
 	s.Handle("GET /agents/new", s.As("register_agent"), showNew)
 	s.Handle("POST /agents", s.As("register_agent"), create)
@@ -47,7 +47,7 @@ func showAgents(v *site.Visit) error {
 			own = append(own, e)
 		}
 	}
-	return v.Show("Agents", agentsPage(own, builtIn, v.Paging("page", 20)))
+	return v.Show("Connected agents", agentsPage(own, builtIn, v.Paging("page", 20)))
 }
 
 func showNew(v *site.Visit) error {

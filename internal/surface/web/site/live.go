@@ -1,14 +1,24 @@
 package site
 
 import (
+	"encoding/json"
 	"time"
 
 	"parley/internal/core/access"
+	"parley/internal/core/fault"
 	"parley/internal/surface/wire"
 )
 
+// Draft is all that there is so far of a text that is being written.
+type Draft struct {
+	HTML string `json:"html"`
+	// Over means that the text is stored or given up, and so is for the page to show.
+	Over bool `json:"over"`
+}
+
 // stream tells a page that something has changed for its viewer, and not what.
 // It says so on connecting too, so a page that was cut off catches up.
+// For a page that names a thread, it also carries that thread's drafts.
 func (s *Site) stream(v *Visit) error {
 	const (
 		change = "event: change\ndata: {}"
@@ -17,6 +27,14 @@ func (s *Site) stream(v *Visit) error {
 	)
 	events, stop := s.Live.Listen(v.Who.Person)
 	defer stop()
+	var drafts <-chan Draft
+	if id := v.Query("drafts"); id != "" && s.Drafts != nil {
+		var err error
+		// A thread that has just been deleted must not cut its page off.
+		if drafts, err = s.Drafts(v, id); err != nil && !fault.Is(err, fault.NotFound) {
+			return err
+		}
+	}
 	send, beats := wire.Stream(v.W), time.Tick(wire.Heartbeat)
 	var due <-chan time.Time
 	for line := change; line == "" || send(line); {
@@ -30,6 +48,9 @@ func (s *Site) stream(v *Visit) error {
 			if line = ""; due == nil {
 				due = time.After(settle)
 			}
+		case draft := <-drafts:
+			encoded, _ := json.Marshal(draft) // a string and a boolean
+			line = "event: draft\ndata: " + string(encoded)
 		case <-due:
 			line, due = change, nil
 		case <-beats:

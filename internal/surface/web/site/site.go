@@ -29,6 +29,8 @@ type Site struct {
 	*app.App
 	// Banner, if set, gives what stands above every page.
 	Banner func(*Visit) (templ.Component, error)
+	// Drafts, if set, follows what is being written in a thread, until the visit ends.
+	Drafts func(v *Visit, id string) (<-chan Draft, error)
 
 	mux    *http.ServeMux
 	routes []Route

@@ -8,6 +8,7 @@ var icons = map[string]string{
 	"check":    "M5 13l4 4L19 7",
 	"clock":    "M12 3a9 9 0 1 0 0 18a9 9 0 0 0 0-18zM12 7v5l3 2",
 	"compass":  "M12 3a9 9 0 1 0 0 18a9 9 0 0 0 0-18zM15.5 8.5l-2 5-5 2 2-5z",
+	"edit":     "M5 19l1-4L16.5 4.5l3 3L9 18zM14 7l3 3",
 	"flag":     "M6 21V4h12l-3 4.5 3 4.5H6",
 	"hidden":   "M3 10c4 6 14 6 18 0M12 14.5V18M6.5 13l-2 3M17.5 13l2 3",
 	"home":     "M4 11l8-7 8 7v9h-5v-6H9v6H4z",

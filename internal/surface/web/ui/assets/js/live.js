@@ -5,12 +5,23 @@
   const offline = document.getElementById("offline")
   let stream, retry, failures = 0
 
+  // Text that is being written comes whole each time. A redraw may hold less of it, so it is put back after one.
+  const thread = document.querySelector("[data-drafts]")?.dataset.drafts
+  let draft
+  function showDraft() {
+    const place = document.querySelector("[data-draft]")
+    if (place && draft && !draft.over) Idiomorph.morph(place, draft.html, { morphStyle: "innerHTML" })
+  }
+  document.addEventListener("htmx:oobAfterSwap", showDraft)
+
   function listen() {
     stream?.close()
     clearTimeout(retry)
     // A browser has six connections for a host, so a tab out of sight gives its own up.
     if (document.hidden || !document.body.classList.contains("app")) return
-    stream = new EventSource("/live")
+    draft = null
+    stream = new EventSource(thread ? `/live?drafts=${thread}` : "/live")
+    stream.addEventListener("draft", ({ data }) => (draft = JSON.parse(data)).over ? refresh() : showDraft())
     stream.addEventListener("change", refresh)
     stream.onopen = () => { failures = 0; offline.hidden = true }
     stream.onerror = () => {

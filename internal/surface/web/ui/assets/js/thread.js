@@ -30,7 +30,7 @@
     newest = ids().at(-1)
     if (following) follow()
     else if (newest !== before) toNewest.hidden = false
-  }).observe(thread, { childList: true, subtree: true })
+  }).observe(thread, { childList: true, characterData: true, subtree: true })
 
   toNewest.addEventListener("click", () => { follow(); thread.focus() })
   document.addEventListener("htmx:configRequest", ({ target, detail }) => {

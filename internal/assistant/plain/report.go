@@ -1,0 +1,136 @@
+package plain
+
+import (
+	"encoding/json"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"parley/internal/assistant/chat"
+)
+
+// changed holds what any of the skills below returns.
+type changed struct {
+	IntentID, Description, Text string
+	Changed, Added              bool
+	Status, ConversationID      string
+	Counterpart                 struct{ Name string }
+	Intent                      Intent
+}
+
+// reports word the result of each skill that this agent changes things with.
+var reports = map[string]func(*step, changed) string{
+	"create_intent": func(*step, changed) string { return "" }, // see reportCreation
+	"delete_intent": func(_ *step, c changed) string { return "I have taken back " + quote(c.Description) + "." },
+	"update_intent": func(_ *step, c changed) string {
+		return quote(c.Description) + " is incognito now: I match it, and nobody else sees its words."
+	},
+	"set_intent_status": func(s *step, c changed) string {
+		if s.now.Touched = append(s.now.Touched, c.IntentID); c.Intent.Status == paused {
+			return quote(c.Description) + " is paused. Its introductions stay, and no new ones start."
+		}
+		return quote(c.Description) + " is active."
+	},
+	"update_opportunity": func(s *step, c changed) string {
+		switch name := escape(c.Counterpart.Name); c.Status {
+		case "accepted":
+			return "You and " + name + " both said yes. " + s.link("Say hello", "/chat/"+c.ConversationID)
+		case "rejected":
+			return "You have passed on " + name + "."
+		default:
+			return "You have said yes to " + name + ". Your conversation opens when they do too."
+		}
+	},
+	"save_memory": func(_ *step, c changed) string {
+		if !c.Added {
+			return "I remember that already."
+		}
+		return "I will remember: " + quote(c.Text)
+	},
+	"remove_memory": func(_ *step, c changed) string { return "I have forgotten " + quote(c.Text) + "." },
+}
+
+// report says what came of changes. It goes by their results alone, so it serves for one that was approved later too.
+func (s *step) report(made []chat.Call) (string, error) {
+	if len(made) == 0 { // a model asked for it, before it became unavailable
+		made = s.calls
+	}
+	said := make([]string, len(made))
+	for i, one := range made {
+		var (
+			out changed
+			err error
+		)
+		_ = json.Unmarshal(one.Result.Data, &out) // there is none in a shared place
+		switch lost := out.Description+out.Text+out.Status == ""; {
+		case one.Result.Waiting:
+			said[i] = s.awaiting(one)
+		case one.Name == "create_intent" && !s.Shared:
+			said[i], err = s.reportCreation(one)
+		case !one.Result.Success:
+			said[i] = failure(one)
+		case lost || reports[one.Name] == nil:
+		default:
+			said[i] = reports[one.Name](s, out)
+		}
+		if err != nil {
+			return "", err
+		} else if said[i] == "" {
+			said[i] = "Done."
+		}
+	}
+	return strings.Join(said, "\n\n"), nil
+}
+
+// awaiting names whom an answer is for, from the list that it was picked from.
+func (s *step) awaiting(made chat.Call) string {
+	var decision struct{ OpportunityID, Status string }
+	if _ = json.Unmarshal([]byte(made.Arguments), &decision); decision.OpportunityID != "" { // they were written here
+		waiting, _, _ := s.introductions() // without it, the approval still names them
+		for _, one := range withIDs(waiting, []string{decision.OpportunityID}) {
+			if decision.Status == "rejected" {
+				return "To pass on **" + escape(one.name) + "**, I need your approval."
+			}
+			return "To accept the introduction to **" + escape(one.name) + "**, I need your approval."
+		}
+	}
+	return "That needs your approval first."
+}
+
+// toolAdvice is a sentence of a refusal that tells a model which tool to use.
+var toolAdvice = regexp.MustCompile(`\. [^.“"]*\b[a-z]+_[a-z_]+\b[^.]*\.$`)
+
+func failure(made chat.Call) string {
+	return escape(toolAdvice.ReplaceAllString(made.Result.Error, "."))
+}
+
+var marks = regexp.MustCompile("(?i)[\\\\`*_\\[\\]<>~&@]|://|www\\.")
+
+// escape makes anyone's text one line that shows as it was written, with no link in it.
+func escape(text string) string {
+	return marks.ReplaceAllStringFunc(strings.Join(strings.Fields(strings.Map(visible, text)), " "), func(mark string) string {
+		if len(mark) == len("www.") {
+			return mark[:3] + `\.`
+		}
+		return `\` + mark
+	})
+}
+
+func visible(r rune) rune {
+	if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+		return ' '
+	}
+	return r
+}
+
+func (a *Agent) link(label, path string) string { return "[" + label + "](" + a.Origin + path + ")" }
+
+func quote(text string) string { return "“" + escape(brief(text)) + "”" }
+
+func brief(text string) string {
+	const most = 240
+	if letters := []rune(text); len(letters) > most {
+		return string(letters[:most-1]) + "…"
+	}
+	return text
+}
