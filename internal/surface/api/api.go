@@ -155,7 +155,10 @@ func route[In, Out any](a *API, pattern, summary string, guard skill.Definition,
 		Tags: []string{strings.Split(strings.TrimPrefix(path, "/api")+"/", "/")[1]}, MaxBodyBytes: -1,
 		Middlewares: huma.Middlewares{func(c huma.Context, next func(huma.Context)) {
 			r, w := humago.Unwrap(c)
-			who, refusal := a.admit(w, r, guard)
+			who, refusal := a.admit(r, guard)
+			if refusal == nil && c.Operation().Metadata[uploadKey] == nil {
+				refusal = a.readyBody(w, r)
+			}
 			if refusal != nil {
 				refusal.Write(w)
 				return
@@ -177,13 +180,16 @@ func route[In, Out any](a *API, pattern, summary string, guard skill.Definition,
 		}
 		return out, nil
 	})
+	if form, upload := operation.Metadata[uploadKey].(*huma.RequestBody); upload { // only now, or huma would read it as JSON
+		a.huma.OpenAPI().Paths[path].Post.RequestBody = form
+	}
 }
 
 // created is the option for a route that answers 201.
 func created(operation *huma.Operation) { operation.DefaultStatus = http.StatusCreated }
 
-// admit passes a request through the gate, and readies its body.
-func (a *API) admit(w http.ResponseWriter, r *http.Request, guard skill.Definition) (access.Actor, *wire.Refusal) {
+// admit passes a request through the gate.
+func (a *API) admit(r *http.Request, guard skill.Definition) (access.Actor, *wire.Refusal) {
 	who, err := wire.Caller(a.App, r)
 	if guard.Needs.Public && err != nil { // a stale cookie must not stop anyone signing in
 		who, err = access.Actor{}, nil
@@ -194,7 +200,7 @@ func (a *API) admit(w http.ResponseWriter, r *http.Request, guard skill.Definiti
 	if err != nil {
 		return who, wire.Refuse(r.Context(), a.Log, err)
 	}
-	return who, a.readyBody(w, r)
+	return who, nil
 }
 
 func (a *API) readyBody(w http.ResponseWriter, r *http.Request) *wire.Refusal {

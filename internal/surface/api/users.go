@@ -14,6 +14,9 @@ func (a *API) userRoutes() {
 		userCard struct {
 			User profile.Card `json:"user"`
 		}
+		storedAvatar struct {
+			AvatarURL string `json:"avatarUrl"`
+		}
 		editedAccount struct {
 			User account.User `json:"user"`
 		}
@@ -28,4 +31,13 @@ func (a *API) userRoutes() {
 			user, err := skill.Invoke[account.User](ctx, a.Gate, who, "update_profile", in.Body)
 			return ok(editedAccount{user}, err)
 		})
+	route(a, "POST /api/storage/avatars", "Upload a picture, to set as your avatar within an hour", only(access.Human, "upload_avatar"),
+		func(ctx context.Context, who access.Actor, _ *struct{}) (*reply[storedAvatar], error) {
+			picture, err := a.uploaded(ctx, "avatar")
+			if err != nil {
+				return nil, err
+			}
+			path, err := a.Accounts.StoreAvatar(ctx, who, picture)
+			return ok(storedAvatar{path}, err)
+		}, takesFile("avatar"))
 }

@@ -104,12 +104,19 @@ func TestAnAvatarIsServedToMembersAndErasedWhenDoneWith(t *testing.T) {
 		agentsPage(t, own.Do("POST", "/settings/avatar", bad).Want(400), "not a PNG", first)
 		own.Do("POST", "/settings/timezone", url.Values{"timezone": {"Asia/Tokyo"}}).Want(303)
 		agentsPage(t, own.Do("GET", "/settings/export", nil), `"avatarJpeg": "/9j/`)
-		unused, err := s.Accounts.StoreAvatar(t.Context(), access.Person(ana.ID), settingsPicture(t))
-		if err != nil {
-			t.Fatal(err)
+		const storage = "/api/storage/avatars"
+		picture := apitest.Upload{Field: "avatar", Name: "me.png", Content: append(settingsPicture(t), make([]byte, s.Limits.RequestBytes)...)}
+		unused := ana.CLI.Do("POST", storage, picture).Want(200).Str("avatarUrl")
+		for _, body := range []any{bad, apitest.M{"avatar": "x"}, apitest.Upload{Field: "avatar", Name: "me.png", Content: bad.Content}} {
+			ana.CLI.Do("POST", storage, body).Want(400)
 		}
+		picture.Content = settingsPicture(t)
+		ana.Agent.Do("POST", storage, picture).Want(403)
+		bos := bo.CLI.Do("POST", storage, picture).Want(200).Str("avatarUrl")
+		bo.CLI.Do("PATCH", "/api/auth/profile/update", apitest.M{"avatar": bos}).Is("user.avatar", bos)
 		s.Advance(2 * time.Hour)
 		stored(unused, false)
+		stored(bos, true)
 		stored(first, true)
 
 		second := upload()
