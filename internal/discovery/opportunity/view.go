@@ -44,6 +44,8 @@ type View struct {
 	Intent string `json:"intentId,omitempty"`
 	Me     Party  `json:"me"`
 	Other  Party  `json:"counterpart"`
+	// Sought means that the viewer's search found it, so the reason names them first.
+	Sought bool `json:"-"`
 	// Awaited means that it waits for the viewer's answer.
 	Awaited        bool      `json:"awaitsYou"`
 	ConversationID string    `json:"conversationId,omitempty"`
@@ -176,7 +178,7 @@ func get(ctx context.Context, from store.Querier, who access.Actor, prefix strin
 
 func view(ctx context.Context, from store.Querier, who access.Actor, o Opportunity) (v View, err error) {
 	v = View{
-		ID: o.ID, Network: o.Network, Status: o.Status, Relation: o.Relation, Score: o.Score, Reason: o.Reason,
+		ID: o.ID, Network: o.Network, Status: o.Status, Relation: o.Relation, Score: o.Score, Reason: o.Reason, Sought: o.Seeker == who.Person,
 		Intent: o.IntentOf(who.Person), Awaited: o.awaits(who.Person), CreatedAt: store.Time(o.CreatedAt), UpdatedAt: store.Time(o.UpdatedAt),
 	}
 	if v.Me, err = o.party(ctx, from, who.Person); err != nil {

@@ -79,6 +79,9 @@ func TestIntroductionsAndMessagesShowEachPersonTheirOwnSide(t *testing.T) {
 		c := introductionsEnrol(s, hostile)
 		c.get(c.ana, "/introductions", "Bo Lindqvist", c.page)
 		c.get(c.ana, c.page, "has not been shown this", "I need a plumber", "Alfama Neighbours", "Your agent", "&lt;script&gt;alert", "not "+hostile)
+		if page := c.get(c.ana, c.page, "You ask", "They offer", "not Ana Ruiz asks"); strings.Count(page, "I need a plumber") != 2 {
+			t.Error("her intent should stand once in the reason, and once in her agent's words")
+		}
 		c.counts(c.ana, "meet", "1")
 		c.post(c.ana, c.page+"/accept").Want(303)
 		c.get(c.ana, c.page, "has not signed in yet")
@@ -88,7 +91,7 @@ func TestIntroductionsAndMessagesShowEachPersonTheirOwnSide(t *testing.T) {
 
 		c.bo = s.User("Bo Lindqvist")
 		c.get(c.ana, c.page, "Their move", "not has not signed in yet")
-		c.get(c.bo, c.page, "Ana Ruiz would like to meet you")
+		c.get(c.bo, c.page, "Ana Ruiz would like to meet you", "They ask", "You offer", "not You ask")
 		c.post(c.bo, c.page+"/accept").Want(303)
 		id := c.conversation()
 		chat := "/chat/" + id
