@@ -161,7 +161,18 @@ func TestConnectingAnAgentAndAnsweringItInABrowser(t *testing.T) {
 	tab := webtest.Open(s, ana).Go("/agents").Press("Connect an agent").See("How far it goes alone").Check("agent-new")
 	tab.Fill("Name", "Claude on my laptop").Tick("Asks first").Press("Create its key").See("claude mcp add").Check("agent-key")
 	claude := s.Client(agentsKey.FindString(tab.Text()))
-	tab.Press("Hermes").See("INDEX_API_KEY").Press("Done").See("Not connected yet")
+	tab.Press("Hermes").See("INDEX_API_KEY").Eval(`() => location.reload()`)
+	tab.See("Not connected yet")
+	if sent := tab.Eval(`() => {
+		const form = document.querySelector("form[action$='/keys']"), button = form.querySelector("button"), sent = []
+		form.addEventListener("submit", (event) => { sent.push(step); event.preventDefault() })
+		let step = "the end of a double click"
+		button.dispatchEvent(new MouseEvent("click", { detail: 2, bubbles: true, cancelable: true }))
+		for (step of ["a press", "a second press"]) button.click()
+		return sent.join()
+	}`); sent != "a press" {
+		t.Errorf("the form was sent by %q", sent)
+	}
 	tab.Press("Let it relay my decisions").See("now counts as yours").Check("agent")
 
 	tab.Press("Inbox").See("Nothing waits for you")

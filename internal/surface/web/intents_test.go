@@ -160,8 +160,8 @@ func TestTheWelcomeShowsWhatIsKnownAndCanBeSkipped(t *testing.T) {
 		}
 		code := bo.Browser.MustTool("create_network", apitest.M{"title": "Closed"}).Str("linkCode")
 		leads("GET", "/", nil, "/welcome")
-		leads("POST", "/welcome", url.Values{"name": {"Ana"}, "intro": {"<b>Potter</b>"}}, "/welcome/network")
-		intentsShows(t, ana.Browser.Do("GET", "/welcome/network", nil), "No network is open")
+		leads("POST", "/welcome", url.Values{"name": {"🏺 Ana"}, "intro": {"<b>Potter</b>"}}, "/welcome/network")
+		intentsShows(t, ana.Browser.Do("GET", "/welcome/network", nil), "No network is open", "Start a network", "organisers see your email")
 		ana.Browser.Do("POST", "/welcome/join", url.Values{"link": {"wrong"}}).Want(404)
 		leads("POST", "/welcome/join", url.Values{"link": {s.URL + "/l/" + code}}, "/welcome/intent")
 
@@ -173,7 +173,7 @@ func TestTheWelcomeShowsWhatIsKnownAndCanBeSkipped(t *testing.T) {
 		intentsShows(t, ana.Browser.Do("GET", "/intents", nil), "Your agent is talking with 1 other agent")
 		s.Advance(10 * time.Minute)
 		s.Sweep()
-		intentsShows(t, ana.Browser.Do("GET", "/welcome", nil), "<b>Potter</b>", "1 introduction is waiting")
+		intentsShows(t, ana.Browser.Do("GET", "/welcome", nil), "Welcome, Ana", "<b>Potter</b>", "1 introduction is waiting")
 		intentsShows(t, ana.Browser.Do("GET", "/welcome/intent", nil), "I need piano lessons", "Bo Lindqvist")
 		leads("POST", "/welcome/done", url.Values{}, "/")
 		ana.Browser.Do("GET", "/", nil).Want(200)

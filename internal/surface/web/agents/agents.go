@@ -136,9 +136,8 @@ func create(v *site.Visit) error {
 	return showKey(v, key)
 }
 
-// showKey answers the POST itself, so that the secret is in no address and no cookie.
 func showKey(v *site.Visit, key credential.Issued) error {
-	return v.Show("Your agent's key", keyPage(key, setups(v.Site.Origin, key.Secret)))
+	return v.ShowOnce("Your agent's key", "/agents/"+key.AgentID, keyPage(key, setups(v.Site.Origin, key.Secret)))
 }
 
 func save(v *site.Visit) error {

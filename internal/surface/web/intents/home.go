@@ -8,7 +8,6 @@ import (
 	"parley/internal/core/fault"
 	"parley/internal/discovery/intent"
 	"parley/internal/discovery/opportunity"
-	"parley/internal/discovery/question"
 	"parley/internal/surface/web/site"
 )
 
@@ -34,7 +33,7 @@ func showHome(v *site.Visit) error {
 	all, ownErr := own(v)
 	networks, networksErr := joined(v)
 	drafts, draftsErr := v.Site.Intents.Unconfirmed(v, v.Who)
-	inbox, inboxErr := inboxCount(v)
+	inbox, inboxErr := v.Site.Questions.CountWaiting(v, v.Who)
 	open, _, openErr := v.Site.Opportunities.List(v, v.Who, opportunity.Filter{Statuses: []opportunity.Status{opportunity.Pending}})
 	if err := errors.Join(ownErr, networksErr, draftsErr, inboxErr, openErr); err != nil {
 		return err
@@ -56,13 +55,6 @@ func showHome(v *site.Visit) error {
 		}
 	}
 	return v.Show("Home", homePage(h))
-}
-
-func inboxCount(v *site.Visit) (int, error) {
-	approvals, approvalsErr := v.Site.Gate.Approvals(v, v.Who, false)
-	questions, questionsErr := v.Site.Questions.List(v, v.Who, question.Pending)
-	invitations, invitationsErr := v.Site.Networks.Invitations(v, v.Who)
-	return len(approvals) + len(questions) + len(invitations), errors.Join(approvalsErr, questionsErr, invitationsErr)
 }
 
 // longestText is that of intent.Draft.

@@ -41,7 +41,8 @@ func Mount(s *site.Site) {
 	s.Handle("POST /welcome/join/{network}", s.As("create_network_membership"), join)
 	s.Handle("GET /welcome/intent", site.Member, showFirstIntent)
 	s.Handle("POST /welcome/intent", s.As("create_intent"), proposeFirst)
-	s.Handle("POST /welcome/done", s.As("complete_onboarding"), finishWelcome)
+	s.Handle("POST /welcome/done", s.As("complete_onboarding"), finishWelcome("/"))
+	s.Handle("POST /welcome/organise", s.As("complete_onboarding"), finishWelcome("/networks/new"))
 }
 
 // tracked is an intent, and how far matching has come with it.

@@ -99,9 +99,11 @@ func proposeFirst(v *site.Visit) error {
 	return v.Go(review, notice)
 }
 
-func finishWelcome(v *site.Visit) error {
-	if err := v.Call("complete_onboarding", map[string]any{}, nil); err != nil {
-		return err
+func finishWelcome(next string) func(*site.Visit) error {
+	return func(v *site.Visit) error {
+		if err := v.Call("complete_onboarding", map[string]any{}, nil); err != nil {
+			return err
+		}
+		return v.Go(next, "")
 	}
-	return v.Go("/", "")
 }

@@ -3,6 +3,7 @@ package intents
 import (
 	"strings"
 	"time"
+	"unicode"
 
 	"parley/internal/discovery/intent"
 	"parley/internal/surface/web/ui"
@@ -26,8 +27,12 @@ func sides(read intent.Side) []ui.Option {
 }
 
 func firstName(name string) string {
-	first, _, _ := strings.Cut(strings.TrimSpace(name), " ")
-	return first
+	for word := range strings.FieldsSeq(name) {
+		if strings.ContainsFunc(word, unicode.IsLetter) {
+			return word
+		}
+	}
+	return name
 }
 
 // greeting goes by the hour, unless the time zone is the default and so probably not theirs.

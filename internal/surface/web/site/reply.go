@@ -70,6 +70,13 @@ func (v *Visit) ShowAlone(title string, page templ.Component) error {
 	return v.render(http.StatusOK, ui.Frame{Title: title}, false, page)
 }
 
+// ShowOnce answers a POST with a page that holds a secret, which so stands in no
+// address and no cookie. Reloading it leads to path.
+func (v *Visit) ShowOnce(title, path string, page templ.Component) error {
+	v.R.PostForm.Set(ui.PageField, path)
+	return v.Show(title, page)
+}
+
 var zones sync.Map // loading one unzips it
 
 // Now is the time where the visitor is.
@@ -86,9 +93,10 @@ func (v *Visit) render(status int, frame ui.Frame, navigation bool, page templ.C
 	scene := ui.Scene{URL: v.R.URL, Now: v.Now()}
 	if v.R.Method == http.MethodPost { // so that a redraw asks for the form's page
 		scene.URL, _ = url.ParseRequestURI(cmp.Or(v.formPage(), "/"))
+		frame.Posted = true
 	}
 	if failed, ok := v.Value(failureKey{}).(*refusedForm); ok {
-		scene.Failed, status = &failed.Failure, failed.status
+		scene.Failed, status, frame.Posted = &failed.Failure, failed.status, true
 	}
 	if navigation {
 		frame.Viewer = &ui.Person{ID: v.Me.ID, Name: v.Me.Name, Avatar: v.Me.Avatar}

@@ -52,6 +52,8 @@ type Frame struct {
 	// Notice says what was just done, and Problem why it was not.
 	Notice, Problem string
 	Banner          templ.Component
+	// Posted means that it answers a form, which a reload must not send again.
+	Posted bool
 }
 
 // Link is an entry of the navigation.

@@ -1,12 +1,30 @@
 ;(() => {
   const problem = (form, text) => { form.querySelector(".problem").textContent = text }
 
+  // A page that answers a form takes an address that can be fetched, so Reload and Back never send the form again.
+  const posted = document.getElementById("posted")
+  if (posted) history.replaceState(null, "", posted.dataset.address)
+
+  // The second click of a double click may land on the next page, and on another button.
+  document.addEventListener("click", (event) => {
+    if (event.detail > 1 && event.target.closest("button")?.form) event.preventDefault()
+  }, true)
+
+  // A form is held while it is on its way, but not for good: a download or a stopped request brings no new page.
+  const held = new Set(), longestHold = 8000
+  const release = (form) => { held.delete(form); form.ariaBusy = null }
+  addEventListener("pageshow", ({ persisted }) => persisted && held.forEach(release))
+
   // While capturing, to come before htmx.
   document.addEventListener("submit", (event) => {
-    const question = event.target.dataset.confirm
-    if (question && !confirm(question)) {
+    const form = event.target, question = form.dataset.confirm
+    if (held.has(form) || question && !confirm(question)) {
       event.preventDefault()
       event.stopPropagation()
+    } else if (form.method === "post" && !form.matches("[data-quiet]")) {
+      held.add(form)
+      form.ariaBusy = "true"
+      setTimeout(release, longestHold, form)
     }
   }, true)
 
