@@ -26,6 +26,8 @@ func (a *App) wireModels(ctx context.Context) (err error) {
 	if a.Models, err = model.New(ctx, a.db, backend, a.Model.Budgets, a.Log); err != nil {
 		return err
 	}
+	a.Gate.Add(a.Models.Skills()...)
+	a.Accounts.AddExport("modelUsage", a.Models.Export)
 	a.sweeps = append(a.sweeps, a.Models.Sync)
 	return nil
 }

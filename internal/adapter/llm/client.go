@@ -73,6 +73,11 @@ func New(config Config) *Client {
 
 // Complete asks the model, and tries again where that may help. Its Usage covers every attempt.
 func (c *Client) Complete(ctx context.Context, request model.Request) (model.Reply, error) {
+	reply, err := c.complete(ctx, request)
+	return reply, c.public(err)
+}
+
+func (c *Client) complete(ctx context.Context, request model.Request) (model.Reply, error) {
 	shape, err := newShape(request.Shape)
 	if err != nil {
 		return model.Reply{}, err
@@ -97,11 +102,8 @@ func (c *Client) Complete(ctx context.Context, request model.Request) (model.Rep
 			return model.Reply{Usage: spent}, ctx.Err()
 		}
 		failed, ok := errors.AsType[*failure](err)
-		if !ok {
+		if !ok || !failed.passing || attempt == mostAttempts || failed.wait > longestWait || shown && request.OnReset == nil {
 			return model.Reply{Usage: spent}, err
-		}
-		if !failed.passing || attempt == mostAttempts || failed.wait > longestWait || shown && request.OnReset == nil {
-			return model.Reply{Usage: spent}, failed.fault(c.config.Key)
 		}
 		if shown {
 			request.OnReset()

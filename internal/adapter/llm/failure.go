@@ -39,11 +39,15 @@ var (
 	errFiltered  = &failure{advice: "The model's provider refused this text. Put it another way."}
 )
 
-// fault is the failure as people see it.
-func (f *failure) fault(key Key) error {
+// public turns a failure into a fault that people may see.
+func (c *Client) public(err error) error {
 	const longest = 300
+	f, ok := errors.AsType[*failure](err)
+	if !ok {
+		return err
+	}
 	quote := f.quote
-	if key != "" {
+	if key := c.config.Key; key != "" {
 		quote = strings.ReplaceAll(quote, string(key), redacted)
 	}
 	quote = strings.Join(strings.FieldsFunc(quote, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) }), " ")

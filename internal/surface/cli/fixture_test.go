@@ -34,6 +34,7 @@ func newDesk(t *testing.T) *desk {
 	t.Chdir(t.TempDir())
 	t.Setenv("TMPDIR", d.temporary)
 	t.Setenv("PARLEY_ENCODER", "none")
+	t.Setenv("OPENROUTER_API_KEY", "")
 	d.write("guests.csv", header+ana+ben+cy)
 	return d
 }

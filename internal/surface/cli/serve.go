@@ -41,10 +41,12 @@ func (s *serveRun) commonFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&s.encoder, "encoder", app.DefaultEncoder, "the sentence encoder's `NAME`, or "+app.NoEncoder+" for keywords only")
 	flags.StringVar(&s.modelDir, "model-dir", "", "keep the encoder in `DIR` (default: parley/models in your cache folder)")
 	assistantFlags(flags, &s.config)
+	modelFlags(flags, &s.config.Model)
 }
 
-func serveCommand() *cobra.Command {
-	var s serveRun
+func serveCommand() *cobra.Command { return new(serveRun).command() }
+
+func (s *serveRun) command() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "serve",
 		Short:   "Run the server, for people and their agents",
@@ -83,6 +85,9 @@ func (s *serveRun) check() error {
 	if err := checkAssistant(&s.config.Assistant); err != nil {
 		return err
 	}
+	if err := tidyModel(&s.config.Model); err != nil {
+		return err
+	}
 	if s.s3.URL == "" && s.s3 != (blob.S3Config{}) {
 		return fault.New(fault.Invalid, "the other --s3 flags need --s3-url")
 	}
@@ -113,6 +118,9 @@ func (s *serveRun) run(ctx context.Context, stderr io.Writer, newHandler func(*a
 		return err
 	}
 	if s.config.Messaging, err = s.channels.config(); err != nil {
+		return err
+	}
+	if err := needModelName(s.config.Model); err != nil {
 		return err
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.address)
@@ -155,6 +163,7 @@ func (s *serveRun) run(ctx context.Context, stderr io.Writer, newHandler func(*a
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(listener) }()
 	say(stderr, "Parley is serving at http://%s. Agents connect to %s/mcp.", listener.Addr(), parley.Origin)
+	say(stderr, "%s", describeModel(s.config.Model))
 	select {
 	case err := <-failed:
 		return err
