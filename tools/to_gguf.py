@@ -12,7 +12,25 @@ from huggingface_hub import snapshot_download
 from numpy.typing import NDArray
 
 REPOSITORY = "HuggingFaceTB/SmolLM2-135M-Instruct"
-FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
+FILES = ["config.json", "tokenizer.json", "model.safetensors"]
+
+# The model's own template has no place for tools, and llama-server then drops them without a word.
+TEMPLATE = r"""
+{%- if tools -%}
+  {{- '<|im_start|>system\nYou can call these tools:\n' + (tools | tojson) + '<|im_end|>\n' -}}
+{%- endif -%}
+{%- for message in messages -%}
+  {{- '<|im_start|>' + message.role + '\n' + (message.content or '') -}}
+  {%- for call in message.tool_calls or [] -%}
+    {{- '<tool_call>{"name": "' + call.function.name + '", "arguments": ' -}}
+    {{- (call.function.arguments | tojson) + '}</tool_call>' -}}
+  {%- endfor -%}
+  {{- '<|im_end|>\n' -}}
+{%- endfor -%}
+{%- if add_generation_prompt -%}
+  {{- '<|im_start|>assistant\n' -}}
+{%- endif -%}
+""".strip()
 
 Weights = NDArray[np.float32]
 
@@ -64,7 +82,7 @@ def add_tokenizer(writer: gguf.GGUFWriter, folder: Path) -> None:
     writer.add_token_types([gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens])
     writer.add_token_merges(tokenizer["model"]["merges"])
     writer.add_add_bos_token(False)
-    writer.add_chat_template(read_json(folder / "tokenizer_config.json")["chat_template"])
+    writer.add_chat_template(TEMPLATE)
 
 
 def add_tensors(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -> None:

@@ -139,7 +139,7 @@ func (c *Client) attempt(ctx context.Context, request model.Request) (model.Repl
 		if response.StatusCode != http.StatusOK {
 			return model.Reply{}, c.refusal(response)
 		}
-		if err = answer.read(response); err == nil {
+		if err = answer.read(response.Body); err == nil {
 			// Only a body that was read to its end leaves the connection open.
 			silence.Reset(100 * time.Millisecond)
 			_, _ = io.Copy(io.Discard, response.Body)

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"net/http"
 	"strings"
 
 	"parley/internal/core/model"
@@ -56,15 +55,16 @@ type draft struct {
 	usage                         model.Usage
 }
 
-func (d *draft) read(response *http.Response) error {
-	limited := &io.LimitedReader{R: response.Body, N: mostStreamBytes}
+func (d *draft) read(response io.Reader) error {
+	limited := &io.LimitedReader{R: response, N: mostStreamBytes}
 	body := bufio.NewReader(limited)
 	var err error
-	if start, _ := body.Peek(1); string(start) == "<" {
+	switch firstMark(body) { // surer than the Content-Type
+	case '<':
 		return errForeign
-	} else if string(start) == "{" || strings.Contains(response.Header.Get("Content-Type"), "application/json") && string(start) != "d" {
+	case '{':
 		err = d.readWhole(body)
-	} else {
+	default:
 		err = d.readEvents(body)
 	}
 	switch {
@@ -78,6 +78,20 @@ func (d *draft) read(response *http.Response) error {
 		return errFiltered
 	}
 	return nil
+}
+
+// firstMark drops leading white space, and returns the byte that will be read next.
+func firstMark(body *bufio.Reader) byte {
+	for {
+		next, err := body.Peek(1)
+		if err != nil {
+			return 0
+		}
+		if next[0] > ' ' {
+			return next[0]
+		}
+		_, _ = body.Discard(1) // it is in the buffer
+	}
 }
 
 func (d *draft) readWhole(body io.Reader) error {
