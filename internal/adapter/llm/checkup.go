@@ -44,9 +44,7 @@ func (c *Client) checkAccess(ctx context.Context, report checkup.Report) bool {
 	}
 	pieces := 0
 	if c.config.Model != "" {
-		request := ask("Count from one to twenty in words.")
-		request.OnText, request.OnReset = func(string) { pieces++ }, func() { pieces = 0 }
-		_, err = c.complete(ctx, request)
+		pieces, err = c.firstPieces(ctx)
 	}
 	if statusOf(err) == http.StatusNotFound && names == nil {
 		report.Fail("model server", "%s: %v", c.config.URL, c.public(err))
@@ -77,11 +75,28 @@ func (c *Client) checkAccess(ctx context.Context, report checkup.Report) bool {
 		report.OK("model name", "The server has %s.", c.config.Model)
 	}
 	if pieces > 1 {
-		report.OK("streaming", "An answer came in %d pieces.", pieces)
+		report.OK("streaming", "An answer came in pieces.")
 	} else {
 		report.Warn("streaming", "An answer did not come in pieces, so people wait for the whole of each. Turn streaming on in the server or its proxy.")
 	}
 	return true
+}
+
+// firstPieces hangs up once an answer is seen to stream, since a model on a CPU may take minutes to end it.
+func (c *Client) firstPieces(ctx context.Context) (pieces int, err error) {
+	ctx, hangUp := context.WithCancel(ctx)
+	defer hangUp()
+	request := ask("Count from one to twenty in words.")
+	request.OnReset = func() { pieces = 0 }
+	request.OnText = func(string) {
+		if pieces++; pieces > 1 {
+			hangUp()
+		}
+	}
+	if _, err = c.complete(ctx, request); pieces > 1 {
+		return pieces, nil
+	}
+	return pieces, err
 }
 
 func (c *Client) listModels(ctx context.Context) (names []string, err error) {
