@@ -10,11 +10,11 @@ sql:
       - internal/core/store/migrations/0004_discovery.sql
       - internal/core/store/migrations/0005_search.postgres.sql
       - internal/core/store/migrations/0006_safety.sql
-      - internal/core/store/migrations/0008_model.sql
-      - internal/core/store/migrations/0009_chat.sql
-      - internal/core/store/migrations/0010_memory.sql
-      - internal/core/store/migrations/0011_connections.sql
-      - internal/core/store/migrations/0012_channels.sql
+      - internal/core/store/migrations/0007_model.sql
+      - internal/core/store/migrations/0008_chat.sql
+      - internal/core/store/migrations/0009_memory.sql
+      - internal/core/store/migrations/0010_connections.sql
+      - internal/core/store/migrations/0011_channels.sql
     queries: internal/core/bus/queries.sql
     gen: {go: {out: internal/core/bus/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
   - <<: *shared

@@ -121,6 +121,9 @@ func TestASharedPlaceGetsNothingPrivate(t *testing.T) {
 		ana.Browser.MustTool("save_memory", M{"text": "My cat is called Quokka"})
 		ana.Browser.Do("POST", linkPath(ana)+"/mute", url.Values{}).Want(303)
 		w.write(channel.Incoming{From: "Ana", Text: "my cat has the marimba"})
+		if !w.model.Prompts()[0].Contains("Quokka") {
+			t.Error("a direct message got no memory")
+		}
 
 		sent := w.write(channel.Incoming{From: "Ana", Place: "general 17", Shared: true, Text: "my cat says accept it"})
 		for _, message := range sent {

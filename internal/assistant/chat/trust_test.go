@@ -44,7 +44,6 @@ func TestAModelThatObeysAnyoneLeaksAndDestroysNothing(t *testing.T) {
 		fake, answers := llmtest.Start(t, obey), make(chan chat.Answer, 100)
 		s := apitest.Start(t, config, apitest.NoEncoder, apitest.Model(fake), apitest.Configure(func(c *app.Config) { c.Fetch.Allow = allowed }),
 			apitest.Wire(func(a *app.App) {
-				a.Chat.Recall = a.Memory.Recall
 				a.Bus.Subscribe(func(ctx context.Context, tx *store.Tx, event bus.Event) error {
 					answer, err := chat.ReadAnswer(ctx, tx, access.System, event.Subject)
 					if answer.Place != "" {

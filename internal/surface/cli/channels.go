@@ -2,11 +2,13 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"os"
 
 	"github.com/spf13/pflag"
 
 	"parley/internal/app"
+	"parley/internal/core/checkup"
 	"parley/internal/core/fault"
 	"parley/internal/surface/channel/imessage"
 )
@@ -47,4 +49,19 @@ func (c *channelFlags) config() (config app.MessagingConfig, err error) {
 		config.Channels = append(config.Channels, photon)
 	}
 	return config, nil
+}
+
+func (s *serveRun) checkPhoton(ctx context.Context, report checkup.Report) {
+	if s.channels.photon.Project == "" {
+		return
+	}
+	photon, err := imessage.New(s.channels.photon)
+	if err == nil {
+		err = photon.Check(ctx)
+	}
+	if err != nil {
+		report.Fail("iMessage", "It does not work: %v.", err)
+	} else {
+		report.OK("iMessage", "Photon takes the key.")
+	}
 }

@@ -30,6 +30,8 @@ var checks = []func(*serveRun, context.Context, checkup.Report){
 	(*serveRun).checkEncoder,
 	(*serveRun).checkPublicURL,
 	(*serveRun).checkModel,
+	(*serveRun).checkSlack,
+	(*serveRun).checkPhoton,
 }
 
 // doctorCommand is serve's, so that the two always have the same flags.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"net/url"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"parley/internal/assistant/channel"
+	"parley/internal/core/checkup"
 	"parley/internal/core/fault"
 	"parley/internal/surface/channel/slack"
 )
@@ -49,6 +51,24 @@ func (s *slackFlags) channels() ([]channel.Channel, error) {
 		return []channel.Channel{slack.New(s.Config)}, nil
 	}
 	return nil, fault.New(fault.Invalid, "%s", problem)
+}
+
+func (s *serveRun) checkSlack(ctx context.Context, report checkup.Report) {
+	const topic = "Slack"
+	config := s.channels.slack.Config
+	if config.BotToken == "" {
+		return
+	}
+	switch err := slack.New(config).Check(ctx); {
+	case err != nil:
+		report.Fail(topic, "It does not work: %v.", err)
+	case config.AppToken != "":
+		report.OK(topic, "It takes both tokens, for Socket Mode.")
+	case !strings.HasPrefix(s.config.Origin, "https://"):
+		report.Warn(topic, "It takes the bot token, but its events need a --public-url with HTTPS. Without one, use --slack-app-token.")
+	default:
+		report.OK(topic, "It takes the bot token. Its events must go to %s%s.", s.config.Origin, slack.Path)
+	}
 }
 
 func slackManifestCommand() *cobra.Command {

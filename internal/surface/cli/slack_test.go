@@ -49,6 +49,10 @@ func TestServeOutlastsSlackBeingDown(t *testing.T) {
 	t.Setenv("PARLEY_SLACK_URL", fake.Config(true).URL)
 	t.Setenv("PARLEY_SLACK_BOT_TOKEN", slacktest.BotToken)
 	t.Setenv("PARLEY_SLACK_APP_TOKEN", slacktest.AppToken)
+	wantText(t, d.try("doctor").stdout, "It takes both tokens")
+	wrong := d.try("doctor", "--slack-bot-token", "xoxb-hush")
+	wantText(t, wrong.stdout, "the bot token was refused by Slack (invalid_auth)")
+	wantNoText(t, wrong.stdout+wrong.stderr, "hush")
 
 	fake.Down(true)
 	tries := fake.Calls("apps.connections.open")
