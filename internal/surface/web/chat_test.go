@@ -84,7 +84,7 @@ func TestChatStreamsInTheBrowser(t *testing.T) {
 	s := start(t, apitest.NoEncoder, apitest.Model(fake))
 	c := introductionsEnrol(s, "")
 	opportunity = strings.TrimPrefix(c.page, "/o/")
-	tab := webtest.Open(s, c.ana).Go("/agent").Miss("no language model")
+	tab := webtest.Open(s, c.ana).Go("/agent").See("0% of today’s allowance").Miss("no language model")
 	tab.Press("Who should I meet?").See("Looking at your introductions").See("One person stands out")
 	tab.Fill("Message", "Say yes to him").Enter().See("Accept the introduction to Bo Lindqvist").See("yours to approve")
 	tab.Press("Approve").See("Now it is Bo’s move").See("Approved").Miss("Stop")
@@ -106,5 +106,5 @@ func TestChatStreamsInTheBrowser(t *testing.T) {
 		t.Errorf("after a stop, the text so far is shown %d times", got)
 	}
 	c.ana.Browser.Do("POST", "/agent", url.Values{"text": {"What can you tell me about Bo?"}}).Want(303)
-	tab.Press("All chats").See("tell me about Bo").Check("agent")
+	tab.Press("All chats").See("% of today’s allowance").Miss("0% of").Check("agent")
 }
