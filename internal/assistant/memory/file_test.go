@@ -49,6 +49,7 @@ func TestImportReadsFilesAsPeopleSaveThem(t *testing.T) {
 		{"", "**Never suggest:**\n• meat\n\nI have been looking for a studio near the river for a year, and\nwould share one.\n-5 is my limit",
 			"Never suggest: meat|I have been looking for a studio near the river for a year, and would share one.|-5 is my limit", ""},
 		{"", "Tools\n-----\nVim\nC#", "Tools: Vim|Tools: C#", ""},
+		{"log.txt", "\x1b[1;32m- Tea\x1b[0m", "Tea", ""},
 		{"a.json", `["Tea", " ", null, "Jazz"]`, "Tea|Jazz", ""},
 		{"a.json", `{"memories":[{"id":1,"Content":"Tea"},{"memory":"Jazz"},{"key":"City","value":"Porto"}]}`, "Tea|Jazz|City: Porto", ""},
 		{"a.jsonl", `{"name":"Inês","observations":["is a dentist"]}` + "\n" + `{"text":"Tea"}`, "Inês: is a dentist|Tea", ""},

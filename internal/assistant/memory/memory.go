@@ -5,6 +5,7 @@ package memory
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -219,7 +220,11 @@ func (s *Service) tidy(text string) (string, error) {
 	return text, store.CheckText("A memory", text)
 }
 
+// colour is the code that a terminal's output brings along when it is saved.
+var colour = regexp.MustCompile(`\x1b\[[\d;]*m`)
+
 func oneLine(text string) string {
+	text = colour.ReplaceAllString(text, "")
 	gap := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) || r == '\uFEFF' || r == '\u200B' }
 	return norm.NFC.String(strings.Join(strings.FieldsFunc(text, gap), " "))
 }
