@@ -87,11 +87,11 @@ func (s *step) awaiting(made chat.Call) string {
 	var decision struct{ OpportunityID, Status string }
 	if _ = json.Unmarshal([]byte(made.Arguments), &decision); decision.OpportunityID != "" { // they were written here
 		waiting, _, _ := s.introductions() // without it, the approval still names them
-		for _, one := range withIDs(waiting, []string{decision.OpportunityID}) {
+		if found := withIDs(waiting, []string{decision.OpportunityID}); len(found) > 0 {
 			if decision.Status == "rejected" {
-				return "To pass on **" + escape(one.name) + "**, I need your approval."
+				return "To pass on **" + escape(found[0].name) + "**, I need your approval."
 			}
-			return "To accept the introduction to **" + escape(one.name) + "**, I need your approval."
+			return "To accept the introduction to **" + escape(found[0].name) + "**, I need your approval."
 		}
 	}
 	return "That needs your approval first."

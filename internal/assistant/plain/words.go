@@ -109,5 +109,4 @@ var (
 	negations   = setOf("not never")
 	questioning = setOf("what who whom which when where why how whether is are do does did will would should")
 	indefinite  = setOf("a an some someone somebody anyone anybody people")
-	pronouns    = setOf("it that this them him her one")
 )
