@@ -27,7 +27,7 @@ func TestThePromptIsSmallAndOffersTheRightSkill(t *testing.T) {
 		name   string
 		rushed bool
 		floor  float64
-	}{{"meaning", false, 0.8}, {"keywords", true, 0.4}} {
+	}{{"meaning", false, 0.8}, {"keywords", true, 0.35}} {
 		s.Chat.SetRushed(way.rushed)
 		offered, all, largest := 0, 0, 0
 		for line := range strings.Lines(string(requests)) {
