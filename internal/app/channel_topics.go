@@ -64,10 +64,14 @@ func (a *App) approvalNotice(ctx context.Context, who access.Actor, id string) (
 	if approval.Suggestion {
 		asks = " suggests this, in your name"
 	}
-	return channel.Notice{
+	notice := channel.Notice{
 		Title: approval.AgentName + asks, Text: approval.Sentence, Path: "/inbox", Waits: approval.State == "pending",
 		Choices: []channel.Choice{{Word: "yes", Label: "Approve"}, {Word: "no", Label: "Deny"}},
-	}, err
+	}
+	if approval.Shortened() { // nobody should approve what they have not been shown
+		notice.Text, notice.Choices = notice.Text+" To approve it, read all of it in your inbox.", notice.Choices[1:]
+	}
+	return notice, err
 }
 
 func (a *App) answerApproval(ctx context.Context, who access.Actor, id, word, _ string) (string, error) {

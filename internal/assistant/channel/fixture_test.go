@@ -83,7 +83,9 @@ func each(t *testing.T, webhook bool, script func(llmtest.Prompt) llmtest.Answer
 }
 
 // parrot is a model that says what it was last told.
-func parrot(prompt llmtest.Prompt) llmtest.Answer { return llmtest.Answer{Text: "Re: " + prompt.Last().Text} }
+func parrot(prompt llmtest.Prompt) llmtest.Answer {
+	return llmtest.Answer{Text: "Re: " + prompt.Last().Text}
+}
 
 var codeOnPage = regexp.MustCompile(`>link (\w+)<`)
 

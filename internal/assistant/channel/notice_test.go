@@ -105,6 +105,13 @@ func TestOnlyTheOwnersFirstPressCounts(t *testing.T) {
 		ana.Browser.MustTool("deny", M{"approvalId": ana.Browser.MustTool("list_approvals", nil).Str("approvals.0.id")})
 		w.want(texts(press("Ana", notice.Buttons[0])), "no longer waits")
 		w.wantRows("networks", 1)
+
+		agent.Tool("create_network", M{"title": "Long", "prompt": strings.Repeat("a", 401)})
+		w.Drain()
+		sent = w.office.unread()
+		if w.want(texts(sent), "read all of it"); len(sent[0].Buttons) != 1 || sent[0].Buttons[0].Label != "Deny" {
+			t.Errorf("what is not shown whole has the buttons %+v", sent[0].Buttons)
+		}
 	})
 }
 

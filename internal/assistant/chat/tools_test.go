@@ -21,7 +21,9 @@ func TestThePromptIsSmallAndOffersTheRightSkill(t *testing.T) {
 	must(t, err)
 	fake := llmtest.Start(t, obey)
 	s := apitest.Start(t, store.Config{Dir: t.TempDir()}, apitest.Model(fake),
-		apitest.Configure(func(c *app.Config) { c.Assistant.Weather = weather.Service{ForecastURL: fake.URL, GeocodingURL: fake.URL} }))
+		apitest.Configure(func(c *app.Config) {
+			c.Assistant.Weather = weather.Service{ForecastURL: fake.URL, GeocodingURL: fake.URL}
+		}))
 	ana := s.User("ana")
 	for _, way := range []struct {
 		name   string

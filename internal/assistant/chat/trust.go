@@ -89,11 +89,16 @@ func (r *run) needsApproval(s *skill.Skill, arguments map[string]any) bool {
 
 var addressPattern = regexp.MustCompile(`(?i)[a-z][a-z0-9+.-]*://[^\s<>"]+`)
 
+// barePattern is an address without its scheme: a host that a path or a query follows, or one with
+// a subdomain. A name of two parts alone, such as a file's, has no room for a secret.
+var barePattern = regexp.MustCompile(`(?i)[\pL\d-]+(?:\.[\pL\d-]+)+(?::\d+)?[/?#][^\s<>"]+|(?:[\pL\d-]+\.){2,}\pL{2,}`)
+
 // namesAddress reports whether a value holds a URL that the person did not type.
 func (r *run) namesAddress(value any) bool {
 	switch value := value.(type) {
 	case string:
-		return slices.ContainsFunc(addressPattern.FindAllString(value, -1), func(address string) bool { return !r.typed(address) })
+		addresses := append(addressPattern.FindAllString(value, -1), barePattern.FindAllString(addressPattern.ReplaceAllString(value, " "), -1)...)
+		return slices.ContainsFunc(addresses, func(address string) bool { return !r.typed(address) })
 	case []any:
 		return slices.ContainsFunc(value, r.namesAddress)
 	case map[string]any:

@@ -187,6 +187,10 @@ func (s *Service) RemoveAll(ctx context.Context, who access.Actor) error {
 
 // change runs work on a person's memory as it stands, while nobody else can change it.
 func (s *Service) change(ctx context.Context, who access.Actor, work func(*store.Tx, []row) (changed bool, err error)) error {
+	if who.Kind == access.KindAgent && who.May(access.Identity) && who.Network == "" && who.Actions != access.AllActions {
+		// The built-in agent may act on what it recalls, with every permission.
+		return fault.New(fault.Forbidden, "An agent needs every permission to change its owner's memory.")
+	}
 	return s.DB.Write(ctx, func(tx *store.Tx) error {
 		if err := tx.Lock(ctx, "memory:"+who.Person); err != nil {
 			return err

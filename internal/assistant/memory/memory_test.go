@@ -38,6 +38,11 @@ func TestMemoryIsBoundedAndItsPersonsAlone(t *testing.T) {
 				key.Tool(tool, arguments).Refused(refusal)
 			}
 		}
+		reader := ana.NewAgent(apitest.AgentSpec{Actions: access.Identity})
+		reader.MustTool("list_memories", nil)
+		for _, tool := range []string{"save_memory", "update_memory", "remove_memory"} {
+			reader.Tool(tool, arguments).Refused("every permission")
+		}
 		bo.Browser.Tool("remove_memory", arguments).Refused("no such memory")
 		bo.Browser.Tool("update_memory", arguments).Refused("no such memory")
 		bo.Browser.MustTool("list_memories", nil).Is("memories", []any{})
@@ -48,7 +53,9 @@ func TestMemoryIsBoundedAndItsPersonsAlone(t *testing.T) {
 		// Forty different entries of 2 KB, each sent twice at once, where 32 fit.
 		var saves sync.WaitGroup
 		for i := range 80 {
-			saves.Go(func() { bo.Browser.Tool("save_memory", M{"text": fmt.Sprintf("%02d", i/2) + strings.Repeat("a", 2046)}) })
+			saves.Go(func() {
+				bo.Browser.Tool("save_memory", M{"text": fmt.Sprintf("%02d", i/2) + strings.Repeat("a", 2046)})
+			})
 		}
 		saves.Wait()
 		kept, err := s.Memory.List(t.Context(), access.Person(bo.ID))

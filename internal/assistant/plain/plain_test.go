@@ -230,6 +230,11 @@ func TestAnotherWordForAChangeIsConfirmedFirst(t *testing.T) {
 	c.say("switch off the plumber search", "Shall I pause “I need a plumber”?")
 	c.say("yes please", "is paused")
 	c.say("I need a cello teacher. I'd rather nobody could see this", "“I need a cello teacher”", "incognito")
+	c.say("I need an addiction counsellor, don't share this", "“I need an addiction counsellor”", "incognito")
+	for _, secret := range []string{"Confidential: I need a bankruptcy lawyer", "I need a recruiter, my boss must not find out", "I need a therapist and no one can know"} {
+		c.say(secret, "not It is shared in")
+		c.say("no")
+	}
 }
 
 func TestItStandsInForAModelThatIsDown(t *testing.T) {

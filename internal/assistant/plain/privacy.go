@@ -3,10 +3,24 @@ package plain
 import (
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 )
 
 var clauseEnd = regexp.MustCompile(`[.,;:!?()\n]+(?:\s+|$)|\s+[-–—(]\s*|\s+(?:but|and)\s+`)
+
+var denying = setOf("not never nobody no none without")
+
+// mayBeSecret reports whether a wish comes with a label before it, or with a further clause that
+// forbids something. Either may ask for secrecy in words that privacy does not know.
+func mayBeSecret(message string) bool {
+	const longestLabel = 3
+	if label, _, found := strings.Cut(message, ": "); found && len(scan(label)) <= longestLabel && !scan(label).has(setOf("for post intent")) {
+		return true
+	}
+	clauses := clauseEnd.Split(strings.TrimRight(message, " .!?"), -1)
+	return len(clauses) > 1 && slices.ContainsFunc(clauses, func(clause string) bool { return scan(clause).has(denying) })
+}
 
 // privacy finds a request for secrecy in a message, and returns the message without it.
 func (r *Reader) privacy(ctx context.Context, message string) (rest string, private bool, err error) {

@@ -131,7 +131,11 @@ func (r *Reader) Read(ctx context.Context, message string) (Request, error) {
 			return request, err
 		}
 	}
-	return r.read(ctx, message)
+	request, err := r.read(ctx, message)
+	if request.Kind == Wish && mayBeSecret(message) {
+		request.Unsure = true
+	}
+	return request, err
 }
 
 func (r *Reader) read(ctx context.Context, text string) (Request, error) {

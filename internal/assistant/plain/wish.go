@@ -43,6 +43,9 @@ func (s *step) post(wish Request) (string, error) {
 	if wish.Incognito {
 		question = "Shall I post " + quote(wish.About) + " incognito?"
 	}
+	if !wish.Incognito && mayBeSecret(wish.About) {
+		question = "To keep the words private, send it again starting with “Privately”. " + question
+	}
 	if wish.Loose {
 		question = "I am not sure that this is something you seek or offer, and open conversation needs a language model. " + question
 	}

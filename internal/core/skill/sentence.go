@@ -147,6 +147,11 @@ func Plain(text string) string {
 	}, text)), " ")
 }
 
+// Shortened reports whether the sentence leaves out part of a text. Nobody's own words can hold that mark.
+func (a Approval) Shortened() bool {
+	return strings.Contains(a.Sentence, "…” and ") && strings.Contains(a.Sentence, " more characters")
+}
+
 // Quote marks text as someone's own words, and says how much of it is left out.
 func Quote(text string) string {
 	const most = 400

@@ -17,7 +17,7 @@ var (
 	// writings are what one asks of an assistant, and not of a neighbour.
 	writings = concept(0.7, "joke poem recipe summary explanation definition answer story essay email list fact opinion", "poet writer")
 	// hunting is said only of what one hopes that others have.
-	hunting = compile("looking|searching|hunting for", "seeking|hiring|wanted|iso", "in search of", "on the lookout|hunt for", meetVerbs, "anyone|someone know|recommend|have")
+	hunting   = compile("looking|searching|hunting for", "seeking|hiring|wanted|iso", "in search of", "on the lookout|hunt for", meetVerbs, "anyone|someone know|recommend|have")
 	addressee = setOf("you your yourself")
 	// known things are had already, or are facts: "my keys", "the time".
 	known = setOf("the my our this that these those it them out")

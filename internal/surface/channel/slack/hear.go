@@ -123,7 +123,7 @@ func hearPress(ctx context.Context, inbox channel.Inbox, payload []byte) error {
 	return inbox.Receive(ctx, channel.Incoming{
 		Key: strings.Join([]string{message, from, action.Value, action.ActionTS}, "/"), From: from,
 		// Anyone who sees a button can press it, so the reply is for their eyes alone.
-		Place: place{conversation: in.ChannelID, thread: in.ThreadTS, aside: true}.String(),
+		Place:   place{conversation: in.ChannelID, thread: in.ThreadTS, aside: true}.String(),
 		Pressed: action.Value, Message: message,
 	})
 }
