@@ -16,6 +16,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"parley/internal/core/model"
 )
 
@@ -55,6 +57,7 @@ type Config struct {
 type Client struct {
 	config Config
 	http   *http.Client
+	tools  *lru.Cache[[3]string, []byte]
 	// What this server has refused once is not sent to it again.
 	noMaxTokens, noResponseFormat atomic.Bool
 }
@@ -68,7 +71,8 @@ func New(config Config) *Client {
 	transport.DisableCompression = true // a compressor holds pieces back
 	// A redirect would turn the POST into a GET, or take people's words elsewhere.
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Client{config: config, http: &http.Client{Transport: transport, CheckRedirect: stay}}
+	tools, _ := lru.New[[3]string, []byte](1024) // it fails only on a size below 1
+	return &Client{config: config, tools: tools, http: &http.Client{Transport: transport, CheckRedirect: stay}}
 }
 
 // Complete asks the model, and tries again where that may help. Its Usage covers every attempt.

@@ -1,8 +1,10 @@
 package llm
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"parley/internal/core/model"
 )
@@ -48,16 +50,13 @@ func (c *Client) encode(request model.Request) ([]byte, error) {
 		}
 		body[name] = request.MaxTokens
 	}
-	var tools []object
+	var tools [][]byte
 	for _, tool := range request.Tools {
-		schema, err := portable(tool.Schema)
+		encoded, err := c.encodeTool(tool)
 		if err != nil {
 			return nil, fmt.Errorf("the schema of %s: %w", tool.Name, err)
 		}
-		tools = append(tools, object{"type": "function", "function": object{"name": tool.Name, "description": tool.Description, "parameters": schema}})
-	}
-	if tools != nil {
-		body["tools"] = tools
+		tools = append(tools, encoded)
 	}
 	if shape := request.Shape; shape != nil && !c.noResponseFormat.Load() {
 		schema, err := portable(shape.Schema)
@@ -69,7 +68,29 @@ func (c *Client) encode(request model.Request) ([]byte, error) {
 			body["provider"] = object{"require_parameters": true}
 		}
 	}
-	return json.Marshal(body)
+	encoded, err := json.Marshal(body)
+	if err != nil || tools == nil {
+		return encoded, err
+	}
+	// Joined by hand, since Marshal would scan every tool again.
+	return slices.Concat(encoded[:len(encoded)-1], []byte(`,"tools":[`), bytes.Join(tools, []byte(",")), []byte("]}")), nil
+}
+
+// encodeTool remembers its work: tools are most of a request, and the same few recur.
+func (c *Client) encodeTool(tool model.Tool) ([]byte, error) {
+	key := [3]string{tool.Name, tool.Description, string(tool.Schema)}
+	if known, ok := c.tools.Get(key); ok {
+		return known, nil
+	}
+	schema, err := portable(tool.Schema)
+	if err != nil {
+		return nil, err
+	}
+	encoded, err := json.Marshal(object{"type": "function", "function": object{"name": tool.Name, "description": tool.Description, "parameters": schema}})
+	if err == nil {
+		c.tools.Add(key, encoded)
+	}
+	return encoded, err
 }
 
 func encodeMessage(message model.Message) sentMessage {

@@ -53,6 +53,7 @@ type Querier interface {
 type DB struct {
 	writer   *sql.DB
 	readers  *sql.DB
+	reading  Querier
 	listener *pgxpool.Pool // PostgreSQL only
 	clock    func() time.Time
 }
@@ -114,6 +115,7 @@ func (db *DB) openSQLite(ctx context.Context, config Config) error {
 	}
 	db.readers.SetMaxOpenConns(8)
 	db.readers.SetMaxIdleConns(8)
+	db.reading = &readers{DB: db.readers}
 	return nil
 }
 
@@ -126,7 +128,7 @@ func (db *DB) openPostgres(ctx context.Context, config Config) error {
 	db.writer = stdlib.OpenDB(*settings)
 	db.writer.SetMaxOpenConns(16)
 	db.writer.SetMaxIdleConns(16)
-	db.readers = db.writer
+	db.readers, db.reading = db.writer, db.writer
 	if err := db.writer.PingContext(ctx); err != nil {
 		return fmt.Errorf("reach PostgreSQL: %w", err)
 	}
@@ -141,7 +143,7 @@ func (db *DB) Now() int64 { return db.clock().UnixMilli() }
 func (db *DB) Postgres() bool { return db.listener != nil }
 
 // Read returns a Querier for reading outside any transaction.
-func (db *DB) Read() Querier { return db.readers }
+func (db *DB) Read() Querier { return db.reading }
 
 // JobDriver connects River to this database.
 func (db *DB) JobDriver() riverdriver.Driver[*sql.Tx] {
