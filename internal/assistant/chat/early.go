@@ -86,6 +86,7 @@ func (s *Service) startEarly(ctx context.Context, who access.Actor, thread query
 	if !s.hasModel() || s.DB.Postgres() { // there another node may get the job
 		return 0
 	}
+	ctx = context.WithoutCancel(ctx) // or each query would start goroutines to watch it
 	r := &run{Service: s, thread: thread, row: query.ChatTurn{ID: said.Turn}, who: actingAs(who), room: s.Limits.Context}
 	if thread.Version > 0 {
 		ahead, err := query.New(s.DB.Read()).ListUnfinished(ctx, thread.ID)
@@ -104,7 +105,7 @@ func (s *Service) startEarly(ctx context.Context, who access.Actor, thread query
 		return 0
 	}
 	call := &early{version: thread.Version + 1, from: r, done: make(chan struct{})}
-	ctx, call.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	ctx, call.cancel = context.WithCancel(ctx)
 	if !s.running.addEarly(said.Turn, call) {
 		call.cancel()
 		return 0
@@ -114,7 +115,7 @@ func (s *Service) startEarly(ctx context.Context, who access.Actor, thread query
 		call.reply, call.err = r.complete(ctx, request)
 	}()
 	if r.rushed {
-		return 100 * time.Millisecond
+		return 150 * time.Millisecond
 	}
 	return 0
 }

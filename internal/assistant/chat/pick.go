@@ -8,6 +8,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"time"
 	"unicode"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -29,6 +31,7 @@ type picker struct {
 	// calm runs out in a rush of messages. Encoding each would then hold up all
 	// their first tokens, so keywords alone pick.
 	calm    *rate.Limiter
+	arrived atomic.Int64
 	asked   map[string][]string
 	lines   *lru.Cache[[2]string, *profile]
 	vectors *lru.Cache[string, []float32]
@@ -51,6 +54,17 @@ func (p *picker) start(encoder Encoder) {
 		name, ways, _ := strings.Cut(strings.TrimSpace(line), ": ")
 		p.asked[name] = strings.Split(ways, "; ")
 	}
+}
+
+// rushed reports whether a message is one of many. It waits a moment, so that the first of them can tell too.
+func (p *picker) rushed() bool {
+	const moment, crowd = 3 * time.Millisecond, 3
+	mine := p.arrived.Add(1)
+	if !p.calm.Allow() {
+		return true
+	}
+	time.Sleep(moment)
+	return p.arrived.Load() >= mine+crowd
 }
 
 func (p *picker) schema(s *skill.Skill) json.RawMessage {

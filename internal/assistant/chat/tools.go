@@ -42,7 +42,7 @@ func (r *run) tools(ctx context.Context) ([]model.Tool, error) {
 		return nil, err
 	}
 	if r.picked == nil {
-		r.rushed = !r.picker.calm.Allow()
+		r.rushed = r.picker.rushed()
 		if r.picked, err = r.picker.pick(ctx, usable, r.subject(), !r.rushed); err != nil {
 			return nil, err
 		}

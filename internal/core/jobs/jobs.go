@@ -77,10 +77,12 @@ func (k *Kind[T]) Add(tx *store.Tx, item T) { store.Gather(tx, k, item, k.insert
 
 func (k *Kind[T]) insert(ctx context.Context, tx *store.Tx, items []T) error {
 	options := &river.InsertOpts{Queue: k.spec.Lane, Priority: k.spec.Priority}
+	var all []river.InsertManyParams
 	for part := range slices.Chunk(items, k.spec.Batch) {
-		if _, err := k.queue.client.InsertTx(ctx, tx.SQL(), batch[T]{k.spec.Name, part}, options); err != nil {
-			return fmt.Errorf("queue %s: %w", k.spec.Name, err)
-		}
+		all = append(all, river.InsertManyParams{Args: batch[T]{k.spec.Name, part}, InsertOpts: options})
+	}
+	if _, err := k.queue.client.InsertManyTx(ctx, tx.SQL(), all); err != nil {
+		return fmt.Errorf("queue %s: %w", k.spec.Name, err)
 	}
 	return nil
 }

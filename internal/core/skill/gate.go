@@ -34,6 +34,7 @@ type Gate struct {
 	Ran func(context.Context, Ran)
 
 	skills map[string]*Skill
+	sorted []*Skill
 	namers map[string]Namer
 }
 
@@ -48,12 +49,11 @@ func (g *Gate) Add(skills ...*Skill) {
 		}
 		g.skills[s.Name] = s
 	}
+	g.sorted = slices.SortedFunc(maps.Values(g.skills), func(a, b *Skill) int { return cmp.Compare(a.Name, b.Name) })
 }
 
 // Skills returns every skill, by name.
-func (g *Gate) Skills() []*Skill {
-	return slices.SortedFunc(maps.Values(g.skills), func(a, b *Skill) int { return cmp.Compare(a.Name, b.Name) })
-}
+func (g *Gate) Skills() []*Skill { return slices.Clone(g.sorted) }
 
 // Skill returns the skill of that name, or nil.
 func (g *Gate) Skill(name string) *Skill { return g.skills[name] }

@@ -14,12 +14,12 @@ import (
 // by position and not by name, since names change and two people may share one.
 const (
 	quoted = `(“.*?”|a private \w+)`
-	help   = `.+? asks: ` + quoted + `\. .+?(?:'s bio says: ` + quoted + `|(?: \(` + quoted + `\))? offers: ` + quoted + `)\.`
+	help   = `.+? asks: ` + quoted + `\. [^“”]+?(?:'s bio says: ` + quoted + `|(?: \(` + quoted + `\))? offers: ` + quoted + `)\.`
 )
 
 var (
 	helpReason    = regexp.MustCompile(`^` + help + `(?: In return, ` + help + `)?$`)
-	companyReason = regexp.MustCompile(`^Both want company\. .+?: ` + quoted + `\. .+?: ` + quoted + `\.$`)
+	companyReason = regexp.MustCompile(`^Both want company\. .+?: ` + quoted + `\. [^“”]+?: ` + quoted + `\.$`)
 )
 
 // point is what one of the two people wrote, as a part of a reason.
