@@ -115,7 +115,7 @@ func (a *API) internalRoutes() {
 // bySecret is the option for a route whose caller is the operator, known by the internal secret alone.
 func (a *API) bySecret(operation *huma.Operation) {
 	// Digests have one length, so the time taken does not give the secret's away either.
-	want := []byte(store.HashSecret(string(a.Messaging.InternalSecret)))
+	want := []byte(store.HashSecret(a.Messaging.InternalSecret))
 	operation.Security = []map[string][]string{{"session": {}}}
 	operation.Middlewares = huma.Middlewares{func(c huma.Context, next func(huma.Context)) {
 		r, w := humago.Unwrap(c)
