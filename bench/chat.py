@@ -13,7 +13,6 @@ import socket
 import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 from common import WORK, binary
 from serving import Json, Server, serving
@@ -84,11 +83,6 @@ async def at_once(port: int, requests: list[bytes], ending: bytes) -> list[float
     return await asyncio.wait_for(asyncio.gather(*asked), PATIENCE)
 
 
-def cpu_seconds(pid: int) -> float:
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
 def measure(server: Server, model_port: int, chats: int, rounds: int) -> tuple[list[float], list[float], float]:
     with ThreadPoolExecutor(2) as pool:
         keys = list(pool.map(lambda i: server.new_key(f"person{i}", "--key", "cli"), range(chats)))
@@ -106,13 +100,13 @@ def measure(server: Server, model_port: int, chats: int, rounds: int) -> tuple[l
             at_once(model_port, [request("/v1/chat/completions", "", p) for p in prompts], b"[DONE]")
         )
         messages = [request("/api/chat/stream", key, {"message": text}) for key, text in zip(keys, texts, strict=True)]
-        before = cpu_seconds(server.pid)
+        before = server.cpu_seconds()
         relayed = asyncio.run(at_once(int(server.url.rpartition(":")[2]), messages, b'"type":"done"'))
         time.sleep(1)
         if turn > 0:  # the first round opens connections and fills caches
             direct += straight
             through += relayed
-            cpu += cpu_seconds(server.pid) - before
+            cpu += server.cpu_seconds() - before
     return direct, through, cpu / len(through)
 
 

@@ -4,11 +4,9 @@ The baseline is ONNX Runtime embedding one 32-token sentence on one core. Linux 
 """
 
 import argparse
-import os
 import shutil
 import statistics
 import time
-from pathlib import Path
 
 import numpy
 import onnxruntime  # type: ignore[import-untyped]
@@ -54,11 +52,6 @@ def introduce(server: Server, key: str, network: str, wish: str) -> float | None
     return None
 
 
-def cpu_seconds(pid: int) -> float:
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--members", type=int, default=10000)
@@ -76,9 +69,9 @@ def main() -> None:
         server.call(admin, "PUT", f"/api/networks/{network}", {"joinPolicy": "anyone"})
         keys = [server.new_key(f"newcomer{i}", "--key", "cli") for i in range(len(wishes))]
         results = [introduce(server, key, network, wish) for key, wish in zip(keys, wishes, strict=True)]
-        before = cpu_seconds(server.pid)
+        before = server.cpu_seconds()
         time.sleep(30)
-        idle = (cpu_seconds(server.pid) - before) / 30
+        idle = (server.cpu_seconds() - before) / 30
         for key, wish, seconds in zip(keys, wishes, results, strict=True):
             if seconds is None:
                 print("Introduced late:" if introduced(server, key) else "Fits nobody:", wish)

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import re
 import subprocess
 import urllib.request
@@ -25,6 +26,11 @@ class Server:
     def new_key(self, name: str, *flags: str) -> str:
         command = [self.program, "admin", "create-user", "--data", self.data, "--email", f"{name}@example.org", "--name", name]
         return str(json.loads(subprocess.run([*map(str, command), *flags], capture_output=True, check=True).stdout)["apiKey"])
+
+    def cpu_seconds(self) -> float:
+        """Linux only."""
+        fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
     def call(self, key: str, method: str, path: str, body: Json | None = None) -> Json:
         data = None if body is None else json.dumps(body).encode()
