@@ -109,8 +109,8 @@ func TestOnlyTheOwnersFirstPressCounts(t *testing.T) {
 		agent.Tool("create_network", M{"title": "Long", "prompt": strings.Repeat("a", 401)})
 		w.Drain()
 		sent = w.office.unread()
-		if w.want(texts(sent), "read all of it"); len(sent[0].Buttons) != 1 || sent[0].Buttons[0].Label != "Deny" {
-			t.Errorf("what is not shown whole has the buttons %+v", sent[0].Buttons)
+		if last := sent[len(sent)-1]; !strings.Contains(strings.Join(texts(sent), " "), "read all of it") || len(last.Buttons) != 1 || last.Buttons[0].Label != "Deny" {
+			t.Errorf("what is not shown whole came as %+v", sent)
 		}
 	})
 }

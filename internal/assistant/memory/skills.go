@@ -17,8 +17,8 @@ func (s *Service) Skills() []*skill.Skill {
 			MemoryID string `json:"memoryId" maxLength:"100" doc:"From list_memories"`
 		}
 		edit struct {
-			target
-			content
+			MemoryID string `json:"memoryId" maxLength:"100" doc:"From list_memories"`
+			Text     string `json:"text" doc:"What it should say instead"`
 		}
 		search struct {
 			Query string `json:"query,omitempty" maxLength:"4000" doc:"Keep only what these words may mean, the best first"`
