@@ -14,7 +14,7 @@ import (
 	"github.com/a-h/templ"
 )
 
-//go:generate go -C ../../../../tools tool templ generate -path .. -include-version=false
+//go:generate go -C ../../../../tools tool templ generate -path ../internal/surface/web -include-version=false
 
 // Scene is what every component may know of the request that it is drawn for.
 type Scene struct {
