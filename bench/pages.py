@@ -1,6 +1,6 @@
 """Times the web app's main pages in a large community against a small one, and weighs a first load.
 
-Both servers run at once and are asked in turn, so that they share whatever else the machine does.
+Both servers run at once and are asked in turn, so that they share whatever else the machine does. Linux only.
 """
 
 import argparse
@@ -46,6 +46,14 @@ def sign_in(server: Server, email: str, *flags: str) -> Visitor:
     return Visitor(server, server.call("", "POST", "/api/auth/sign-in", {"email": email, "password": PASSWORD})["token"])
 
 
+def settle(server: Server) -> None:
+    """Claiming an account changes its profile, and matching anew would be timed with the first pages."""
+    used = -1.0
+    while server.cpu_seconds() - used > 0.2:
+        used = server.cpu_seconds()
+        time.sleep(2)
+
+
 def community(size: int, stack: contextlib.ExitStack) -> dict[str, tuple[Visitor, str]]:
     """Serves a matched roster in which two people have met, and returns who opens each page at which path."""
     data, roster, pairs = WORK / f"pages{size}", WORK / f"pages{size}.csv", WORK / f"pages{size}-pairs.csv"
@@ -61,6 +69,7 @@ def community(size: int, stack: contextlib.ExitStack) -> dict[str, tuple[Visitor
     met = next(row for row in found if row["counterpart"]["id"] == other_id)
     for person in (member, other):
         answer = server.call(person.token, "POST", f"/api/opportunities/{met['opportunityId']}/start-chat")
+    settle(server)
     ids = {
         "network": met["networkId"],
         "intent": met["intentId"],
