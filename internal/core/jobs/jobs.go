@@ -96,7 +96,7 @@ func (q *Queue) Connect() (err error) {
 		MaxAttempts:          attempts,
 		RetryPolicy:          backoff{},
 		FetchCooldown:        5 * time.Millisecond,
-		FetchPollInterval:    time.Second,
+		FetchPollInterval:    2 * time.Second, // only retries wait for it, and each lane pays for it while idle
 		JobTimeout:           timeout,
 		RescueStuckJobsAfter: timeout + time.Minute,
 	})

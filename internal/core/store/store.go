@@ -51,16 +51,17 @@ type Querier interface {
 
 // DB is an open, migrated database.
 type DB struct {
-	writer   *sql.DB
-	readers  *sql.DB
-	reading  Querier
-	listener *pgxpool.Pool // PostgreSQL only
-	clock    func() time.Time
+	writer    *sql.DB
+	readers   *sql.DB
+	reading   Querier
+	committed chan struct{}
+	listener  *pgxpool.Pool // PostgreSQL only
+	clock     func() time.Time
 }
 
 // Open opens the database, creating it or bringing its schema up to date.
 func Open(ctx context.Context, config Config) (*DB, error) {
-	db := &DB{clock: config.Clock}
+	db := &DB{clock: config.Clock, committed: make(chan struct{}, 1)}
 	if db.clock == nil {
 		db.clock = time.Now
 	}
@@ -150,7 +151,7 @@ func (db *DB) JobDriver() riverdriver.Driver[*sql.Tx] {
 	if db.Postgres() {
 		return riverdatabasesql.NewWithPgxListener(db.writer, db.listener)
 	}
-	return riversqlite.New(db.writer)
+	return quietDriver{riversqlite.New(db.writer), db}
 }
 
 // Close releases every connection.

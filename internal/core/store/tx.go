@@ -61,6 +61,10 @@ func (db *DB) write(ctx context.Context, change func(*Tx) error) error {
 	if err := begun.Commit(); err != nil {
 		return fmt.Errorf("commit: %w", err)
 	}
+	select {
+	case db.committed <- struct{}{}:
+	default: // the listener has yet to hear of the last one
+	}
 	for _, call := range tx.after {
 		call()
 	}
