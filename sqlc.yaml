@@ -15,6 +15,7 @@ sql:
       - internal/core/store/migrations/0009_memory.sql
       - internal/core/store/migrations/0010_connections.sql
       - internal/core/store/migrations/0011_channels.sql
+      - internal/core/store/migrations/0012_rooms.sql
     queries: internal/core/bus/queries.sql
     gen: {go: {out: internal/core/bus/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
   - <<: *shared
@@ -89,3 +90,6 @@ sql:
   - <<: *shared
     queries: internal/assistant/schedule/queries.sql
     gen: {go: {out: internal/assistant/schedule/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/workspace/room/queries.sql
+    gen: {go: {out: internal/workspace/room/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}

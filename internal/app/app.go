@@ -23,6 +23,7 @@ import (
 	"parley/internal/core/task"
 	"parley/internal/core/throttle"
 	"parley/internal/discovery/local"
+	"parley/internal/workspace/room"
 )
 
 // Config says what to run on. Only Store is needed.
@@ -46,6 +47,7 @@ type Config struct {
 	Model        ModelConfig
 	Messaging    MessagingConfig
 	Connection   ConnectionConfig
+	RoomLimits   room.Limits
 }
 
 // Limits bound what callers may do. Zero means the default.
@@ -79,6 +81,7 @@ type App struct {
 	connections
 	assisting
 	messaging
+	Rooms *room.Service
 
 	db    *store.DB
 	tasks *task.Service
@@ -113,6 +116,7 @@ func Connect(ctx context.Context, config Config) (*App, error) {
 		return nil, err
 	}
 	a := &App{Config: config, db: db, judge: judge, Bus: bus.New(db), Live: &bus.Live{}, Jobs: jobs.New(db, config.Log), stopTending: func() {}}
+	a.Bus.Live = a.Live
 	a.tasks, a.Conversations, a.rules = task.New(a.Bus), conversation.New(db, a.Bus), &acl.Service{Bus: a.Bus}
 	a.Gate = &skill.Gate{DB: db, Bus: a.Bus, Tasks: a.tasks, Calls: throttle.New("calls", config.Limits.CallsPerMinute)}
 	a.Gate.Add(a.Gate.OwnSkills(a.rules)...)
@@ -131,6 +135,7 @@ func Connect(ctx context.Context, config Config) (*App, error) {
 		return nil, errors.Join(err, db.Close())
 	}
 	a.wireChannels()
+	a.wireRooms()
 	if err := a.Jobs.Connect(); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}

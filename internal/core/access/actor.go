@@ -7,6 +7,7 @@ type Kind string
 const (
 	KindPerson Kind = "person"
 	KindAgent  Kind = "agent"
+	KindBureau Kind = "bureau"
 	KindSystem Kind = "system"
 )
 
@@ -30,6 +31,8 @@ type Actor struct {
 	Kind Kind
 	// Person is the user on whose behalf the actor works; empty for the system.
 	Person string
+	// Room takes the place of Person for a bureau, and for an agent that works for a room.
+	Room string
 	// Via is empty within Parley. CredentialID names the session or the key.
 	Via          Credential
 	CredentialID string
@@ -58,6 +61,26 @@ func Person(userID string) Actor {
 // AgentOf returns a user's built-in agent.
 func AgentOf(userID string) Actor {
 	return Actor{ID: "agent:" + userID, Kind: KindAgent, Person: userID, Actions: AllActions, Autonomy: AutoWithinPolicy}
+}
+
+// Bureau returns a bureau as others see it: one actor.
+func Bureau(id string) Actor { return Actor{ID: id, Kind: KindBureau, Room: id} }
+
+// StaffID returns the id of the built-in agent that has a role, such as "secretary".
+func StaffID(role string) string { return "staff:" + role }
+
+// Staff returns a built-in agent at work for a room. It reaches what the room's members all do.
+func Staff(role, roomID string) Actor {
+	return Actor{ID: StaffID(role), Kind: KindAgent, Room: roomID, Autonomy: AutoWithinPolicy}
+}
+
+// Sandboxed reports whether the actor is an agent that reaches nothing outside its sandbox.
+func (a Actor) Sandboxed() bool { return a.Kind == KindAgent && a.Autonomy == FullAutoSandbox }
+
+// Guest reports whether the actor is an agent that reaches only the rooms and documents
+// that it was brought into. One with every permission in every network reaches its owner's.
+func (a Actor) Guest() bool {
+	return a.Kind == KindAgent && a.Person != "" && (a.Actions != AllActions || a.Network != "" || a.Sandboxed())
 }
 
 // ActsFor reports whether the actor may handle what belongs to that user.

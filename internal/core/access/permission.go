@@ -67,12 +67,16 @@ type Need struct {
 	Negotiator bool
 	// Unscoped keeps out an agent that is bound to a network, and BuiltIn every agent with a key.
 	Unscoped, BuiltIn bool
+	// Sandboxed lets in an agent at FullAutoSandbox. Access rules must then guard all that the call touches.
+	Sandboxed bool
 }
 
 var (
 	Public = Need{Public: true}
 	// Anyone is a person or any of their agents.
 	Anyone = Need{Browser: true, CLI: true, Agent: true}
+	// Ruled is Anyone, even from a sandbox, for a call that access rules guard.
+	Ruled = Need{Browser: true, CLI: true, Agent: true, Sandboxed: true}
 	// Human is never an agent, and SignedIn is not even a CLI key.
 	Human    = Need{Browser: true, CLI: true}
 	SignedIn = Need{Browser: true}
@@ -94,6 +98,8 @@ func (n Need) Check(who Actor) error {
 		return fault.New(fault.Forbidden, "This key can only take turns in negotiations.")
 	case who.Kind == KindAgent && !n.Agent:
 		return fault.New(fault.Forbidden, "Only a person can do this, not their agent.")
+	case who.Sandboxed() && !n.Sandboxed:
+		return fault.New(fault.Forbidden, "An agent at FullAutoSandbox reaches nothing outside its sandbox.")
 	case who.Kind == KindAgent && n.Actions != 0 && !who.May(n.Actions):
 		return fault.New(fault.Forbidden, "This agent lacks the permission %s.", strings.Join(n.Actions.Names(), " or "))
 	case who.Kind == KindAgent && n.Unscoped && who.Network != "":
@@ -120,7 +126,7 @@ const (
 	ApproveBeforeExecution
 	// AutoWithinPolicy lets the agent do it within its permissions, scope and access rules.
 	AutoWithinPolicy
-	// FullAutoSandbox is for what may only ever run inside a sandbox.
+	// FullAutoSandbox lets a skill run only inside a sandbox, and keeps an agent inside one.
 	FullAutoSandbox
 )
 

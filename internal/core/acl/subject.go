@@ -3,17 +3,38 @@ package acl
 import (
 	"context"
 	"fmt"
-	"slices"
 
+	"parley/internal/core/access"
 	"parley/internal/core/acl/internal/query"
 	"parley/internal/core/store"
 )
 
 // Of returns the rules whose subject is one person or agent. It checks no permission.
 func Of(ctx context.Context, from store.Querier, subjectID string) ([]Rule, error) {
-	rows, err := query.New(from).RulesOf(ctx, query.RulesOfParams{ActorID: subjectID, PersonID: subjectID})
+	return decode(query.New(from).RulesOf(ctx, subjectID))
+}
+
+// On returns the rules on one object. It checks no permission.
+func On(ctx context.Context, from store.Querier, object Object) ([]Rule, error) {
+	return decode(query.New(from).RulesOn(ctx, string(object)))
+}
+
+// Restricted reports whether any rule denies who the use of anything. If none does, they may use every skill.
+func Restricted(ctx context.Context, from store.Querier, who access.Actor) (bool, error) {
+	denied, err := query.New(from).IsDeniedUse(ctx, query.IsDeniedUseParams{ActorID: who.ID, PersonID: who.Person})
+	if err != nil {
+		return false, fmt.Errorf("read access rules: %w", err)
+	}
+	return denied, nil
+}
+
+func decode(rows []query.AccessRule, err error) ([]Rule, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read access rules: %w", err)
 	}
-	return slices.DeleteFunc(decode(rows), func(rule Rule) bool { return rule.Subject != subjectID }), nil
+	rules := make([]Rule, len(rows))
+	for i, row := range rows {
+		rules[i] = Rule{row.SubjectID, Object(row.Object), Operation(row.Operation), row.Allow}
+	}
+	return rules, nil
 }

@@ -21,6 +21,14 @@ type Type string
 // because the log cannot be erased.
 type Detail map[string]string
 
+// The keys of a Detail that mean the same in every event.
+const (
+	// Object names, as access rules do, what the event is about. Whoever may read that may see the event.
+	Object = "object"
+	// Digest is that of the Text that lies beside the event.
+	Digest = "digest"
+)
+
 // Event is one thing that happened.
 type Event struct {
 	// Seq numbers events in commit order, without gaps. Subscribers see zero.
@@ -69,9 +77,14 @@ type Subscriber func(ctx context.Context, tx *store.Tx, event Event) error
 type Bus struct {
 	db          *store.DB
 	subscribers map[Type][]Subscriber
+	sources     map[Type]Source
+	// Live, if set, tells of each event that has an Object whoever listens under that object's name.
+	Live *Live
 }
 
-func New(db *store.DB) *Bus { return &Bus{db: db, subscribers: map[Type][]Subscriber{}} }
+func New(db *store.DB) *Bus {
+	return &Bus{db: db, subscribers: map[Type][]Subscriber{}, sources: map[Type]Source{}}
+}
 
 // Subscribe adds a subscriber. Call it while wiring, before any Emit.
 func (b *Bus) Subscribe(subscriber Subscriber, types ...Type) {
@@ -91,6 +104,9 @@ func (b *Bus) Emit(ctx context.Context, tx *store.Tx, who access.Actor, kind Typ
 		event.ChainID = store.NewID()
 	}
 	store.Gather(tx, b, event, appendEvents)
+	if object := detail[Object]; object != "" && b.Live != nil {
+		b.Live.Tell(tx, event, object)
+	}
 
 	cause := Cause{event.ChainID, event.ID}
 	for _, subscriber := range b.subscribers[kind] {

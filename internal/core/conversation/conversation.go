@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 
 	"parley/internal/core/access"
 	"parley/internal/core/bus"
@@ -31,8 +32,10 @@ type Part struct {
 type Message struct {
 	ID       string
 	SenderID string
-	Parts    []Part
-	At       int64
+	// Parts is empty once the message is erased.
+	Parts   []Part
+	At      int64
+	Ordinal int64
 }
 
 // Service opens conversations and carries their messages.
@@ -41,7 +44,10 @@ type Service struct {
 	bus *bus.Bus
 }
 
-func New(db *store.DB, events *bus.Bus) *Service { return &Service{db, events} }
+func New(db *store.DB, events *bus.Bus) *Service {
+	events.Keeps(TextOf, MessagePosted)
+	return &Service{db, events}
+}
 
 // Open starts a conversation among members.
 func (s *Service) Open(ctx context.Context, tx *store.Tx, who access.Actor, kind string, members ...access.Actor) (string, error) {
@@ -83,38 +89,58 @@ func (s *Service) post(ctx context.Context, tx *store.Tx, who access.Actor, memb
 	if len(parts) == 0 {
 		return none, fault.New(fault.Invalid, "A message needs at least one part.")
 	}
-	encoded, err := json.Marshal(parts)
-	if err != nil {
-		return none, err
-	}
-	queries := query.New(tx)
-	ordinal, err := queries.NextOrdinal(ctx, query.NextOrdinalParams{ID: id, ActorID: member})
+	ordinal, err := query.New(tx).NextOrdinal(ctx, query.NextOrdinalParams{ID: id, ActorID: member})
 	if errors.Is(err, sql.ErrNoRows) {
 		return none, fault.New(fault.NotFound, "There is no such conversation.")
 	} else if err != nil {
 		return none, fmt.Errorf("number message: %w", err)
 	}
-	messageID := store.NewID()
-	err = queries.InsertMessage(ctx, query.InsertMessageParams{
-		ConversationID: id, Ordinal: ordinal, ID: messageID, SenderID: sender, Parts: string(encoded), CreatedAt: tx.Now,
+	message, detail, err := insert(ctx, tx, id, ordinal, sender, "", parts)
+	if err == nil {
+		_, err = s.bus.Emit(ctx, tx, who, MessagePosted, id, detail)
+	}
+	return message, err
+}
+
+// Append adds a message for a service that keeps the members itself. That service then
+// emits an event of its own, with the conversation as its subject and at least this detail.
+func Append(ctx context.Context, tx *store.Tx, who access.Actor, id string, parts ...Part) (Message, bus.Detail, error) {
+	ordinal, err := query.New(tx).NextOrdinal(ctx, query.NextOrdinalParams{ID: id, Anyone: true})
+	if err != nil {
+		return Message{}, nil, fmt.Errorf("number message: %w", err)
+	}
+	return insert(ctx, tx, id, ordinal, who.ID, who.Person, parts)
+}
+
+func insert(ctx context.Context, tx *store.Tx, id string, ordinal int64, sender, author string, parts []Part) (Message, bus.Detail, error) {
+	encoded, err := json.Marshal(parts)
+	if err != nil {
+		return Message{}, nil, err
+	}
+	message, text := Message{store.NewID(), sender, parts, tx.Now, ordinal}, textOf(bus.NewSalt(), string(encoded))
+	err = query.New(tx).InsertMessage(ctx, query.InsertMessageParams{
+		ConversationID: id, Ordinal: ordinal, ID: message.ID, SenderID: sender, AuthorID: author,
+		Parts: text.Data, Salt: text.Salt, CreatedAt: tx.Now,
 	})
 	if err != nil {
-		return none, fmt.Errorf("post message: %w", err)
+		return Message{}, nil, fmt.Errorf("post message: %w", err)
 	}
-	_, err = s.bus.Emit(ctx, tx, who, MessagePosted, id, bus.Detail{"message": messageID})
-	return Message{messageID, sender, parts, tx.Now}, err
+	return message, bus.Detail{"message": message.ID, "ordinal": strconv.FormatInt(ordinal, 10), bus.Digest: text.Digest()}, nil
 }
 
 // Messages returns each conversation's messages, oldest first. It leaves out
 // conversations of which who is no member.
 func (s *Service) Messages(ctx context.Context, who access.Actor, ids ...string) (map[string][]Message, error) {
-	rows, err := query.New(s.db.Read()).ListMessages(ctx, query.ListMessagesParams{
+	return byConversation(query.New(s.db.Read()).ListMessages(ctx, query.ListMessagesParams{
 		Ids: store.List(ids), Everything: who == access.System, ActorID: who.ID,
-	})
+	}))
+}
+
+func byConversation(rows []query.Message, err error) (map[string][]Message, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read messages: %w", err)
 	}
-	messages := make(map[string][]Message, len(ids))
+	messages := map[string][]Message{}
 	for _, row := range rows {
 		message, err := messageOf(row)
 		if err != nil {

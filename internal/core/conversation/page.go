@@ -87,7 +87,7 @@ func find(ctx context.Context, from store.Querier, id, messageID string) (query.
 }
 
 func messageOf(row query.Message) (Message, error) {
-	message := Message{ID: row.ID, SenderID: row.SenderID, At: row.CreatedAt}
+	message := Message{ID: row.ID, SenderID: row.SenderID, At: row.CreatedAt, Ordinal: row.Ordinal}
 	if err := json.Unmarshal([]byte(row.Parts), &message.Parts); err != nil {
 		return message, fmt.Errorf("read message %s: %w", row.ID, err)
 	}

@@ -7,11 +7,12 @@ INSERT INTO conversation_members (conversation_id, actor_id) VALUES ($1, $2);
 -- name: NextOrdinal :one
 UPDATE conversations SET message_count = message_count + 1
 WHERE id = @id
-  AND EXISTS (SELECT 1 FROM conversation_members WHERE conversation_id = @id AND actor_id = @actor_id)
+  AND (CAST(@anyone AS BOOLEAN) OR EXISTS (SELECT 1 FROM conversation_members WHERE conversation_id = @id AND actor_id = @actor_id))
 RETURNING message_count;
 
 -- name: InsertMessage :exec
-INSERT INTO messages (conversation_id, ordinal, id, sender_id, parts, created_at) VALUES ($1, $2, $3, $4, $5, $6);
+INSERT INTO messages (conversation_id, ordinal, id, sender_id, author_id, parts, salt, created_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8);
 
 -- name: ListMessages :many
 SELECT m.* FROM messages m
@@ -38,3 +39,12 @@ DELETE FROM conversations WHERE id = $1;
 -- name: MarkRead :execrows
 UPDATE conversation_members SET read_ordinal = @ordinal
 WHERE conversation_id = @id AND actor_id = @actor_id AND read_ordinal < @ordinal;
+
+-- name: GetText :one
+SELECT salt, parts FROM messages WHERE conversation_id = $1 AND ordinal = $2;
+
+-- name: ListWritten :many
+SELECT * FROM messages WHERE author_id = $1 AND author_id <> '' ORDER BY conversation_id, ordinal;
+
+-- name: EraseWritten :exec
+UPDATE messages SET parts = '[]', salt = '', author_id = '' WHERE author_id = $1 AND author_id <> '';

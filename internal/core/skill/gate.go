@@ -122,6 +122,11 @@ func (g *Gate) Call(ctx context.Context, who access.Actor, name string, argument
 	if err := g.Admit(ctx, who, s.Definition); err != nil {
 		return nil, err
 	}
+	return g.Run(ctx, who, s, arguments)
+}
+
+// Run is the rest of Call, for a caller who has been admitted.
+func (g *Gate) Run(ctx context.Context, who access.Actor, s *Skill, arguments map[string]any) (any, error) {
 	if arguments == nil {
 		arguments = map[string]any{}
 	}
@@ -159,7 +164,7 @@ func Invoke[Out any](ctx context.Context, g *Gate, who access.Actor, name string
 // run is the gate's last step: it holds a call to its place in a chain, and an
 // agent to its autonomy. use, if set, uses up the call's approval.
 func (g *Gate) run(ctx context.Context, who access.Actor, s *Skill, in any, use func(context.Context, *store.Tx) error) (any, error) {
-	if s.Autonomy == access.FullAutoSandbox {
+	if s.Autonomy == access.FullAutoSandbox && !who.Sandboxed() {
 		return nil, fault.New(fault.Forbidden, "%s runs only inside a sandbox.", s.Name)
 	}
 	if len(s.AllowedAfter) > 0 {

@@ -67,7 +67,7 @@ func approve(c *apitest.Client, id string) *apitest.Reply {
 func TestTheLowerOfTheSkillsAndTheAgentsAutonomyHolds(t *testing.T) {
 	each(t, func(_ *testing.T, s *apitest.Server) {
 		ana, rings := s.User("ana"), 0
-		for own := access.ManualOnly; own <= access.FullAutoSandbox; own++ {
+		for own := access.ManualOnly; own <= access.AutoWithinPolicy; own++ {
 			agent := ana.NewAgent(apitest.AgentSpec{Autonomy: own})
 			agent.MustTool("read_own_agent", nil)
 			agent.Tool("FullAutoSandbox", nil).Refused("sandbox")
@@ -88,6 +88,7 @@ func TestTheLowerOfTheSkillsAndTheAgentsAutonomyHolds(t *testing.T) {
 				rings++
 			}
 		}
+		ana.NewAgent(apitest.AgentSpec{Autonomy: access.FullAutoSandbox}).Tool("AutoWithinPolicy", nil).Refused("nothing outside its sandbox")
 		ana.Browser.MustTool("ManualOnly", nil)
 		ana.Browser.Tool("FullAutoSandbox", nil).Refused("sandbox")
 		ana.NewAgent(apitest.AgentSpec{Actions: access.Identity}).Tool(guarded, nil).Refused("manage:intents").Is("approval", nil)

@@ -40,6 +40,8 @@ type Skill struct {
 	Definition
 	// Input is a JSON Schema, from the input type's huma tags.
 	Input *huma.Schema
+	// Output is the type of its result, or nil if that is not known.
+	Output reflect.Type
 
 	registry huma.Registry
 	decode   func([]byte) (any, error)
@@ -54,7 +56,7 @@ type Noter interface{ ApprovalNote() map[string]any }
 func Define[In, Out any](definition Definition, run func(context.Context, access.Actor, In) (Out, error)) *Skill {
 	registry := huma.NewMapRegistry("#/$defs/", huma.DefaultSchemaNamer)
 	return &Skill{
-		Definition: definition, registry: registry,
+		Definition: definition, registry: registry, Output: reflect.TypeFor[Out](),
 		Input: inline(registry, huma.SchemaFromType(registry, reflect.TypeFor[In]())),
 		decode: func(arguments []byte) (any, error) {
 			var in In

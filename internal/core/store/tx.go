@@ -36,6 +36,15 @@ func (db *DB) Write(ctx context.Context, change func(*Tx) error) error {
 	return err
 }
 
+// Returning is Write for a change that has a result.
+func Returning[T any](ctx context.Context, db *DB, change func(*Tx) (T, error)) (result T, err error) {
+	err = db.Write(ctx, func(tx *Tx) error {
+		result, err = change(tx)
+		return err
+	})
+	return result, err
+}
+
 func (db *DB) write(ctx context.Context, change func(*Tx) error) error {
 	begun, err := db.writer.BeginTx(ctx, nil)
 	if err != nil {

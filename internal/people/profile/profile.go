@@ -89,7 +89,7 @@ func (s *Service) Card(ctx context.Context, who access.Actor, userID string) (Ca
 
 // shown returns the record of someone whom who knows, with only the premises that hold now.
 func (s *Service) shown(ctx context.Context, who access.Actor, userID string) (record, error) {
-	if known, err := s.knows(ctx, who, userID); err != nil {
+	if known, err := s.Knows(ctx, s.DB.Read(), who, userID); err != nil {
 		return record{}, err
 	} else if !known {
 		return record{}, errNoPerson
@@ -99,16 +99,17 @@ func (s *Service) shown(ctx context.Context, who access.Actor, userID string) (r
 	return r, err
 }
 
-func (s *Service) knows(ctx context.Context, who access.Actor, userID string) (bool, error) {
+// Knows reports whether who's person shares a network with another, or was introduced to them.
+func (s *Service) Knows(ctx context.Context, from store.Querier, who access.Actor, userID string) (bool, error) {
 	if who.ActsFor(userID) {
 		return true, nil
 	}
-	shares, err := network.Shares(ctx, s.DB.Read(), who, userID)
+	shares, err := network.Shares(ctx, from, who, userID)
 	// An acquaintance may come from any network, so a scoped agent has none.
 	if err != nil || shares || who.Network != "" || s.Acquainted == nil {
 		return shares, err
 	}
-	return s.Acquainted(ctx, s.DB.Read(), who.Person, userID)
+	return s.Acquainted(ctx, from, who.Person, userID)
 }
 
 // Edit is a change to one's own profile. What is left out stays as it is.

@@ -73,6 +73,7 @@ func New(parley *app.App, version string) *API {
 	a.streamRoutes()
 	a.userRoutes()
 	a.chatRoutes()
+	a.roomRoutes()
 	a.internalRoutes()
 
 	return a

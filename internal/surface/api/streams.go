@@ -11,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"parley/internal/core/access"
+	"parley/internal/core/acl"
 	"parley/internal/core/bus"
 	"parley/internal/core/conversation"
 	"parley/internal/core/fault"
@@ -119,26 +120,60 @@ func (a *API) tellNotification(ctx context.Context, who access.Actor, event bus.
 	return nil, nil
 }
 
-// stream adds a route of server-sent events.
+// stream adds a route of a person's server-sent events.
 func (a *API) stream(pattern, summary string, guard skill.Definition, tell teller) {
 	route(a, pattern, summary, guard, func(_ context.Context, who access.Actor, _ *struct{}) (*huma.StreamResponse, error) {
-		return &huma.StreamResponse{Body: func(c huma.Context) {
-			r, w := humago.Unwrap(c)
-			if err := a.follow(w, r, who.Person, guard, tell); err != nil {
-				_ = wire.Refuse(r.Context(), a.Log, err) // for the log: the status has gone out
-			}
-		}}, nil
-	}, func(operation *huma.Operation) {
-		operation.Responses = map[string]*huma.Response{"200": {
-			Description: "Server-sent events", Content: map[string]*huma.MediaType{"text/event-stream": {}},
-		}}
-	})
+		return a.following(who.Person, guard, tell), nil
+	}, streaming)
 }
 
-// follow sends a person's events until the client leaves, or may no longer listen.
-func (a *API) follow(w http.ResponseWriter, r *http.Request, personID string, guard skill.Definition, tell teller) error {
+// streamObject adds a route of the events about one object. find returns it while who may read it.
+func (a *API) streamObject(pattern, summary string, guard skill.Definition, find func(context.Context, access.Actor, string) (acl.Object, error)) {
+	type (
+		objectID struct {
+			ID string `path:"id"`
+		}
+		objectEvent struct {
+			Type      bus.Type   `json:"type"`
+			ID        string     `json:"id"`
+			ChainID   string     `json:"chainId"`
+			ActorID   string     `json:"actorId"`
+			SubjectID string     `json:"subjectId"`
+			Detail    bus.Detail `json:"detail"`
+		}
+	)
+	route(a, pattern, summary, guard, func(ctx context.Context, who access.Actor, in *objectID) (*huma.StreamResponse, error) {
+		object, err := find(ctx, who, in.ID)
+		return a.following(string(object), guard, func(ctx context.Context, who access.Actor, event bus.Event) (any, error) {
+			if _, err := find(ctx, who, in.ID); fault.Is(err, fault.NotFound) {
+				return nil, fault.New(fault.Gone, "It is deleted, or no longer open to the listener.")
+			} else if err != nil || event.Type == "" {
+				return nil, err
+			}
+			return objectEvent{event.Type, event.ID, event.ChainID, event.ActorID, event.Subject, event.Detail}, nil
+		}), err
+	}, streaming)
+}
+
+func streaming(operation *huma.Operation) {
+	operation.Responses = map[string]*huma.Response{"200": {
+		Description: "Server-sent events", Content: map[string]*huma.MediaType{"text/event-stream": {}},
+	}}
+}
+
+func (a *API) following(topic string, guard skill.Definition, tell teller) *huma.StreamResponse {
+	return &huma.StreamResponse{Body: func(c huma.Context) {
+		r, w := humago.Unwrap(c)
+		if err := a.follow(w, r, topic, guard, tell); err != nil {
+			_ = wire.Refuse(r.Context(), a.Log, err) // for the log: the status has gone out
+		}
+	}}
+}
+
+// follow sends the events of a person or an object until the client leaves, or may no longer listen.
+func (a *API) follow(w http.ResponseWriter, r *http.Request, topic string, guard skill.Definition, tell teller) error {
 	ctx := r.Context()
-	events, stop := a.Live.Listen(personID)
+	events, stop := a.Live.Listen(topic)
 	defer stop()
 	send, beats := wire.Stream(w), time.Tick(wire.Heartbeat)
 	for line := `data: {"type":"connected"}`; line == "" || send(line); {

@@ -55,8 +55,19 @@ CREATE INDEX approvals_person ON approvals (person_id, state);
 -- An object with no row here lies directly under the workspace.
 CREATE TABLE access_parents (
     object TEXT PRIMARY KEY,
-    parent TEXT NOT NULL
+    parent TEXT NOT NULL,
+    closed BOOLEAN NOT NULL DEFAULT FALSE -- it inherits no rights
 );
+CREATE INDEX access_parents_parent ON access_parents (parent);
+
+-- A rule for a group holds for its members.
+CREATE TABLE access_groups (
+    member_id TEXT NOT NULL,
+    group_id  TEXT NOT NULL,
+    source    TEXT NOT NULL, -- what put them in it
+    PRIMARY KEY (member_id, group_id, source)
+);
+CREATE INDEX access_groups_group ON access_groups (group_id);
 
 CREATE TABLE access_rules (
     subject_id TEXT NOT NULL,
@@ -65,6 +76,8 @@ CREATE TABLE access_rules (
     allow      BOOLEAN NOT NULL,
     PRIMARY KEY (subject_id, object, operation)
 );
+CREATE INDEX access_rules_object ON access_rules (object);
+CREATE INDEX access_rules_denials ON access_rules (subject_id) WHERE NOT allow;
 
 CREATE TABLE conversations (
     id            TEXT PRIMARY KEY,
@@ -85,7 +98,10 @@ CREATE TABLE messages (
     ordinal         BIGINT NOT NULL,
     id              TEXT NOT NULL,
     sender_id       TEXT NOT NULL,
+    author_id       TEXT NOT NULL, -- the person with whose account it is erased, where the conversation outlives them
     parts           TEXT NOT NULL,
+    salt            TEXT NOT NULL, -- of its event's digest; empty once erased
     created_at      BIGINT NOT NULL,
     PRIMARY KEY (conversation_id, ordinal)
 );
+CREATE INDEX messages_author ON messages (author_id) WHERE author_id <> '';

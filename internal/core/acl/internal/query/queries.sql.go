@@ -34,6 +34,53 @@ func (q *Queries) Admins(ctx context.Context) ([]string, error) {
 	return items, nil
 }
 
+const beneath = `-- name: Beneath :many
+WITH RECURSIVE below (object) AS (
+    SELECT r.object FROM access_rules r
+    WHERE r.subject_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))) AND r.allow AND r.operation IN ($2, 'admin')
+    UNION
+    SELECT p.object FROM access_parents p JOIN below b ON p.parent = b.object WHERE NOT p.closed
+)
+SELECT below.object FROM below
+`
+
+type BeneathParams struct {
+	Subjects  string
+	Operation string
+}
+
+func (q *Queries) Beneath(ctx context.Context, arg BeneathParams) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, beneath, arg.Subjects, arg.Operation)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var object string
+		if err := rows.Scan(&object); err != nil {
+			return nil, err
+		}
+		items = append(items, object)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const deletePlace = `-- name: DeletePlace :exec
+DELETE FROM access_parents WHERE object = $1
+`
+
+func (q *Queries) DeletePlace(ctx context.Context, object string) error {
+	_, err := q.db.ExecContext(ctx, deletePlace, object)
+	return err
+}
+
 const deleteRule = `-- name: DeleteRule :exec
 DELETE FROM access_rules WHERE subject_id = $1 AND object = $2 AND operation = $3
 `
@@ -58,28 +105,250 @@ func (q *Queries) DeleteRulesOf(ctx context.Context, subjectID string) error {
 	return err
 }
 
-const getParent = `-- name: GetParent :one
-SELECT parent FROM access_parents WHERE object = $1
+const deleteRulesOfOn = `-- name: DeleteRulesOfOn :exec
+DELETE FROM access_rules WHERE subject_id = $1 AND object = $2
 `
 
-func (q *Queries) GetParent(ctx context.Context, object string) (string, error) {
-	row := q.db.QueryRowContext(ctx, getParent, object)
-	var parent string
-	err := row.Scan(&parent)
-	return parent, err
+type DeleteRulesOfOnParams struct {
+	SubjectID string
+	Object    string
 }
 
-const rulesOf = `-- name: RulesOf :many
-SELECT subject_id, object, operation, allow FROM access_rules WHERE subject_id IN ($1, $2, '*')
+func (q *Queries) DeleteRulesOfOn(ctx context.Context, arg DeleteRulesOfOnParams) error {
+	_, err := q.db.ExecContext(ctx, deleteRulesOfOn, arg.SubjectID, arg.Object)
+	return err
+}
+
+const deleteRulesOn = `-- name: DeleteRulesOn :exec
+DELETE FROM access_rules WHERE object = $1
 `
 
-type RulesOfParams struct {
+func (q *Queries) DeleteRulesOn(ctx context.Context, object string) error {
+	_, err := q.db.ExecContext(ctx, deleteRulesOn, object)
+	return err
+}
+
+const groupsOf = `-- name: GroupsOf :many
+SELECT member_id, group_id FROM access_groups WHERE member_id IN ($1, $2)
+`
+
+type GroupsOfParams struct {
+	ActorID     string
+	PrincipalID string
+}
+
+type GroupsOfRow struct {
+	MemberID string
+	GroupID  string
+}
+
+func (q *Queries) GroupsOf(ctx context.Context, arg GroupsOfParams) ([]GroupsOfRow, error) {
+	rows, err := q.db.QueryContext(ctx, groupsOf, arg.ActorID, arg.PrincipalID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []GroupsOfRow
+	for rows.Next() {
+		var i GroupsOfRow
+		if err := rows.Scan(&i.MemberID, &i.GroupID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const isDeniedUse = `-- name: IsDeniedUse :one
+SELECT EXISTS (SELECT 1 FROM access_rules WHERE subject_id IN ($1, $2, '*') AND NOT allow AND operation = 'use')
+`
+
+type IsDeniedUseParams struct {
 	ActorID  string
 	PersonID string
 }
 
-func (q *Queries) RulesOf(ctx context.Context, arg RulesOfParams) ([]AccessRule, error) {
-	rows, err := q.db.QueryContext(ctx, rulesOf, arg.ActorID, arg.PersonID)
+func (q *Queries) IsDeniedUse(ctx context.Context, arg IsDeniedUseParams) (bool, error) {
+	row := q.db.QueryRowContext(ctx, isDeniedUse, arg.ActorID, arg.PersonID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
+const joinGroup = `-- name: JoinGroup :exec
+INSERT INTO access_groups (member_id, group_id, source) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING
+`
+
+type JoinGroupParams struct {
+	MemberID string
+	GroupID  string
+	Source   string
+}
+
+func (q *Queries) JoinGroup(ctx context.Context, arg JoinGroupParams) error {
+	_, err := q.db.ExecContext(ctx, joinGroup, arg.MemberID, arg.GroupID, arg.Source)
+	return err
+}
+
+const leaveAllGroups = `-- name: LeaveAllGroups :exec
+DELETE FROM access_groups WHERE member_id = $1
+`
+
+func (q *Queries) LeaveAllGroups(ctx context.Context, memberID string) error {
+	_, err := q.db.ExecContext(ctx, leaveAllGroups, memberID)
+	return err
+}
+
+const leaveGroups = `-- name: LeaveGroups :exec
+DELETE FROM access_groups WHERE member_id = $1 AND source = $2
+`
+
+type LeaveGroupsParams struct {
+	MemberID string
+	Source   string
+}
+
+func (q *Queries) LeaveGroups(ctx context.Context, arg LeaveGroupsParams) error {
+	_, err := q.db.ExecContext(ctx, leaveGroups, arg.MemberID, arg.Source)
+	return err
+}
+
+const membersOf = `-- name: MembersOf :many
+SELECT member_id FROM access_groups WHERE group_id = $1
+`
+
+func (q *Queries) MembersOf(ctx context.Context, groupID string) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, membersOf, groupID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var member_id string
+		if err := rows.Scan(&member_id); err != nil {
+			return nil, err
+		}
+		items = append(items, member_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const places = `-- name: Places :many
+SELECT object, parent, closed FROM access_parents WHERE object IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
+`
+
+func (q *Queries) Places(ctx context.Context, objects string) ([]AccessParent, error) {
+	rows, err := q.db.QueryContext(ctx, places, objects)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AccessParent
+	for rows.Next() {
+		var i AccessParent
+		if err := rows.Scan(&i.Object, &i.Parent, &i.Closed); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const rulesAmong = `-- name: RulesAmong :many
+SELECT subject_id, object, operation, allow FROM access_rules WHERE object IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
+`
+
+func (q *Queries) RulesAmong(ctx context.Context, objects string) ([]AccessRule, error) {
+	rows, err := q.db.QueryContext(ctx, rulesAmong, objects)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AccessRule
+	for rows.Next() {
+		var i AccessRule
+		if err := rows.Scan(
+			&i.SubjectID,
+			&i.Object,
+			&i.Operation,
+			&i.Allow,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const rulesAtTop = `-- name: RulesAtTop :many
+SELECT subject_id, object, operation, allow FROM access_rules WHERE subject_id IN ($1, $2, '*') AND object IN ($3, 'workspace')
+`
+
+type RulesAtTopParams struct {
+	ActorID  string
+	PersonID string
+	Object   string
+}
+
+func (q *Queries) RulesAtTop(ctx context.Context, arg RulesAtTopParams) ([]AccessRule, error) {
+	rows, err := q.db.QueryContext(ctx, rulesAtTop, arg.ActorID, arg.PersonID, arg.Object)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AccessRule
+	for rows.Next() {
+		var i AccessRule
+		if err := rows.Scan(
+			&i.SubjectID,
+			&i.Object,
+			&i.Operation,
+			&i.Allow,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const rulesOf = `-- name: RulesOf :many
+SELECT subject_id, object, operation, allow FROM access_rules WHERE subject_id = $1
+`
+
+func (q *Queries) RulesOf(ctx context.Context, subjectID string) ([]AccessRule, error) {
+	rows, err := q.db.QueryContext(ctx, rulesOf, subjectID)
 	if err != nil {
 		return nil, err
 	}
@@ -136,6 +405,20 @@ func (q *Queries) RulesOn(ctx context.Context, object string) ([]AccessRule, err
 		return nil, err
 	}
 	return items, nil
+}
+
+const setClosed = `-- name: SetClosed :exec
+UPDATE access_parents SET closed = $1 WHERE object = $2
+`
+
+type SetClosedParams struct {
+	Closed bool
+	Object string
+}
+
+func (q *Queries) SetClosed(ctx context.Context, arg SetClosedParams) error {
+	_, err := q.db.ExecContext(ctx, setClosed, arg.Closed, arg.Object)
+	return err
 }
 
 const setParent = `-- name: SetParent :exec

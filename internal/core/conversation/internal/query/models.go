@@ -7,6 +7,8 @@ type Message struct {
 	Ordinal        int64
 	ID             string
 	SenderID       string
+	AuthorID       string
 	Parts          string
+	Salt           string
 	CreatedAt      int64
 }

@@ -16,8 +16,17 @@ func (q *Queries) EraseConversation(ctx context.Context, id string) error {
 	return err
 }
 
+const eraseWritten = `-- name: EraseWritten :exec
+UPDATE messages SET parts = '[]', salt = '', author_id = '' WHERE author_id = $1 AND author_id <> ''
+`
+
+func (q *Queries) EraseWritten(ctx context.Context, authorID string) error {
+	_, err := q.db.ExecContext(ctx, eraseWritten, authorID)
+	return err
+}
+
 const getMessage = `-- name: GetMessage :one
-SELECT conversation_id, ordinal, id, sender_id, parts, created_at FROM messages WHERE conversation_id = $1 AND id = $2
+SELECT conversation_id, ordinal, id, sender_id, author_id, parts, salt, created_at FROM messages WHERE conversation_id = $1 AND id = $2
 `
 
 type GetMessageParams struct {
@@ -33,9 +42,32 @@ func (q *Queries) GetMessage(ctx context.Context, arg GetMessageParams) (Message
 		&i.Ordinal,
 		&i.ID,
 		&i.SenderID,
+		&i.AuthorID,
 		&i.Parts,
+		&i.Salt,
 		&i.CreatedAt,
 	)
+	return i, err
+}
+
+const getText = `-- name: GetText :one
+SELECT salt, parts FROM messages WHERE conversation_id = $1 AND ordinal = $2
+`
+
+type GetTextParams struct {
+	ConversationID string
+	Ordinal        int64
+}
+
+type GetTextRow struct {
+	Salt  string
+	Parts string
+}
+
+func (q *Queries) GetText(ctx context.Context, arg GetTextParams) (GetTextRow, error) {
+	row := q.db.QueryRowContext(ctx, getText, arg.ConversationID, arg.Ordinal)
+	var i GetTextRow
+	err := row.Scan(&i.Salt, &i.Parts)
 	return i, err
 }
 
@@ -69,7 +101,8 @@ func (q *Queries) InsertMember(ctx context.Context, arg InsertMemberParams) erro
 }
 
 const insertMessage = `-- name: InsertMessage :exec
-INSERT INTO messages (conversation_id, ordinal, id, sender_id, parts, created_at) VALUES ($1, $2, $3, $4, $5, $6)
+INSERT INTO messages (conversation_id, ordinal, id, sender_id, author_id, parts, salt, created_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 `
 
 type InsertMessageParams struct {
@@ -77,7 +110,9 @@ type InsertMessageParams struct {
 	Ordinal        int64
 	ID             string
 	SenderID       string
+	AuthorID       string
 	Parts          string
+	Salt           string
 	CreatedAt      int64
 }
 
@@ -87,14 +122,16 @@ func (q *Queries) InsertMessage(ctx context.Context, arg InsertMessageParams) er
 		arg.Ordinal,
 		arg.ID,
 		arg.SenderID,
+		arg.AuthorID,
 		arg.Parts,
+		arg.Salt,
 		arg.CreatedAt,
 	)
 	return err
 }
 
 const listBefore = `-- name: ListBefore :many
-SELECT conversation_id, ordinal, id, sender_id, parts, created_at FROM messages WHERE conversation_id = $1 AND ordinal < $2 ORDER BY ordinal DESC LIMIT $3
+SELECT conversation_id, ordinal, id, sender_id, author_id, parts, salt, created_at FROM messages WHERE conversation_id = $1 AND ordinal < $2 ORDER BY ordinal DESC LIMIT $3
 `
 
 type ListBeforeParams struct {
@@ -117,7 +154,9 @@ func (q *Queries) ListBefore(ctx context.Context, arg ListBeforeParams) ([]Messa
 			&i.Ordinal,
 			&i.ID,
 			&i.SenderID,
+			&i.AuthorID,
 			&i.Parts,
+			&i.Salt,
 			&i.CreatedAt,
 		); err != nil {
 			return nil, err
@@ -134,7 +173,7 @@ func (q *Queries) ListBefore(ctx context.Context, arg ListBeforeParams) ([]Messa
 }
 
 const listMessages = `-- name: ListMessages :many
-SELECT m.conversation_id, m.ordinal, m.id, m.sender_id, m.parts, m.created_at FROM messages m
+SELECT m.conversation_id, m.ordinal, m.id, m.sender_id, m.author_id, m.parts, m.salt, m.created_at FROM messages m
 WHERE m.conversation_id IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
   AND (CAST($2 AS BOOLEAN) OR EXISTS (
     SELECT 1 FROM conversation_members c WHERE c.conversation_id = m.conversation_id AND c.actor_id = $3))
@@ -161,7 +200,9 @@ func (q *Queries) ListMessages(ctx context.Context, arg ListMessagesParams) ([]M
 			&i.Ordinal,
 			&i.ID,
 			&i.SenderID,
+			&i.AuthorID,
 			&i.Parts,
+			&i.Salt,
 			&i.CreatedAt,
 		); err != nil {
 			return nil, err
@@ -178,7 +219,7 @@ func (q *Queries) ListMessages(ctx context.Context, arg ListMessagesParams) ([]M
 }
 
 const listSince = `-- name: ListSince :many
-SELECT m.conversation_id, m.ordinal, m.id, m.sender_id, m.parts, m.created_at FROM messages m
+SELECT m.conversation_id, m.ordinal, m.id, m.sender_id, m.author_id, m.parts, m.salt, m.created_at FROM messages m
 WHERE m.conversation_id = $1
   AND m.ordinal >= coalesce((SELECT f.ordinal FROM messages f WHERE f.conversation_id = $1 AND f.id = $2), 0)
 ORDER BY m.ordinal
@@ -203,7 +244,45 @@ func (q *Queries) ListSince(ctx context.Context, arg ListSinceParams) ([]Message
 			&i.Ordinal,
 			&i.ID,
 			&i.SenderID,
+			&i.AuthorID,
 			&i.Parts,
+			&i.Salt,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listWritten = `-- name: ListWritten :many
+SELECT conversation_id, ordinal, id, sender_id, author_id, parts, salt, created_at FROM messages WHERE author_id = $1 AND author_id <> '' ORDER BY conversation_id, ordinal
+`
+
+func (q *Queries) ListWritten(ctx context.Context, authorID string) ([]Message, error) {
+	rows, err := q.db.QueryContext(ctx, listWritten, authorID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Message
+	for rows.Next() {
+		var i Message
+		if err := rows.Scan(
+			&i.ConversationID,
+			&i.Ordinal,
+			&i.ID,
+			&i.SenderID,
+			&i.AuthorID,
+			&i.Parts,
+			&i.Salt,
 			&i.CreatedAt,
 		); err != nil {
 			return nil, err
@@ -241,17 +320,18 @@ func (q *Queries) MarkRead(ctx context.Context, arg MarkReadParams) (int64, erro
 const nextOrdinal = `-- name: NextOrdinal :one
 UPDATE conversations SET message_count = message_count + 1
 WHERE id = $1
-  AND EXISTS (SELECT 1 FROM conversation_members WHERE conversation_id = $1 AND actor_id = $2)
+  AND (CAST($2 AS BOOLEAN) OR EXISTS (SELECT 1 FROM conversation_members WHERE conversation_id = $1 AND actor_id = $3))
 RETURNING message_count
 `
 
 type NextOrdinalParams struct {
 	ID      string
+	Anyone  bool
 	ActorID string
 }
 
 func (q *Queries) NextOrdinal(ctx context.Context, arg NextOrdinalParams) (int64, error) {
-	row := q.db.QueryRowContext(ctx, nextOrdinal, arg.ID, arg.ActorID)
+	row := q.db.QueryRowContext(ctx, nextOrdinal, arg.ID, arg.Anyone, arg.ActorID)
 	var message_count int64
 	err := row.Scan(&message_count)
 	return message_count, err

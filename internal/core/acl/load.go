@@ -1,0 +1,94 @@
+package acl
+
+import (
+	"context"
+	"fmt"
+
+	"parley/internal/core/acl/internal/query"
+	"parley/internal/core/store"
+)
+
+// atTop holds for the objects that every call asks about. They are never placed, no group
+// has rules on them that count, and they may hold a rule for every member of the server.
+func atTop(object Object) bool { return object == Workspace || object.Kind() == "skill" }
+
+// load reads the objects, all that they lie under, and the rules on them.
+func (v *Viewer) load(ctx context.Context, objects []Object) error {
+	var placed []string
+	for _, object := range objects {
+		if !atTop(object) {
+			placed = v.note(placed, object)
+		} else if err := v.loadTop(ctx, object); err != nil {
+			return err
+		}
+	}
+	if len(placed) == 0 {
+		return nil
+	}
+	queries := query.New(v.from)
+	for level := placed; len(level) > 0; {
+		rows, err := queries.Places(ctx, store.List(level))
+		if err != nil {
+			return fmt.Errorf("read the tree of objects: %w", err)
+		}
+		known := len(placed)
+		for _, row := range rows {
+			at := v.nodes[Object(row.Object)]
+			if at.parent, at.closed = Object(row.Parent), row.Closed; at.parent != Workspace {
+				placed = v.note(placed, at.parent)
+			}
+		}
+		level = placed[known:]
+	}
+	rules, err := decode(queries.RulesAmong(ctx, store.List(placed)))
+	if err != nil {
+		return err
+	}
+	for _, rule := range rules {
+		v.nodes[rule.Object].rules = append(v.nodes[rule.Object].rules, rule)
+	}
+	if err := v.loadTop(ctx, Workspace); err != nil {
+		return err
+	}
+	return v.loadGroups(ctx)
+}
+
+// note adds an object to those still to be read, unless it is known.
+func (v *Viewer) note(unread []string, object Object) []string {
+	if v.nodes[object] != nil {
+		return unread
+	}
+	v.nodes[object] = &node{parent: Workspace}
+	return append(unread, string(object))
+}
+
+func (v *Viewer) loadTop(ctx context.Context, object Object) error {
+	if v.nodes[object] != nil {
+		return nil
+	}
+	rules, err := decode(query.New(v.from).RulesAtTop(ctx, query.RulesAtTopParams{ActorID: v.who.ID, PersonID: v.principal, Object: string(object)}))
+	v.nodes[object], v.nodes[Workspace] = &node{parent: Workspace}, &node{}
+	for _, rule := range rules {
+		v.nodes[rule.Object].rules = append(v.nodes[rule.Object].rules, rule)
+	}
+	return err
+}
+
+func (v *Viewer) loadGroups(ctx context.Context) error {
+	if v.groups != nil {
+		return nil
+	}
+	queries := query.New(v.from)
+	rows, err := queries.GroupsOf(ctx, query.GroupsOfParams{ActorID: v.who.ID, PrincipalID: v.principal})
+	if err == nil && v.who.Room != "" {
+		v.members, err = queries.MembersOf(ctx, v.who.Room)
+	}
+	if err != nil {
+		return fmt.Errorf("read groups: %w", err)
+	}
+	v.groups = map[string][]string{}
+	for _, row := range rows {
+		v.groups[row.MemberID] = append(v.groups[row.MemberID], row.GroupID)
+	}
+	return nil
+}
