@@ -1,5 +1,5 @@
 // Package bus is the event log: an append-only record of every change, written
-// in the change's own transaction and linked into chains.
+// in the change's own transaction and linked into chains by hashes.
 package bus
 
 import (
@@ -41,6 +41,8 @@ type Event struct {
 	Subject  string
 	Detail   Detail
 	At       int64
+	// Hash covers the event and, through the one before it, its chain so far. Subscribers see none.
+	Hash string
 }
 
 // Cause is a place in a chain, from which later events follow.
@@ -103,7 +105,7 @@ func (b *Bus) Emit(ctx context.Context, tx *store.Tx, who access.Actor, kind Typ
 	if event.ChainID == "" {
 		event.ChainID = store.NewID()
 	}
-	store.Gather(tx, b, event, appendEvents)
+	store.Gather(tx, b, pending{event, parent.ChainID == ""}, b.append)
 	if object := detail[Object]; object != "" && b.Live != nil {
 		b.Live.Tell(tx, event, object)
 	}
@@ -115,33 +117,6 @@ func (b *Bus) Emit(ctx context.Context, tx *store.Tx, who access.Actor, kind Typ
 		}
 	}
 	return cause, nil
-}
-
-// appendEvents numbers events under a row lock that lasts until the commit. A
-// PostgreSQL sequence would commit out of order, and a cursor would skip events.
-func appendEvents(ctx context.Context, tx *store.Tx, events []Event) error {
-	queries := query.New(tx)
-	last, err := queries.ReserveSeqs(ctx, int64(len(events)))
-	if err != nil {
-		return fmt.Errorf("number events: %w", err)
-	}
-	for i, event := range events {
-		detail := []byte("{}")
-		if len(event.Detail) > 0 {
-			if detail, err = json.Marshal(event.Detail); err != nil {
-				return err
-			}
-		}
-		err := queries.InsertEvent(ctx, query.InsertEventParams{
-			Seq: last - int64(len(events)-1-i), ID: event.ID, ChainID: event.ChainID, ParentID: event.ParentID,
-			Type: string(event.Type), ActorID: event.ActorID, SubjectID: event.Subject,
-			Detail: string(detail), CreatedAt: event.At,
-		})
-		if err != nil {
-			return fmt.Errorf("write event %s: %w", event.Type, err)
-		}
-	}
-	return nil
 }
 
 // Follows reports whether the chain of ctx holds an event of one of the types.
@@ -179,7 +154,7 @@ func decode(rows []query.Event, err error) ([]Event, error) {
 	for i, row := range rows {
 		events[i] = Event{
 			Seq: row.Seq, ID: row.ID, ChainID: row.ChainID, ParentID: row.ParentID,
-			Type: Type(row.Type), ActorID: row.ActorID, Subject: row.SubjectID, At: row.CreatedAt,
+			Type: Type(row.Type), ActorID: row.ActorID, Subject: row.SubjectID, At: row.CreatedAt, Hash: row.Hash,
 		}
 		if err := json.Unmarshal([]byte(row.Detail), &events[i].Detail); err != nil {
 			return nil, fmt.Errorf("read event %d: %w", row.Seq, err)

@@ -54,7 +54,11 @@ func TestChainFollowsSubscribersAndLaterTransactions(t *testing.T) {
 			{Seq: 2, ID: answered.EventID, ChainID: chain, ParentID: asked.EventID, Type: "answered", ActorID: "agent:bo", Subject: "q", Detail: bus.Detail{}, At: 7},
 			{Seq: 4, ID: thanked.EventID, ChainID: chain, ParentID: answered.EventID, Type: "thanked", ActorID: "ana", Subject: "q", Detail: to, At: 7},
 		}
-		if got, err := events.Chain(t.Context(), access.System, chain); err != nil || !reflect.DeepEqual(got, want) {
+		got, err := events.Chain(t.Context(), access.System, chain)
+		for i := range got {
+			got[i].Hash = "" // Verify's tests are about these
+		}
+		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%v\n got %+v\nwant %+v", err, got, want)
 		}
 	})

@@ -41,7 +41,7 @@ UPDATE conversation_members SET read_ordinal = @ordinal
 WHERE conversation_id = @id AND actor_id = @actor_id AND read_ordinal < @ordinal;
 
 -- name: GetText :one
-SELECT salt, parts FROM messages WHERE conversation_id = $1 AND ordinal = $2;
+SELECT salt, parts FROM messages WHERE conversation_id = $1 AND ordinal = $2 AND id = $3;
 
 -- name: ListWritten :many
 SELECT * FROM messages WHERE author_id = $1 AND author_id <> '' ORDER BY conversation_id, ordinal;

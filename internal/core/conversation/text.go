@@ -28,7 +28,8 @@ func (m Message) Prose() string {
 // TextOf is the bus.Source of a message's event.
 func TextOf(ctx context.Context, from store.Querier, event bus.Event) (bus.Text, error) {
 	ordinal, _ := strconv.ParseInt(event.Detail["ordinal"], 10, 64) // zero finds nothing
-	row, err := query.New(from).GetText(ctx, query.GetTextParams{ConversationID: event.Subject, Ordinal: ordinal})
+	// By id as well, since a conversation that is erased and opened again counts from one again.
+	row, err := query.New(from).GetText(ctx, query.GetTextParams{ConversationID: event.Subject, Ordinal: ordinal, ID: event.Detail["message"]})
 	if errors.Is(err, sql.ErrNoRows) || err == nil && row.Parts == "[]" {
 		return bus.Text{}, nil
 	} else if err != nil {

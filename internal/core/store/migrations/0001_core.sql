@@ -10,9 +10,11 @@ CREATE TABLE events (
     actor_id   TEXT NOT NULL,
     subject_id TEXT NOT NULL,
     detail     TEXT NOT NULL, -- ids, states and digests; never people's text
-    created_at BIGINT NOT NULL
+    created_at BIGINT NOT NULL,
+    previous   TEXT NOT NULL, -- the hash of the event before it in its chain; empty for the first
+    hash       TEXT NOT NULL  -- of every other column
 );
-CREATE INDEX events_chain ON events (chain_id);
+CREATE INDEX events_chain ON events (chain_id, seq);
 
 CREATE TABLE event_counter (last_seq BIGINT NOT NULL);
 INSERT INTO event_counter (last_seq) VALUES (0);

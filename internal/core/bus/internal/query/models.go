@@ -12,4 +12,6 @@ type Event struct {
 	SubjectID string
 	Detail    string
 	CreatedAt int64
+	Previous  string
+	Hash      string
 }

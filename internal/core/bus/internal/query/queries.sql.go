@@ -8,7 +8,7 @@ import (
 )
 
 const eventsAfter = `-- name: EventsAfter :many
-SELECT seq, id, chain_id, parent_id, type, actor_id, subject_id, detail, created_at FROM events WHERE seq > $1 ORDER BY seq LIMIT $2
+SELECT seq, id, chain_id, parent_id, type, actor_id, subject_id, detail, created_at, previous, hash FROM events WHERE seq > $1 ORDER BY seq LIMIT $2
 `
 
 type EventsAfterParams struct {
@@ -35,6 +35,8 @@ func (q *Queries) EventsAfter(ctx context.Context, arg EventsAfterParams) ([]Eve
 			&i.SubjectID,
 			&i.Detail,
 			&i.CreatedAt,
+			&i.Previous,
+			&i.Hash,
 		); err != nil {
 			return nil, err
 		}
@@ -50,7 +52,7 @@ func (q *Queries) EventsAfter(ctx context.Context, arg EventsAfterParams) ([]Eve
 }
 
 const eventsInChain = `-- name: EventsInChain :many
-SELECT seq, id, chain_id, parent_id, type, actor_id, subject_id, detail, created_at FROM events WHERE chain_id = $1 ORDER BY seq
+SELECT seq, id, chain_id, parent_id, type, actor_id, subject_id, detail, created_at, previous, hash FROM events WHERE chain_id = $1 ORDER BY seq
 `
 
 func (q *Queries) EventsInChain(ctx context.Context, chainID string) ([]Event, error) {
@@ -72,6 +74,8 @@ func (q *Queries) EventsInChain(ctx context.Context, chainID string) ([]Event, e
 			&i.SubjectID,
 			&i.Detail,
 			&i.CreatedAt,
+			&i.Previous,
+			&i.Hash,
 		); err != nil {
 			return nil, err
 		}
@@ -87,8 +91,8 @@ func (q *Queries) EventsInChain(ctx context.Context, chainID string) ([]Event, e
 }
 
 const insertEvent = `-- name: InsertEvent :exec
-INSERT INTO events (seq, id, chain_id, parent_id, type, actor_id, subject_id, detail, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+INSERT INTO events (seq, id, chain_id, parent_id, type, actor_id, subject_id, detail, created_at, previous, hash)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
 `
 
 type InsertEventParams struct {
@@ -101,6 +105,8 @@ type InsertEventParams struct {
 	SubjectID string
 	Detail    string
 	CreatedAt int64
+	Previous  string
+	Hash      string
 }
 
 func (q *Queries) InsertEvent(ctx context.Context, arg InsertEventParams) error {
@@ -114,8 +120,44 @@ func (q *Queries) InsertEvent(ctx context.Context, arg InsertEventParams) error 
 		arg.SubjectID,
 		arg.Detail,
 		arg.CreatedAt,
+		arg.Previous,
+		arg.Hash,
 	)
 	return err
+}
+
+const lastHashes = `-- name: LastHashes :many
+SELECT CAST(chains.value AS TEXT) AS chain_id,
+    CAST(coalesce((SELECT e.hash FROM events e WHERE e.chain_id = chains.value ORDER BY e.seq DESC LIMIT 1), '') AS TEXT) AS hash
+FROM json_each(CAST($1 AS TEXT)) AS chains
+`
+
+type LastHashesRow struct {
+	ChainID string
+	Hash    string
+}
+
+func (q *Queries) LastHashes(ctx context.Context, chains string) ([]LastHashesRow, error) {
+	rows, err := q.db.QueryContext(ctx, lastHashes, chains)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []LastHashesRow
+	for rows.Next() {
+		var i LastHashesRow
+		if err := rows.Scan(&i.ChainID, &i.Hash); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const reserveSeqs = `-- name: ReserveSeqs :one

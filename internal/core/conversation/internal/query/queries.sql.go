@@ -51,12 +51,13 @@ func (q *Queries) GetMessage(ctx context.Context, arg GetMessageParams) (Message
 }
 
 const getText = `-- name: GetText :one
-SELECT salt, parts FROM messages WHERE conversation_id = $1 AND ordinal = $2
+SELECT salt, parts FROM messages WHERE conversation_id = $1 AND ordinal = $2 AND id = $3
 `
 
 type GetTextParams struct {
 	ConversationID string
 	Ordinal        int64
+	ID             string
 }
 
 type GetTextRow struct {
@@ -65,7 +66,7 @@ type GetTextRow struct {
 }
 
 func (q *Queries) GetText(ctx context.Context, arg GetTextParams) (GetTextRow, error) {
-	row := q.db.QueryRowContext(ctx, getText, arg.ConversationID, arg.Ordinal)
+	row := q.db.QueryRowContext(ctx, getText, arg.ConversationID, arg.Ordinal, arg.ID)
 	var i GetTextRow
 	err := row.Scan(&i.Salt, &i.Parts)
 	return i, err
