@@ -109,6 +109,15 @@ func Owns(ctx context.Context, from store.Querier, personID, agentID string) (bo
 	return err == nil && row.OwnerID.Valid && row.OwnerID.String == personID, err
 }
 
+// Sandboxed reports whether an agent is at FullAutoSandbox.
+func Sandboxed(ctx context.Context, from store.Querier, agentID string) (bool, error) {
+	row, err := get(ctx, from, agentID)
+	if fault.Is(err, fault.NotFound) { // a built-in one
+		return false, nil
+	}
+	return access.Autonomy(row.Autonomy) == access.FullAutoSandbox, err
+}
+
 // Heartbeat records a pickup. An eager poller does not cost a write each time.
 func (s *Service) Heartbeat(ctx context.Context, who access.Actor) error {
 	const rest = 10 * time.Second

@@ -67,6 +67,7 @@ func (s *serveRun) command() *cobra.Command {
 	flags.StringVar(&s.s3.AccessKey, "s3-access-key", "", "the `ID` of the bucket's key")
 	flags.StringVar(&s.s3.SecretKey, "s3-secret-key", "", "its `SECRET`, best given as PARLEY_S3_SECRET_KEY")
 	chatFlags(flags, &s.config.ChatLimits)
+	roomFlags(flags, &s.config.RoomLimits)
 	s.channels.add(flags)
 	connectionFlags(flags, &s.config.Connection)
 	limits := &s.config.Limits

@@ -15,6 +15,7 @@ import (
 	"parley/internal/surface/web/memory"
 	"parley/internal/surface/web/networks"
 	"parley/internal/surface/web/organiser"
+	"parley/internal/surface/web/rooms"
 	"parley/internal/surface/web/settings"
 	"parley/internal/surface/web/site"
 )
@@ -26,6 +27,7 @@ func New(parley *app.App, further ...func(*site.Site)) *site.Site {
 	chat.Mount(s)
 	intents.Mount(s)
 	introductions.Mount(s)
+	rooms.Mount(s)
 	organiser.Mount(s)
 	networks.Mount(s)
 	agents.Mount(s)

@@ -111,7 +111,7 @@ func (s *Service) NewLink(ctx context.Context, tx *store.Tx, who access.Actor, r
 	if err == nil {
 		_, err = s.emit(ctx, tx, who, Changed, r, map[string]string{"link": "made"})
 	}
-	return Link{code, s.Origin + "/rooms/join/" + code, expires}, err
+	return Link{code, s.Origin + "/r/" + code, expires}, err
 }
 
 // Invitation is what someone sees of a room before they join it.

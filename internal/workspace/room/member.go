@@ -105,6 +105,9 @@ func (s *Service) Bring(ctx context.Context, tx *store.Tx, who access.Actor, roo
 	if own, err := agent.Owns(ctx, tx, who.Person, memberID); err != nil {
 		return err
 	} else if own {
+		if err := mayEnter(ctx, tx, r, memberID); err != nil {
+			return err
+		}
 		return s.seat(ctx, tx, who, r, memberID, access.KindAgent, who.Person)
 	}
 	bureau, err := Get(ctx, tx, who, memberID, acl.Use)
@@ -119,6 +122,24 @@ func (s *Service) Bring(ctx context.Context, tx *store.Tx, who access.Actor, roo
 		return fault.New(fault.Forbidden, "A bureau cannot be brought into a sandbox, or out of one.")
 	}
 	return s.seat(ctx, tx, who, r, memberID, access.KindBureau, who.Person)
+}
+
+// mayEnter refuses a room to an agent whose sandbox would keep it from reading there.
+func mayEnter(ctx context.Context, tx *store.Tx, r Room, agentID string) error {
+	if sandboxed, err := agent.Sandboxed(ctx, tx, agentID); err != nil || !sandboxed {
+		return err
+	}
+	seats, err := query.New(tx).ListSeats(ctx, agentID)
+	fits := r.Sandbox
+	for i := 0; i < len(seats) && err == nil; i++ {
+		var other Room
+		other, err = Find(ctx, tx, seats[i].RoomID)
+		fits = fits && (!other.Sandbox || other.SandboxID() == r.SandboxID())
+	}
+	if err == nil && !fits {
+		return fault.New(fault.Forbidden, "An agent at FullAutoSandbox works in one sandbox, and nowhere else.")
+	}
+	return err
 }
 
 // Remove takes a member, or an invitation, out of a room and of those in it that who can see. A person can remove

@@ -1,7 +1,6 @@
 package introductions
 
 import (
-	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -14,12 +13,7 @@ import (
 	"parley/internal/surface/web/ui"
 )
 
-const (
-	threadSize = 50
-	// longestThread bounds a page that grows while someone reads its top.
-	longestThread  = 500
-	longestMessage = 10_000
-)
+const longestMessage = 10_000
 
 func mountMessages(s *site.Site) {
 	reading := skill.Definition{Name: "read_direct_messages", Needs: access.SignedIn}
@@ -56,7 +50,7 @@ func showChat(v *site.Visit) (err error) {
 	if c.View, err = v.Site.Direct.Get(v, v.Who, v.Path("id")); err != nil {
 		return err
 	}
-	if c.Messages, c.Earlier, err = thread(v, c.ID); err != nil {
+	if c.Messages, c.Earlier, err = site.Thread(v, c.ID, v.Site.Direct.Messages, func(m direct.Message) string { return m.ID }); err != nil {
 		return err
 	}
 	if !c.Other.Former {
@@ -72,21 +66,6 @@ func showChat(v *site.Visit) (err error) {
 		}
 	}
 	return v.Show(c.Other.Name, chatPage(c))
-}
-
-// thread returns the messages to show. A redraw may ask to keep its first one,
-// which new ones would otherwise push off the page under its reader.
-func thread(v *site.Visit, id string) (messages []direct.Message, earlier bool, err error) {
-	keep, most := v.Query("keep"), threadSize
-	if keep != "" {
-		most = longestThread
-	}
-	messages, err = v.Site.Direct.Messages(v, v.Who, id, v.Query("before"), int32(most)+1)
-	first := max(0, len(messages)-threadSize)
-	if kept := slices.IndexFunc(messages, func(m direct.Message) bool { return m.ID == keep }); kept >= 0 {
-		first = min(first, max(kept, len(messages)-most))
-	}
-	return messages[first:], first > 0, err
 }
 
 func send(v *site.Visit) error {

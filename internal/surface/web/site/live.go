@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"parley/internal/core/access"
+	"parley/internal/core/acl"
+	"parley/internal/core/bus"
 	"parley/internal/core/fault"
 	"parley/internal/surface/wire"
 )
@@ -18,7 +20,7 @@ type Draft struct {
 
 // stream tells a page that something has changed for its viewer, and not what.
 // It says so on connecting too, so a page that was cut off catches up.
-// For a page that names a thread, it also carries that thread's drafts.
+// It also tells of the object that a page watches, and carries the drafts of a thread that it names.
 func (s *Site) stream(v *Visit) error {
 	const (
 		change = "event: change\ndata: {}"
@@ -27,6 +29,17 @@ func (s *Site) stream(v *Visit) error {
 	)
 	events, stop := s.Live.Listen(v.Who.Person)
 	defer stop()
+	object := acl.Object(v.Query("watch"))
+	readable := func() bool {
+		allowed, err := acl.Allowed(v, s.Gate.DB.Read(), v.Who, acl.Read, object)
+		return err == nil && allowed
+	}
+	var watched <-chan bus.Event
+	if object.ID() != "" && readable() {
+		var stop func()
+		watched, stop = s.Live.Listen(string(object))
+		defer stop()
+	}
 	var drafts <-chan Draft
 	if id := v.Query("drafts"); id != "" && s.Drafts != nil {
 		var err error
@@ -37,7 +50,13 @@ func (s *Site) stream(v *Visit) error {
 	}
 	send, beats := wire.Stream(v.W), time.Tick(wire.Heartbeat)
 	var due <-chan time.Time
+	soon := func() {
+		if due == nil {
+			due = time.After(settle)
+		}
+	}
 	for line := change; line == "" || send(line); {
+		line = ""
 		select {
 		case <-v.Done():
 			return nil
@@ -45,8 +64,13 @@ func (s *Site) stream(v *Visit) error {
 			if !open {
 				return nil
 			}
-			if line = ""; due == nil {
-				due = time.After(settle)
+			soon()
+		case _, open := <-watched:
+			if !open {
+				return nil
+			}
+			if soon(); !readable() { // one last redraw says so
+				watched = nil
 			}
 		case draft := <-drafts:
 			encoded, _ := json.Marshal(draft) // a string and a boolean

@@ -20,7 +20,8 @@
     // A browser has six connections for a host, so a tab out of sight gives its own up.
     if (document.hidden || !document.body.classList.contains("app")) return
     draft = null
-    stream = new EventSource(thread ? `/live?drafts=${thread}` : "/live")
+    const watch = document.querySelector("[data-watch]")?.dataset.watch
+    stream = new EventSource(thread ? `/live?drafts=${thread}` : watch ? `/live?watch=${watch}` : "/live")
     stream.addEventListener("draft", ({ data }) => (draft = JSON.parse(data)).over ? refresh() : showDraft())
     stream.addEventListener("change", refresh)
     stream.onopen = () => { failures = 0; offline.hidden = true }
@@ -38,6 +39,9 @@
 
   document.getElementById("refresh").addEventListener("htmx:afterRequest", ({ detail }) => {
     if (!detail.xhr.status || detail.xhr.status >= 429) setTimeout(refresh, 3000)
+    // What is watched has been deleted or closed. Text that is being typed is not taken away.
+    const typing = [...document.querySelectorAll("textarea")].some((field) => field.value !== field.defaultValue)
+    if (detail.xhr.status === 404 && document.querySelector("[data-watch]") && !typing) location.reload()
   })
   setInterval(() => document.hidden || !document.querySelector("[data-poll]") || refresh(), 1000)
 

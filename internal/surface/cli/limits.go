@@ -1,0 +1,33 @@
+package cli
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/spf13/pflag"
+
+	"parley/internal/assistant/chat"
+	"parley/internal/workspace/room"
+)
+
+// atLeast adds a flag that takes a whole number. Unless it is given, value stays zero, which means standard.
+func atLeast(flags *pflag.FlagSet, value *int, name string, least, standard int, usage string) {
+	flags.Func(name, fmt.Sprintf("%s (default %d)", usage, standard), func(given string) (err error) {
+		if *value, err = strconv.Atoi(given); err != nil || *value < least {
+			return fmt.Errorf("it must be a whole number of at least %d", least)
+		}
+		return nil
+	})
+}
+
+// chatFlags adds the flags that bound a chat's run.
+func chatFlags(flags *pflag.FlagSet, limits *chat.Limits) {
+	atLeast(flags, &limits.Steps, "chat-steps", 1, chat.DefaultLimits.Steps, "make at most `N` model calls for one message")
+	atLeast(flags, &limits.Context, "chat-context", 1024, chat.DefaultLimits.Context, "fit a chat's prompt to a context of `N` tokens")
+}
+
+func roomFlags(flags *pflag.FlagSet, limits *room.Limits) {
+	atLeast(flags, &limits.PerPerson, "rooms-per-person", 1, room.DefaultLimits.PerPerson, "let each person make `N` rooms")
+	atLeast(flags, &limits.Depth, "room-depth", 1, room.DefaultLimits.Depth, "let rooms lie `N` deep")
+	atLeast(flags, &limits.Members, "room-members", 2, room.DefaultLimits.Members, "let a room hold `N` members and invitations")
+}
