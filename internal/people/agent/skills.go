@@ -44,7 +44,7 @@ func (s *Service) Skills() []*skill.Skill {
 		}
 	)
 	return []*skill.Skill{
-		skill.Define(skill.Definition{Name: "read_own_agent", Description: "Read your own entry as an agent, with your permissions.", Needs: access.Need{Agent: true}},
+		skill.Define(skill.Definition{Name: "read_own_agent", Description: "Read your own entry as an agent, with your permissions.", Needs: access.Need{Agent: true, Sandboxed: true}},
 			func(ctx context.Context, who access.Actor, _ struct{}) (One, error) {
 				found, err := s.Get(ctx, who, who.ID)
 				return One{found}, err

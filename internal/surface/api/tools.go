@@ -21,7 +21,7 @@ func (a *API) toolRoutes() {
 	type toolList struct {
 		Tools []tool `json:"tools"`
 	}
-	route(a, "GET /api/tools", "List the tools that you may use", only(access.Anyone, "list_tools"),
+	route(a, "GET /api/tools", "List the tools that you may use", only(access.Ruled, "list_tools"),
 		func(ctx context.Context, who access.Actor, _ *struct{}) (*reply[toolList], error) {
 			skills, err := a.Gate.Tools(ctx, who)
 			tools := make([]tool, len(skills))
@@ -31,7 +31,7 @@ func (a *API) toolRoutes() {
 			return ok(toolList{tools}, err)
 		})
 
-	route(a, "POST /api/tools/{name}", "Call a tool", only(access.Anyone, "call_tool"),
+	route(a, "POST /api/tools/{name}", "Call a tool", only(access.Ruled, "call_tool"),
 		func(ctx context.Context, who access.Actor, in *struct {
 			Name string `path:"name"`
 			Body struct {

@@ -49,7 +49,7 @@ func New(parley *app.App, version string) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		who, err := wire.Caller(parley, r)
 		if err == nil {
-			err = access.Need{Browser: true, Agent: true}.Check(who)
+			err = access.Need{Browser: true, Agent: true, Sandboxed: true}.Check(who)
 		}
 		if err != nil {
 			refusal := wire.Refuse(r.Context(), parley.Log, err)

@@ -222,7 +222,9 @@ func TestTwoYesesOpenARoomOfEquals(t *testing.T) {
 
 		say(ana.Agent, id, "My quokka's tap drips").Want(201)
 		ana.Browser.MustTool("update_room", M{"roomId": id, "title": "Quokka works"})
-		bo.Browser.MustTool("block_user", M{"userId": ana.ID})
+		if err := s.Safety.Block(t.Context(), access.Person(bo.ID), ana.ID); err != nil {
+			t.Fatal(err)
+		}
 		say(ana.Browser, id, "Hello?").Refused("no new messages")
 		exported, err := s.Accounts.Export(t.Context(), access.Person(ana.ID))
 		if err != nil || !strings.Contains(fmt.Sprint(exported["rooms"]), "tap drips") {

@@ -120,7 +120,7 @@ func chatPage(c chat) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			default:
-				templ_7745c5c3_Err = ui.Composer(Path(c.Room.ID)+"/messages", "Write a message, or @ to call on someone").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Composer(Path(c.Room.ID)+"/messages", "Write, or @ to call on someone").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
