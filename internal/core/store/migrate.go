@@ -2,7 +2,9 @@ package store
 
 import (
 	"context"
+	"crypto/sha256"
 	"embed"
+	"encoding/hex"
 	"fmt"
 	"io/fs"
 	"log/slog"
@@ -19,6 +21,17 @@ import (
 //
 //go:embed migrations/*.sql
 var migrations embed.FS
+
+// SchemaDigest changes whenever a migration does.
+func SchemaDigest() string {
+	digest := sha256.New()
+	names, _ := fs.Glob(migrations, "migrations/*") // they are embedded, and so can be read
+	for _, name := range names {
+		content, _ := migrations.ReadFile(name)
+		digest.Write(content)
+	}
+	return hex.EncodeToString(digest.Sum(nil))
+}
 
 func (db *DB) migrate(ctx context.Context) error {
 	dialect, foreign := goose.DialectSQLite3, "*.postgres.sql"

@@ -35,7 +35,7 @@ const addNetwork = `INSERT INTO networks (id, title, introduction_cap, created_a
 
 func TestReopeningKeepsDataAndMigratesOnce(t *testing.T) {
 	t.Parallel()
-	storetest.Each(t, func(t *testing.T, config store.Config) {
+	storetest.EachBlank(t, func(t *testing.T, config store.Config) {
 		db := storetest.Open(t, config)
 		exec(t, db, addNetwork, "kept")
 		if err := db.Close(); err != nil {
@@ -53,7 +53,7 @@ func TestReopeningKeepsDataAndMigratesOnce(t *testing.T) {
 
 func TestNodesThatStartTogetherAllOpen(t *testing.T) {
 	t.Parallel()
-	storetest.Each(t, func(t *testing.T, config store.Config) {
+	storetest.EachBlank(t, func(t *testing.T, config store.Config) {
 		if config.URL == "" {
 			t.Skip("SQLite serves one node")
 		}
@@ -75,7 +75,7 @@ func TestNodesThatStartTogetherAllOpen(t *testing.T) {
 
 func TestNewerSchemaIsRefused(t *testing.T) {
 	t.Parallel()
-	storetest.Each(t, func(t *testing.T, config store.Config) {
+	storetest.EachBlank(t, func(t *testing.T, config store.Config) {
 		exec(t, storetest.Open(t, config), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`)
 
 		_, err := store.Open(t.Context(), config)

@@ -2,28 +2,32 @@
 package storetest
 
 import (
-	"context"
-	"net/url"
-	"os"
-	"strings"
 	"testing"
 
-	"github.com/jackc/pgx/v5"
-
 	"parley/internal/core/store"
-	"parley/internal/testenv"
 )
 
-// Each runs test on an empty SQLite store and on an empty PostgreSQL database.
+// Each runs test on a SQLite store and on a PostgreSQL database, both migrated and without data.
 func Each(t *testing.T, test func(t *testing.T, config store.Config)) {
+	t.Helper()
+	each(t, true, test)
+}
+
+// EachBlank is Each before any migration has run.
+func EachBlank(t *testing.T, test func(t *testing.T, config store.Config)) {
+	t.Helper()
+	each(t, false, test)
+}
+
+func each(t *testing.T, migrated bool, test func(t *testing.T, config store.Config)) {
 	t.Helper()
 	t.Run("sqlite", func(t *testing.T) {
 		t.Parallel()
-		test(t, store.Config{Dir: t.TempDir()})
+		test(t, store.Config{Dir: newFolder(t, migrated)})
 	})
 	t.Run("postgres", func(t *testing.T) {
 		t.Parallel()
-		test(t, store.Config{URL: newDatabase(t)})
+		test(t, store.Config{URL: newDatabase(t, migrated)})
 	})
 }
 
@@ -54,32 +58,4 @@ func Write(t *testing.T, db *store.DB, change func(*store.Tx) error) {
 	if err := db.Write(t.Context(), change); err != nil {
 		t.Fatal(err)
 	}
-}
-
-func newDatabase(t *testing.T) string {
-	t.Helper()
-	server := os.Getenv("PARLEY_TEST_POSTGRES")
-	if server == "" {
-		testenv.Missing(t, "set PARLEY_TEST_POSTGRES to the URL of a PostgreSQL server with pgvector")
-	}
-	address, err := url.Parse(server)
-	if err != nil {
-		t.Fatal(err)
-	}
-	run := func(statement string) {
-		ctx := context.Background() // the test's own has ended by clean-up
-		connection, err := pgx.Connect(ctx, server)
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer connection.Close(ctx) //nolint:errcheck // nothing is left to lose
-		if _, err := connection.Exec(ctx, statement); err != nil {
-			t.Fatal(err)
-		}
-	}
-	name := "parley_test_" + strings.ReplaceAll(store.NewID(), "-", "")
-	run("CREATE DATABASE " + name)
-	t.Cleanup(func() { run("DROP DATABASE " + name + " WITH (FORCE)") })
-	address.Path = "/" + name
-	return address.String()
 }
