@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"fmt"
 	"maps"
 	"net/http"
 	"regexp"
@@ -31,6 +32,7 @@ type scene struct {
 
 const (
 	networkWord, intentWord, incognitoWord, agentWord = "zanzibar", "marimba", "quokka", "jeeves"
+	roomWord                                          = "gazebo"
 )
 
 func newScene(s *apitest.Server) *scene {
@@ -45,6 +47,8 @@ func newScene(s *apitest.Server) *scene {
 		"description": "I need a vet for my " + incognitoWord, "networkId": network, "incognito": true,
 	}).Str("intents.0.id")
 	agent := own.MustTool("register_agent", apitest.M{"name": agentWord}).Str("agent.id")
+	room := own.MustTool("create_room", apitest.M{"title": roomWord}).Str("roomId")
+	own.MustTool("post_room_message", apitest.M{"roomId": room, "text": roomWord})
 	s.Drain()
 
 	c.scoped = c.owner.NewAgent(apitest.AgentSpec{Network: other})
@@ -52,7 +56,7 @@ func newScene(s *apitest.Server) *scene {
 	c.revoked = c.owner.NewAgent(apitest.AgentSpec{})
 	own.Do("DELETE", "/api/agents/"+c.revoked.AgentID+"/tokens/"+c.revoked.KeyID, nil).Want(http.StatusOK)
 	c.ids = map[string]string{
-		"networks": network, "network-requests": network, "intents": intent, "agents": agent,
+		"networks": network, "network-requests": network, "intents": intent, "agents": agent, "rooms": room,
 		"users": c.owner.ID, "members": c.owner.ID, "keys": c.owner.CLI.KeyID, "tools": "read_intents",
 	}
 	return c
@@ -65,6 +69,7 @@ func (c *scene) arguments() apitest.M {
 		"agent_id": c.ids["agents"], "agentId": c.ids["agents"], "keyId": c.owner.CLI.KeyID, "targetKey": "guess",
 		"title": "Taken", "name": "Taken", "description": "Looking for a roofer", "settings": apitest.M{"title": "Taken"},
 		"joinPolicy": "anyone", "actions": []string{"manage:intents"}, "status": "PAUSED",
+		"roomId": c.ids["rooms"], "parentId": c.ids["rooms"], "memberId": c.owner.ID, "text": "Taken",
 	}
 }
 
@@ -129,8 +134,10 @@ func (c *scene) routes() []api.Route { return api.New(c.App, "test").Routes() }
 func (c *scene) belongings() string {
 	own := c.owner.Browser
 	network := own.Do("GET", "/api/networks/"+c.ids["networks"], nil)
+	room := own.Do("GET", "/api/rooms/"+c.ids["rooms"], nil)
 	return network.Str("network.title") + network.Str("network.permissions.joinPolicy") + network.Str("network.role") +
 		own.Do("GET", "/api/intents/"+c.ids["intents"], nil).Text + own.Do("GET", "/api/agents/"+c.ids["agents"], nil).Text +
+		room.Str("room.title") + room.Str("room.activeAt") + fmt.Sprint(room.Len("members"), room.Len("inside")) +
 		c.owner.CLI.Do("GET", "/api/auth/me", nil).Want(http.StatusOK).Str("user.email")
 }
 
@@ -149,13 +156,15 @@ func TestEveryRouteAndToolTurnsAwayThoseWithoutRights(t *testing.T) {
 				}
 			}
 			if !strings.HasPrefix(route.Pattern, "GET") && !slices.Contains(freePosts, route.Pattern) {
-				if status, _ := c.send(c.powerless, route); status != http.StatusForbidden {
+				// Where access rules stand in for a permission, the call is refused once it has been read.
+				status, _ := c.send(c.powerless, route)
+				if ruled := route.Guard.Needs == access.Ruled; status != http.StatusForbidden && !(ruled && status/100 == 4) {
 					t.Errorf("%s gives an agent with no permission %d", route.Pattern, status)
 				}
 			}
 		}
 		for _, skill := range s.Gate.Skills() {
-			if skill.Needs.Public || skill.Autonomy != 0 && skill.Needs.Agent && skill.Needs.Actions == 0 {
+			if skill.Needs.Public || skill.Autonomy != 0 && skill.Needs.Agent && skill.Needs.Actions == 0 && skill.Needs != access.Ruled {
 				t.Errorf("%s needs no permission", skill.Name)
 			}
 			if _, err := s.Gate.Call(t.Context(), access.Actor{}, skill.Name, c.arguments()); err == nil {
@@ -169,7 +178,7 @@ func TestNoRouteOrToolShowsOrChangesWhatIsAnothers(t *testing.T) {
 	apitest.Each(t, func(t *testing.T, s *apitest.Server) {
 		c := newScene(s)
 		before := c.belongings()
-		all := []string{networkWord, intentWord, incognitoWord, agentWord}
+		all := []string{networkWord, intentWord, incognitoWord, agentWord, roomWord}
 		for _, caller := range []struct {
 			name   string
 			client *apitest.Client
@@ -178,7 +187,7 @@ func TestNoRouteOrToolShowsOrChangesWhatIsAnothers(t *testing.T) {
 			{"a stranger's agent", c.stranger.Agent, all},
 			{"a stranger", c.stranger.Browser, all},
 			{"an agent bound elsewhere", c.scoped, all},
-			{"a member", c.member.Browser, []string{incognitoWord, agentWord}},
+			{"a member", c.member.Browser, []string{incognitoWord, agentWord, roomWord}},
 		} {
 			for name, text := range c.everything(caller.client) {
 				for _, word := range caller.hidden {

@@ -105,7 +105,7 @@ func (s *Service) Skills() []*skill.Skill {
 	}
 	// Who is in a room is its people's to decide, so an agent asks.
 	asking := func(name, description, phrase string) skill.Definition {
-		return skill.Definition{Name: name, Description: description, Needs: access.Anyone, Autonomy: access.ApproveBeforeExecution}.Saying(phrase)
+		return skill.Definition{Name: name, Description: description, Needs: access.Holding(access.Networks), Autonomy: access.ApproveBeforeExecution}.Saying(phrase)
 	}
 	return []*skill.Skill{
 		skill.Define(skill.Definition{Name: "list_rooms", Description: "List your projects, rooms and bureaus, and your invitations to others.", Needs: access.Ruled},
@@ -145,7 +145,7 @@ func (s *Service) Skills() []*skill.Skill {
 		skill.Define(asking("join_room", "Accept an invitation to a room, or join by its link's code.", "Join a room"), opening(s, s.Join)),
 		skill.Define(asking("add_room_agent", "Bring one of your agents, or a bureau, into a room. Your built-in agent is agent:YOUR_USER_ID.", "Bring {memberId} into the room {roomId}"),
 			change(s, "Brought in.", func(ctx context.Context, tx *store.Tx, who access.Actor, in memberID) error {
-				return s.Bring(ctx, tx, asOwner(who), in.RoomID, in.MemberID)
+				return s.Bring(ctx, tx, who, in.RoomID, in.MemberID)
 			})),
 		skill.Define(asking("remove_room_member", "Take someone out of a room. With your own id, leave it or decline its invitation.", "Take {memberId} out of the room {roomId}"),
 			change(s, "Removed.", func(ctx context.Context, tx *store.Tx, who access.Actor, in memberID) error {
@@ -156,12 +156,4 @@ func (s *Service) Skills() []*skill.Skill {
 				return s.SetChief(ctx, tx, who, in.RoomID, in.UserID, in.Chief)
 			})),
 	}
-}
-
-// asOwner lets a guest agent ask to be brought into a room that it cannot yet see: its owner's yes is what counts.
-func asOwner(who access.Actor) access.Actor {
-	if who.Approved {
-		return access.Person(who.Person)
-	}
-	return who
 }
