@@ -152,13 +152,18 @@ func decode(rows []query.Event, err error) ([]Event, error) {
 	}
 	events := make([]Event, len(rows))
 	for i, row := range rows {
-		events[i] = Event{
-			Seq: row.Seq, ID: row.ID, ChainID: row.ChainID, ParentID: row.ParentID,
-			Type: Type(row.Type), ActorID: row.ActorID, Subject: row.SubjectID, At: row.CreatedAt, Hash: row.Hash,
-		}
-		if err := json.Unmarshal([]byte(row.Detail), &events[i].Detail); err != nil {
+		if events[i], err = eventOf(row); err != nil {
 			return nil, fmt.Errorf("read event %d: %w", row.Seq, err)
 		}
 	}
 	return events, nil
+}
+
+func eventOf(row query.Event) (Event, error) {
+	event := Event{
+		Seq: row.Seq, ID: row.ID, ChainID: row.ChainID, ParentID: row.ParentID,
+		Type: Type(row.Type), ActorID: row.ActorID, Subject: row.SubjectID, At: row.CreatedAt, Hash: row.Hash,
+	}
+	err := json.Unmarshal([]byte(row.Detail), &event.Detail)
+	return event, err
 }

@@ -18,3 +18,23 @@ SELECT * FROM events WHERE chain_id = $1 ORDER BY seq;
 
 -- name: TypesInChain :many
 SELECT DISTINCT type FROM events WHERE chain_id = $1;
+
+-- name: LastSeq :one
+SELECT last_seq FROM event_counter;
+
+-- name: ChainAfter :many
+SELECT * FROM events WHERE chain_id = $1 AND seq > $2 ORDER BY seq LIMIT $3;
+
+-- name: LinksBetween :many
+SELECT sqlc.embed(e),
+    CAST(coalesce((SELECT p.hash FROM events p WHERE p.chain_id = e.chain_id AND p.seq < e.seq ORDER BY p.seq DESC LIMIT 1), '') AS TEXT) AS before
+FROM events e WHERE e.seq > @after AND e.seq <= @last ORDER BY e.seq LIMIT @most;
+
+-- name: EventBefore :one
+SELECT * FROM events WHERE chain_id = $1 AND seq < $2 ORDER BY seq DESC LIMIT 1;
+
+-- name: Uncounted :many
+SELECT * FROM events WHERE seq > (SELECT last_seq FROM event_counter) AND seq > $1 ORDER BY seq LIMIT $2;
+
+-- name: CountMissing :one
+SELECT CAST(c.last_seq - CAST(@after AS BIGINT) - (SELECT count(*) FROM events e WHERE e.seq > @after AND e.seq <= c.last_seq) AS BIGINT) FROM event_counter c;

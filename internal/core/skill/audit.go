@@ -2,7 +2,6 @@ package skill
 
 import (
 	"context"
-	"encoding/json"
 
 	"parley/internal/core/access"
 	"parley/internal/core/bus"
@@ -19,7 +18,8 @@ const (
 	AuditFull
 )
 
-// Called has a skill's name as its subject, and a digest of the arguments as its detail.
+// Called has a skill's name as its subject. It holds nothing of the arguments: a digest of them
+// could never be erased, and would confirm a guess at what someone wrote.
 const Called bus.Type = "skill.called"
 
 // perform does a skill's work. The audit event and the use of an approval, if
@@ -29,10 +29,6 @@ func (g *Gate) perform(ctx context.Context, who access.Actor, s *Skill, in any, 
 	if !audited && use == nil {
 		return s.run(ctx, who, in)
 	}
-	arguments, err := json.Marshal(in)
-	if err != nil {
-		return nil, err
-	}
 	ctx = bus.Chained(ctx)
 	recorded := false
 	record := func(tx *store.Tx) (err error) {
@@ -41,7 +37,7 @@ func (g *Gate) perform(ctx context.Context, who access.Actor, s *Skill, in any, 
 			err = use(ctx, tx)
 		}
 		if audited && err == nil {
-			_, err = g.Bus.Emit(ctx, tx, who, Called, s.Name, bus.Detail{"digest": store.HashSecret(string(arguments))})
+			_, err = g.Bus.Emit(ctx, tx, who, Called, s.Name, nil)
 		}
 		return err
 	}

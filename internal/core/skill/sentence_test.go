@@ -112,7 +112,7 @@ func TestAllowedAfterAndAudit(t *testing.T) {
 			if !strings.HasPrefix(string(event.Type), "task.") {
 				types = append(types, event.Type)
 			}
-			if event.Type == skill.Called && (event.Subject != "echo" || len(event.Detail) != 1 || event.Detail["digest"] != store.HashSecret(`{"text":"quokka"}`)) {
+			if event.Type == skill.Called && (event.Subject != "echo" || len(event.Detail) != 0) {
 				t.Errorf("recorded %+v", event)
 			}
 		}

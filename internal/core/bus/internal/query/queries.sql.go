@@ -7,6 +7,90 @@ import (
 	"context"
 )
 
+const chainAfter = `-- name: ChainAfter :many
+SELECT seq, id, chain_id, parent_id, type, actor_id, subject_id, detail, created_at, previous, hash FROM events WHERE chain_id = $1 AND seq > $2 ORDER BY seq LIMIT $3
+`
+
+type ChainAfterParams struct {
+	ChainID string
+	Seq     int64
+	Limit   int32
+}
+
+func (q *Queries) ChainAfter(ctx context.Context, arg ChainAfterParams) ([]Event, error) {
+	rows, err := q.db.QueryContext(ctx, chainAfter, arg.ChainID, arg.Seq, arg.Limit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Event
+	for rows.Next() {
+		var i Event
+		if err := rows.Scan(
+			&i.Seq,
+			&i.ID,
+			&i.ChainID,
+			&i.ParentID,
+			&i.Type,
+			&i.ActorID,
+			&i.SubjectID,
+			&i.Detail,
+			&i.CreatedAt,
+			&i.Previous,
+			&i.Hash,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const countMissing = `-- name: CountMissing :one
+SELECT CAST(c.last_seq - CAST($1 AS BIGINT) - (SELECT count(*) FROM events e WHERE e.seq > $1 AND e.seq <= c.last_seq) AS BIGINT) FROM event_counter c
+`
+
+func (q *Queries) CountMissing(ctx context.Context, after int64) (int64, error) {
+	row := q.db.QueryRowContext(ctx, countMissing, after)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
+const eventBefore = `-- name: EventBefore :one
+SELECT seq, id, chain_id, parent_id, type, actor_id, subject_id, detail, created_at, previous, hash FROM events WHERE chain_id = $1 AND seq < $2 ORDER BY seq DESC LIMIT 1
+`
+
+type EventBeforeParams struct {
+	ChainID string
+	Seq     int64
+}
+
+func (q *Queries) EventBefore(ctx context.Context, arg EventBeforeParams) (Event, error) {
+	row := q.db.QueryRowContext(ctx, eventBefore, arg.ChainID, arg.Seq)
+	var i Event
+	err := row.Scan(
+		&i.Seq,
+		&i.ID,
+		&i.ChainID,
+		&i.ParentID,
+		&i.Type,
+		&i.ActorID,
+		&i.SubjectID,
+		&i.Detail,
+		&i.CreatedAt,
+		&i.Previous,
+		&i.Hash,
+	)
+	return i, err
+}
+
 const eventsAfter = `-- name: EventsAfter :many
 SELECT seq, id, chain_id, parent_id, type, actor_id, subject_id, detail, created_at, previous, hash FROM events WHERE seq > $1 ORDER BY seq LIMIT $2
 `
@@ -160,6 +244,70 @@ func (q *Queries) LastHashes(ctx context.Context, chains string) ([]LastHashesRo
 	return items, nil
 }
 
+const lastSeq = `-- name: LastSeq :one
+SELECT last_seq FROM event_counter
+`
+
+func (q *Queries) LastSeq(ctx context.Context) (int64, error) {
+	row := q.db.QueryRowContext(ctx, lastSeq)
+	var last_seq int64
+	err := row.Scan(&last_seq)
+	return last_seq, err
+}
+
+const linksBetween = `-- name: LinksBetween :many
+SELECT e.seq, e.id, e.chain_id, e.parent_id, e.type, e.actor_id, e.subject_id, e.detail, e.created_at, e.previous, e.hash,
+    CAST(coalesce((SELECT p.hash FROM events p WHERE p.chain_id = e.chain_id AND p.seq < e.seq ORDER BY p.seq DESC LIMIT 1), '') AS TEXT) AS before
+FROM events e WHERE e.seq > $1 AND e.seq <= $2 ORDER BY e.seq LIMIT $3
+`
+
+type LinksBetweenParams struct {
+	After int64
+	Last  int64
+	Most  int32
+}
+
+type LinksBetweenRow struct {
+	Event  Event
+	Before string
+}
+
+func (q *Queries) LinksBetween(ctx context.Context, arg LinksBetweenParams) ([]LinksBetweenRow, error) {
+	rows, err := q.db.QueryContext(ctx, linksBetween, arg.After, arg.Last, arg.Most)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []LinksBetweenRow
+	for rows.Next() {
+		var i LinksBetweenRow
+		if err := rows.Scan(
+			&i.Event.Seq,
+			&i.Event.ID,
+			&i.Event.ChainID,
+			&i.Event.ParentID,
+			&i.Event.Type,
+			&i.Event.ActorID,
+			&i.Event.SubjectID,
+			&i.Event.Detail,
+			&i.Event.CreatedAt,
+			&i.Event.Previous,
+			&i.Event.Hash,
+			&i.Before,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const reserveSeqs = `-- name: ReserveSeqs :one
 UPDATE event_counter SET last_seq = last_seq + $1 RETURNING last_seq
 `
@@ -188,6 +336,50 @@ func (q *Queries) TypesInChain(ctx context.Context, chainID string) ([]string, e
 			return nil, err
 		}
 		items = append(items, type_)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const uncounted = `-- name: Uncounted :many
+SELECT seq, id, chain_id, parent_id, type, actor_id, subject_id, detail, created_at, previous, hash FROM events WHERE seq > (SELECT last_seq FROM event_counter) AND seq > $1 ORDER BY seq LIMIT $2
+`
+
+type UncountedParams struct {
+	Seq   int64
+	Limit int32
+}
+
+func (q *Queries) Uncounted(ctx context.Context, arg UncountedParams) ([]Event, error) {
+	rows, err := q.db.QueryContext(ctx, uncounted, arg.Seq, arg.Limit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Event
+	for rows.Next() {
+		var i Event
+		if err := rows.Scan(
+			&i.Seq,
+			&i.ID,
+			&i.ChainID,
+			&i.ParentID,
+			&i.Type,
+			&i.ActorID,
+			&i.SubjectID,
+			&i.Detail,
+			&i.CreatedAt,
+			&i.Previous,
+			&i.Hash,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Close(); err != nil {
 		return nil, err
