@@ -23,6 +23,7 @@ import (
 	"parley/internal/core/task"
 	"parley/internal/core/throttle"
 	"parley/internal/discovery/local"
+	"parley/internal/workspace/audit"
 	"parley/internal/workspace/room"
 )
 
@@ -82,6 +83,7 @@ type App struct {
 	assisting
 	messaging
 	Rooms *room.Service
+	Audit *audit.Service
 
 	db    *store.DB
 	tasks *task.Service
@@ -136,6 +138,7 @@ func Connect(ctx context.Context, config Config) (*App, error) {
 	}
 	a.wireChannels()
 	a.wireRooms()
+	a.wireAudit()
 	if err := a.Jobs.Connect(); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}

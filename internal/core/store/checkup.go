@@ -37,6 +37,21 @@ func Check(ctx context.Context, config Config, report checkup.Report) {
 	}
 }
 
+// Empty reports whether Open would make a new store. If that cannot be told, Open will say why.
+func Empty(ctx context.Context, config Config) bool {
+	if config.URL == "" {
+		file, err := os.Stat(filepath.Join(config.Dir, File))
+		return errors.Is(err, fs.ErrNotExist) || err == nil && file.Size() == 0
+	}
+	connection, err := pgx.Connect(ctx, config.URL)
+	if err != nil {
+		return false
+	}
+	defer connection.Close(ctx) //nolint:errcheck // it was only read
+	var empty bool
+	return connection.QueryRow(ctx, `SELECT to_regclass('goose_db_version') IS NULL`).Scan(&empty) == nil && empty
+}
+
 // checkFolder tries the folder, or the one in which it would be made.
 func checkFolder(dir string) error {
 	dir = filepath.Clean(dir)

@@ -5,9 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -29,7 +26,10 @@ func adminCommand() *cobra.Command {
 
 // connectToExisting is for a command that has nothing to do in a new store, where a mistyped --data would make one.
 func connectToExisting(ctx context.Context, config app.Config) (*app.App, error) {
-	if _, err := os.Stat(filepath.Join(config.Store.Dir, store.File)); config.Store.URL == "" && errors.Is(err, fs.ErrNotExist) {
+	switch empty := store.Empty(ctx, config.Store); {
+	case empty && config.Store.URL != "":
+		return nil, fault.New(fault.Invalid, "the database at --database-url holds no community")
+	case empty:
 		return nil, fault.New(fault.Invalid, "--data %s holds no community", config.Store.Dir)
 	}
 	return app.Connect(ctx, config)
