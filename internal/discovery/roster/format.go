@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"parley/internal/core/archive"
 	"parley/internal/core/charset"
 )
 
@@ -35,7 +36,7 @@ func readFile(data []byte, opts Options) ([]*table, error) {
 	if int64(len(data)) > opts.MaxFileBytes {
 		return nil, fmt.Errorf("the file is larger than %s; remove columns you do not need%s", byteSize(opts.MaxFileBytes), opts.orRaise("--max-file-bytes"))
 	}
-	if bytes.HasPrefix(data, []byte("PK\x03\x04")) {
+	if archive.Is(data) {
 		return readWorkbook(data, opts)
 	}
 	for _, format := range foreignFormats {

@@ -1,7 +1,6 @@
 package roster
 
 import (
-	"archive/zip"
 	"bytes"
 	"cmp"
 	"errors"
@@ -10,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/xuri/excelize/v2"
+
+	"parley/internal/core/archive"
 )
 
 var errDamaged = errors.New("the workbook is damaged or incomplete; download it again, or " + saveAs)
@@ -58,34 +59,13 @@ func withWorkbook(data []byte, opts Options, use func(*excelize.File) error) (er
 }
 
 // checkArchive refuses a zip file that is no XLSX workbook or unpacks too far.
-// The declared sizes can be trusted, since archive/zip reads no further.
 func checkArchive(data []byte, opts Options) error {
-	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	if err != nil {
+	switch zipped, err := archive.Open(data); {
+	case err != nil:
 		return errDamaged
-	}
-	what, room := "a zip archive", uint64(max(opts.MaxUnpackedBytes, 0))
-	isWorkbook, fits := false, true
-	for _, part := range archive.File {
-		switch name := strings.ToLower(strings.ReplaceAll(part.Name, `\`, "/")); {
-		case strings.HasPrefix(name, "xl/workbook") && strings.HasSuffix(name, ".xml"):
-			isWorkbook = true
-		case name == "xl/workbook.bin":
-			what = "a binary Excel workbook (.xlsb)"
-		case name == "content.xml":
-			what = "an OpenDocument file (.ods)"
-		case strings.HasSuffix(name, ".iwa"):
-			what = "an Apple Numbers file (.numbers)"
-		case name == "word/document.xml":
-			what = "a Word document"
-		}
-		fits = fits && part.UncompressedSize64 <= room
-		room -= part.UncompressedSize64
-	}
-	if !isWorkbook {
-		return notARoster(what)
-	}
-	if !fits {
+	case zipped.Kind != archive.Workbook:
+		return notARoster(string(zipped.Kind))
+	case !zipped.Fits(opts.MaxUnpackedBytes):
 		return unpacksTooFar(opts)
 	}
 	return nil
