@@ -31,10 +31,10 @@ type Exported struct {
 	Warnings             []string
 }
 
-const blanks = " \t\v\f\n"
+const blanks = " \t\n"
 
 var (
-	atxLine     = regexp.MustCompile(`^ {0,3}#{1,6}(?:[ \t\v\f\n]|$)`)
+	atxLine     = regexp.MustCompile(`^ {0,3}#{1,6}(?:[ \t\n]|$)`)
 	frontMatter = regexp.MustCompile(`^---[ \t]*\n[\w-]+:(?:[ \t].*)?\n(?:(?:[\w-]+:.*|[ \t]+\S.*|- .*)\n)*?(?:---|\.\.\.)[ \t]*(?:\n|$)`)
 	cleaner     = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\uFEFF", "", "\x00", "\uFFFD")
 )

@@ -30,7 +30,7 @@ var (
 	blockParser = sync.OnceValue(func() parser.Parser { return newParser(nil) })
 	fullParser  = sync.OnceValue(func() parser.Parser {
 		inlines := append(parser.DefaultInlineParsers(),
-			util.Prioritized(extension.NewTaskCheckBoxParser(), 0), util.Prioritized(extension.NewStrikethroughParser(), 500))
+			util.Prioritized(taskBox{extension.NewTaskCheckBoxParser()}, 0), util.Prioritized(extension.NewStrikethroughParser(), 500))
 		for i := range inlines {
 			inlines[i].Value = fewMarks{inlines[i].Value.(parser.InlineParser)}
 		}
@@ -62,6 +62,16 @@ func (s shallow) Open(parent ast.Node, reader text.Reader, pc parser.Context) (a
 		return nil, parser.NoChildren
 	}
 	return s.BlockParser.Open(parent, reader, pc)
+}
+
+// taskBox wants a space after the box, as GFM does. goldmark alone breaks a link that is called "x".
+type taskBox struct{ parser.InlineParser }
+
+func (t taskBox) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
+	if line, _ := block.PeekLine(); len(line) > 3 && !util.IsSpace(line[3]) {
+		return nil
+	}
+	return t.InlineParser.Parse(parent, block, pc)
 }
 
 type fewMarks struct{ parser.InlineParser }

@@ -1,0 +1,107 @@
+package format
+
+import (
+	"encoding/csv"
+	"slices"
+	"strings"
+
+	"github.com/mattn/go-runewidth"
+
+	"parley/internal/core/outline"
+)
+
+// underlines are the signs under a heading in plain text, by its level.
+const underlines = `=-.'"^`
+
+// readText keeps a text's layout (headings, lists, quotations, lines) and takes every other sign as typed.
+func readText(j *job, text string) outline.Imported {
+	r := markdownReader{job: j, source: []byte(printable(text)), plain: true}
+	r.children(outline.Parse(r.source), nil)
+	return outline.Imported{Markdown: j.markdown(r.blocks), Format: "text"}
+}
+
+// readCSV takes the separator under which most rows have the same width. With none, the file is text.
+func readCSV(j *job, text string) outline.Imported {
+	var best [][]string
+	bestScore := 0
+	for _, separator := range "\t;," {
+		j.spend(16 * strings.Count(text, string(separator)))
+		reader := csv.NewReader(strings.NewReader(text))
+		reader.Comma, reader.FieldsPerRecord = separator, -1
+		records, _ := reader.ReadAll() // none, if the quotes do not fit this separator
+		widths := map[int]int{}
+		for _, record := range records {
+			if widths[len(record)]++; len(record) > 1 && widths[len(record)] > bestScore {
+				best, bestScore = records, widths[len(record)]
+			}
+		}
+	}
+	if best == nil {
+		j.warn("No table was found, so the file was read as text.")
+		return readText(j, text)
+	}
+	var rows []sheetRow
+	for i, record := range best {
+		if row := j.newSheetRow(i, record, nil); len(row.cells) > 0 {
+			rows = append(rows, row)
+		}
+	}
+	return outline.Imported{Markdown: j.markdown(j.tablesOf(rows)), Format: "text"}
+}
+
+func writeText(j *job, _, markdown string) ([]byte, error) {
+	return []byte(j.layOut(j.blocksOf(markdown), textLines)), nil
+}
+
+func textLines(b block) string {
+	switch b.kind {
+	case heading:
+		words := spelledOut(b.spans)
+		return words + "\n" + strings.Repeat(underlines[b.level-1:b.level], max(3, runewidth.StringWidth(words)))
+	case listing:
+		return "    " + strings.ReplaceAll(b.code, "\n", "\n    ")
+	case rule:
+		return "* * *"
+	case table:
+		return textTable(b.rows)
+	}
+	return spelledOut(b.spans)
+}
+
+func textTable(rows [][]cell) string {
+	const widest = 40
+	inCell := strings.NewReplacer("|", `\|`, "\n", " ")
+	texts, widths := make([][]string, len(rows)), make([]int, len(rows[0]))
+	for i, row := range rows {
+		for column, c := range row {
+			texts[i] = append(texts[i], inCell.Replace(spelledOut(c)))
+			widths[column] = min(max(widths[column], 1, runewidth.StringWidth(texts[i][column])), widest)
+		}
+	}
+	var rules, lines []string
+	for _, width := range widths {
+		rules = append(rules, strings.Repeat("-", width))
+	}
+	for _, row := range slices.Insert(texts, 1, rules) {
+		for column := range row {
+			row[column] = runewidth.FillRight(row[column], widths[column])
+		}
+		lines = append(lines, tableLine(row))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// spelledOut returns the words, with each link's address after its own.
+func spelledOut(spans []span) string {
+	var out strings.Builder
+	for len(spans) > 0 {
+		link := spans[0].link
+		n := leading(spans, func(s span) bool { return s.link == link })
+		words := wordsOf(spans[:n])
+		if out.WriteString(words); link != "" && link[0] != '#' && strings.TrimPrefix(link, "mailto:") != words {
+			out.WriteString(" (" + link + ")")
+		}
+		spans = spans[n:]
+	}
+	return out.String()
+}

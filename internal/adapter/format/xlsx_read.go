@@ -1,0 +1,271 @@
+package format
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/xuri/excelize/v2"
+
+	"parley/internal/core/outline"
+)
+
+type sheet struct {
+	name string
+	rows []sheetRow // those with text
+}
+
+type sheetRow struct {
+	number int
+	cells  []sheetCell // those with text
+}
+
+type sheetCell struct {
+	column int
+	span
+}
+
+func readXLSX(f officeFile, data []byte) (outline.Imported, error) {
+	main, related, title, err := f.open("xl/workbook.xml")
+	if err != nil {
+		return outline.Imported{}, err
+	}
+	for _, part := range related { // excelize holds these whole, so they are counted first
+		if part.kind == "sharedStrings" || part.kind == "styles" {
+			if _, err := f.parse(part.target, func(e *element) bool { return e.name == "sst" || e.name == "styleSheet" }); err != nil {
+				return outline.Imported{}, err
+			}
+		}
+	}
+	// Equal limits keep people's text out of temporary files.
+	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{
+		UnzipSizeLimit: f.most, UnzipXMLSizeLimit: f.most, ShortDatePattern: "yyyy-mm-dd", // the usual date has no order of its own
+	})
+	if err != nil {
+		return outline.Imported{}, errDamaged
+	}
+	defer book.Close() //nolint:errcheck // it is only read
+	var sheets []sheet
+	for _, e := range main.find("sheet") {
+		s, part := sheet{name: e.attr("name")}, related[e.attr("id")]
+		if state := e.attr("state"); state != "" && state != "visible" {
+			f.warn(fmt.Sprintf("The hidden sheet %.40q was left out.", oneLine(s.name)))
+		} else if part.kind == "chartsheet" {
+			f.leftOut("Charts and pictures")
+		} else if s.rows, err = f.sheetRows(book, s.name, part.target); err != nil {
+			return outline.Imported{}, err
+		} else if len(s.rows) > 0 {
+			sheets = append(sheets, s)
+		}
+	}
+	return outline.Imported{Title: realTitle(title), Markdown: f.workbookMarkdown(sheets), Format: "xlsx"}, nil
+}
+
+// sheetRows returns cells as the spreadsheet last showed them.
+func (f officeFile) sheetRows(book *excelize.File, name, part string) ([]sheetRow, error) {
+	links, err := f.sheetLinks(part)
+	if err != nil {
+		return nil, err
+	}
+	cursor, err := book.Rows(name)
+	if err != nil {
+		return nil, errDamaged
+	}
+	defer cursor.Close() //nolint:errcheck // Error reports it
+	var rows []sheetRow
+	for n := 1; cursor.Next(); n++ {
+		values, err := cursor.Columns()
+		if err != nil {
+			return nil, errDamaged
+		}
+		if row := f.newSheetRow(n, values, links); len(row.cells) > 0 {
+			rows = append(rows, row)
+		}
+	}
+	if cursor.Error() != nil {
+		return nil, errDamaged
+	}
+	return rows, nil
+}
+
+// position is a column and a row, from 1.
+type position [2]int
+
+func (j *job) newSheetRow(number int, values []string, links map[position]string) sheetRow {
+	j.spend(1 + len(values)*nodeBytes/4) // a far-off cell costs all the empty ones before it
+	row := sheetRow{number: number}
+	for i, value := range values {
+		if strings.TrimSpace(value) != "" {
+			row.cells = append(row.cells, sheetCell{i, j.span(value, 0, links[position{i + 1, number}])})
+		}
+	}
+	return row
+}
+
+var linkFormula = regexp.MustCompile(`(?i)^HYPERLINK\(\s*"([^"]+)"\s*[,;)]`)
+
+// sheetLinks also finds what excelize's row reader passes over in silence: broken XML, drawings and comments.
+func (f officeFile) sheetLinks(part string) (map[position]string, error) {
+	related, err := f.relations(part)
+	if err != nil {
+		return nil, err
+	}
+	links := map[position]string{}
+	link := func(cells, address string) {
+		first, last, _ := strings.Cut(cells, ":")
+		left, top, _ := excelize.CellNameToCoordinates(first) // a bad name matches no cell
+		right, bottom, _ := excelize.CellNameToCoordinates(cmp.Or(last, first))
+		address = f.safeLink(address)
+		for x := left; x <= min(right, left+16); x++ {
+			for y := top; y <= min(bottom, top+1000); y++ {
+				f.spend(nodeBytes)
+				links[position{x, y}] = address
+			}
+		}
+	}
+	root, err := f.parse(part, func(e *element) bool {
+		switch e.name {
+		case "c":
+			formula, value := e.child("f"), e.child("v")
+			if formula == nil {
+				break
+			} else if address := linkFormula.FindSubmatch(formula.text); address != nil {
+				link(e.attr("r"), string(address[1]))
+			}
+			if value == nil || len(value.text) == 0 && e.attr("t") != "str" {
+				f.leftOut("Formulas that were saved without a result")
+			}
+		case "hyperlink":
+			if address := related[e.attr("id")].target; address != "" {
+				link(e.attr("ref"), strings.TrimSuffix(address+"#"+e.attr("location"), "#"))
+			}
+		case "mergeCell":
+			f.warn(mergedCells)
+		case "drawing":
+			if drawn, _ := f.parse(related[e.attr("id")].target, nil); len(drawn.all()) > 0 { // Google Sheets always writes an empty one
+				f.warn("Charts and pictures on sheets were left out.")
+			}
+		case "legacyDrawing":
+			f.warn("Comments on cells were left out.")
+		}
+		return e.name != "row"
+	})
+	if err == nil && root == nil {
+		err = errDamaged
+	}
+	return links, err
+}
+
+// tablesOf cuts a sheet into tables at its empty rows, unless the same columns go on below. A cell alone above a table is a paragraph.
+func (j *job) tablesOf(rows []sheetRow) (blocks []block) {
+	for len(rows) > 0 {
+		gap := func(i int) bool { return rows[i].number > rows[i-1].number+1 }
+		lone := 0
+		for lone < len(rows) && len(rows[lone].cells) == 1 && (lone == 0 || !gap(lone)) {
+			lone++
+		}
+		if lone == 1 || lone > 1 && lone < len(rows) && !gap(lone) {
+			for _, row := range rows[:lone] {
+				blocks = append(blocks, newParagraph(nil, []span{row.cells[0].span})...)
+			}
+			rows = rows[lone:]
+			continue
+		}
+		n := 1
+		for n < len(rows) && (!gap(n) || rows[n].reach() == rows[0].reach()) {
+			n++
+		}
+		blocks, rows = append(blocks, j.tableOf(rows[:n])...), rows[n:]
+	}
+	return blocks
+}
+
+func (r sheetRow) reach() [2]int { return [2]int{r.cells[0].column, r.cells[len(r.cells)-1].column} }
+
+// tableOf leaves out the columns that are empty.
+func (j *job) tableOf(rows []sheetRow) []block {
+	columns := map[int]int{}
+	for _, row := range rows {
+		for _, c := range row.cells {
+			columns[c.column] = 0
+		}
+	}
+	for i, column := range slices.Sorted(maps.Keys(columns)) {
+		columns[column] = i
+	}
+	j.spend(len(rows) * len(columns) * nodeBytes / 2)
+	cells := make([][]cell, len(rows))
+	for i, row := range rows {
+		cells[i] = make([]cell, len(columns))
+		for _, c := range row.cells {
+			cells[i][columns[c.column]] = cell{c.span}
+		}
+	}
+	return j.newTable(nil, cells, nil)
+}
+
+// workbookMarkdown reads back a sheet in our own form, and makes a section of each other sheet.
+func (j *job) workbookMarkdown(sheets []sheet) string {
+	var parts []string
+	unused := map[string][]sheetRow{}
+	for _, s := range sheets {
+		unused[s.name] = s.rows
+	}
+	if len(sheets) > 0 && isOurs(sheets[0]) {
+		delete(unused, sheets[0].name)
+		parts = append(parts, j.documentSheet(sheets[0].rows[1:], unused))
+	}
+	for _, s := range sheets {
+		if rows, ok := unused[s.name]; ok {
+			parts = append(parts, j.markdown(append(newHeading(nil, 1, []span{j.span(s.name, 0, "")}), j.tablesOf(rows)...)))
+		}
+	}
+	return strings.Join(parts, "\n")
+}
+
+func isOurs(s sheet) bool {
+	header := s.rows[0].cells
+	return len(header) == 2 && header[0].text == partColumn && header[1].text == textColumn
+}
+
+var headingPart = regexp.MustCompile(`^` + partHeading + ` ([1-5])$`)
+
+func (j *job) documentSheet(rows []sheetRow, tables map[string][]sheetRow) string {
+	var out strings.Builder
+	for _, row := range rows {
+		part, texts := "", []string{}
+		for _, c := range row.cells {
+			if c.column == 0 {
+				part = strings.TrimSpace(c.text)
+			} else {
+				texts = append(texts, c.text)
+			}
+		}
+		text := strings.Join(texts, "\n\n")
+		if part != partContinued && out.Len() > 0 {
+			out.WriteString("\n\n")
+		}
+		if level := headingPart.FindStringSubmatch(part); level != nil {
+			text = strings.TrimSuffix(outline.Join([]outline.Section{{Depth: number(level[1], 1), Heading: text}}), "\n")
+		} else if cells, ok := tables[text]; ok && part == partTable {
+			delete(tables, text)
+			text = strings.TrimSuffix(j.markdown(j.ourTable(cells)), "\n")
+		} else if part != partText && part != partContinued { // someone's own note
+			text = strings.TrimLeft(part+" "+text, " ")
+		}
+		out.WriteString(text)
+	}
+	return out.String() + "\n"
+}
+
+// ourTable keeps a header that is empty, as Markdown's often is.
+func (j *job) ourTable(rows []sheetRow) []block {
+	if rows[0].number > 1 {
+		rows = slices.Insert(rows, 0, sheetRow{})
+	}
+	return j.tableOf(rows)
+}
