@@ -16,6 +16,7 @@ sql:
       - internal/core/store/migrations/0010_connections.sql
       - internal/core/store/migrations/0011_channels.sql
       - internal/core/store/migrations/0012_rooms.sql
+      - internal/core/store/migrations/0013_documents.sql
     queries: internal/core/bus/queries.sql
     gen: {go: {out: internal/core/bus/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
   - <<: *shared
@@ -93,3 +94,6 @@ sql:
   - <<: *shared
     queries: internal/workspace/room/queries.sql
     gen: {go: {out: internal/workspace/room/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/workspace/document/queries.sql
+    gen: {go: {out: internal/workspace/document/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}

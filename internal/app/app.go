@@ -24,6 +24,7 @@ import (
 	"parley/internal/core/throttle"
 	"parley/internal/discovery/local"
 	"parley/internal/workspace/audit"
+	"parley/internal/workspace/document"
 	"parley/internal/workspace/room"
 )
 
@@ -42,13 +43,14 @@ type Config struct {
 	Origin     string
 	OpenSignUp bool
 	// ClosedSignUp lets only networks that an admin or the operator made bring newcomers in.
-	ClosedSignUp bool
-	Limits       Limits
-	ChatLimits   chat.Limits
-	Model        ModelConfig
-	Messaging    MessagingConfig
-	Connection   ConnectionConfig
-	RoomLimits   room.Limits
+	ClosedSignUp   bool
+	Limits         Limits
+	ChatLimits     chat.Limits
+	Model          ModelConfig
+	Messaging      MessagingConfig
+	Connection     ConnectionConfig
+	RoomLimits     room.Limits
+	DocumentLimits document.Limits
 }
 
 // Limits bound what callers may do. Zero means the default.
@@ -82,6 +84,7 @@ type App struct {
 	connections
 	assisting
 	messaging
+	documents
 	Rooms *room.Service
 	Audit *audit.Service
 
@@ -138,6 +141,7 @@ func Connect(ctx context.Context, config Config) (*App, error) {
 	}
 	a.wireChannels()
 	a.wireRooms()
+	a.wireDocuments()
 	a.wireAudit()
 	if err := a.Jobs.Connect(); err != nil {
 		return nil, errors.Join(err, db.Close())
@@ -198,5 +202,5 @@ func (a *App) Close() error {
 	a.Chat.Close()
 	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
 	defer cancel()
-	return errors.Join(a.Jobs.Stop(ctx), a.Models.Close(ctx), a.db.Close())
+	return errors.Join(a.Jobs.Stop(ctx), a.Models.Close(ctx), a.converter.Close(), a.db.Close())
 }

@@ -194,3 +194,11 @@ func (v *Viewer) inherited(ancestry []Object) []Object {
 	}
 	return ancestry
 }
+
+// Rules returns those on the object itself.
+func (v *Viewer) Rules(ctx context.Context, object Object) ([]Rule, error) {
+	if err := v.load(ctx, []Object{object}); err != nil {
+		return nil, err
+	}
+	return v.nodes[object].rules, nil
+}

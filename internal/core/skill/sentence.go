@@ -82,9 +82,9 @@ type writer struct {
 }
 
 func (w *writer) value(ctx context.Context, key string, value any) string {
-	if namer := w.namers[key]; namer != nil {
+	if _, isList := value.([]any); w.namers[key] != nil && !isList {
 		id, _ := value.(string)
-		name, err := namer(ctx, w.owner, id)
+		name, err := w.namers[key](ctx, w.owner, id)
 		if _, refused := errors.AsType[*fault.Error](err); refused {
 			return "[not found]"
 		}
@@ -101,7 +101,7 @@ func (w *writer) value(ctx context.Context, key string, value any) string {
 	case []any:
 		items := make([]string, len(value))
 		for i, item := range value {
-			items[i] = w.value(ctx, "", item)
+			items[i] = w.value(ctx, key, item)
 		}
 		if len(items) == 0 {
 			return "none"

@@ -23,30 +23,31 @@ func takesFile(field string) func(*huma.Operation) {
 	}
 }
 
-// uploaded returns the file in a field of the request's form.
-func (a *API) uploaded(ctx context.Context, field string) ([]byte, error) {
+// uploaded returns the name and the content of the file in a field of the request's form.
+func (a *API) uploaded(ctx context.Context, field string) (string, []byte, error) {
 	r := requestOf(ctx)
 	r.Body = http.MaxBytesReader(nil, r.Body, a.Limits.UploadBytes)
-	content, err := readPart(r, field)
+	name, content, err := readPart(r, field)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, fault.New(fault.Invalid, "An upload can be at most %d bytes.", a.Limits.UploadBytes)
+		return "", nil, fault.New(fault.Invalid, "An upload can be at most %d bytes.", a.Limits.UploadBytes)
 	} else if err != nil {
-		return nil, fault.New(fault.Invalid, "Send a multipart form with the file in its field %q.", field)
+		return "", nil, fault.New(fault.Invalid, "Send a multipart form with the file in its field %q.", field)
 	}
-	return content, nil
+	return name, content, nil
 }
 
-func readPart(r *http.Request, field string) ([]byte, error) {
+func readPart(r *http.Request, field string) (string, []byte, error) {
 	form, err := r.MultipartReader()
 	if err != nil {
-		return nil, err
+		return "", nil, err
 	}
 	for {
 		part, err := form.NextPart()
 		if err != nil {
-			return nil, err
+			return "", nil, err
 		} else if part.FormName() == field {
-			return io.ReadAll(part)
+			content, err := io.ReadAll(part)
+			return part.FileName(), content, err
 		}
 	}
 }

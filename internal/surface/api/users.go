@@ -33,7 +33,7 @@ func (a *API) userRoutes() {
 		})
 	route(a, "POST /api/storage/avatars", "Upload a picture, to set as your avatar within an hour", only(access.Human, "upload_avatar"),
 		func(ctx context.Context, who access.Actor, _ *struct{}) (*reply[storedAvatar], error) {
-			picture, err := a.uploaded(ctx, "avatar")
+			_, picture, err := a.uploaded(ctx, "avatar")
 			if err != nil {
 				return nil, err
 			}

@@ -15,6 +15,7 @@ import (
 	"parley/internal/core/fault"
 	"parley/internal/surface/server"
 	"parley/internal/surface/web/demo"
+	"parley/internal/workspace/document"
 )
 
 func demoCommand() *cobra.Command {
@@ -30,7 +31,7 @@ func demoCommand() *cobra.Command {
 	flags := command.Flags()
 	s.commonFlags(flags)
 	flags.StringVar(&s.config.Store.Dir, "data", "", "keep the demo in `DIR` (default: a folder that goes when it stops)")
-	s.config.Limits = app.DefaultLimits
+	s.config.Limits, s.config.DocumentLimits = app.DefaultLimits, document.DefaultLimits
 	return command
 }
 

@@ -70,6 +70,7 @@ func (s *serveRun) command() *cobra.Command {
 	roomFlags(flags, &s.config.RoomLimits)
 	s.channels.add(flags)
 	connectionFlags(flags, &s.config.Connection)
+	documentFlags(flags, &s.config.DocumentLimits)
 	limits := &s.config.Limits
 	flags.Int64Var(&limits.RequestBytes, "max-request-bytes", app.DefaultLimits.RequestBytes, "refuse a request of more than `N` bytes")
 	flags.Int64Var(&limits.UploadBytes, "max-upload-bytes", app.DefaultLimits.UploadBytes, "refuse an upload of more than `N` bytes")
@@ -99,6 +100,9 @@ func (s *serveRun) check() error {
 		return fault.New(fault.Invalid, "--addr must be HOST:PORT, such as 127.0.0.1:3001, not %q", s.address)
 	}
 	if err := checkConnections(s.config.Connection); err != nil {
+		return err
+	}
+	if err := checkDocuments(s.config.DocumentLimits); err != nil {
 		return err
 	}
 	return tidyOrigin(&s.config.Origin)

@@ -1,0 +1,254 @@
+package document
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"parley/internal/core/access"
+	"parley/internal/core/acl"
+	"parley/internal/core/bus"
+	"parley/internal/core/fault"
+	"parley/internal/core/store"
+	"parley/internal/people/agent"
+	"parley/internal/workspace/document/internal/query"
+	"parley/internal/workspace/room"
+)
+
+// ErrNeedsPerson refuses an agent what only a person can decide. Through a skill, it becomes an approval for the agent's owner.
+var ErrNeedsPerson = fault.New(fault.Forbidden, "Only a person can decide that about this document.")
+
+// Sharing changes who sees a document. Each id that it names gets that place in the access block, and the rest keep theirs.
+type Sharing struct {
+	DocumentID   string     `json:"documentId" maxLength:"100"`
+	Visibility   Visibility `json:"visibility,omitempty" enum:"internal,bureau,project,public" doc:"Its owner, its room, its room's project, or everyone on the server"`
+	Readers      []string   `json:"readers,omitempty" maxItems:"100" doc:"The ids of people whom you know, of rooms, or of your agents"`
+	Writers      []string   `json:"writers,omitempty" maxItems:"100"`
+	Restrictions []string   `json:"restrictions,omitempty" maxItems:"100" doc:"Those who may not read it"`
+	ReadOnly     []string   `json:"readOnly,omitempty" maxItems:"100" doc:"Those who may not change it"`
+	Remove       []string   `json:"remove,omitempty" maxItems:"100" doc:"Those to take out of all four lists"`
+}
+
+func (s Sharing) named() []string {
+	return slices.Concat(s.Readers, s.Writers, s.Restrictions, s.ReadOnly)
+}
+
+// Share changes a document's visibility and its access block.
+func (s *Service) Share(ctx context.Context, tx *store.Tx, who access.Actor, sharing Sharing) error {
+	d, st, err := holdRules(ctx, tx, who, sharing.DocumentID)
+	if err != nil {
+		return err
+	}
+	var home room.Room
+	if d.RoomID != "" {
+		if home, err = room.Find(ctx, tx, d.RoomID); err != nil {
+			return err
+		}
+	}
+	if err := s.checkSharing(ctx, tx, who, home, sharing); err != nil {
+		return err
+	}
+	widens := len(sharing.Readers)+len(sharing.Writers) > 0 || wider(sharing.Visibility, st.visibility)
+	for _, id := range slices.Concat(sharing.named(), sharing.Remove) {
+		if id == st.ownerID {
+			return fault.New(fault.Invalid, "A document's owner always has it, and is in none of its lists.")
+		}
+		if err := acl.MayOverrule(ctx, tx, who, id, d.Object()); err != nil {
+			return err
+		}
+		lifts := slices.ContainsFunc(st.rules, func(rule acl.Rule) bool { return rule.Subject == id && !rule.Allow })
+		widens = widens || lifts && !slices.Contains(sharing.Restrictions, id)
+	}
+	if widens && confined(who, home) && sharing.Visibility != Bureau {
+		return errConfined
+	} else if widens && automated(who) && !who.Approved {
+		return ErrNeedsPerson
+	}
+	if sharing.Visibility != "" {
+		if err := show(ctx, tx, d, home, sharing.Visibility, st.ownerID == d.RoomID); err != nil {
+			return err
+		}
+	}
+	if err := name(ctx, tx, d, sharing); err != nil {
+		return err
+	}
+	_, err = s.emit(ctx, tx, who, Shared, d, bus.Detail{"visibility": string(cmp.Or(sharing.Visibility, st.visibility))})
+	return err
+}
+
+func holdRules(ctx context.Context, tx *store.Tx, who access.Actor, id string) (Document, standing, error) {
+	d, err := hold(ctx, tx, who, id, acl.ManageACL)
+	if err != nil {
+		return d, standing{}, err
+	}
+	st, err := standingOf(ctx, acl.For(tx, who), d)
+	return d, st, err
+}
+
+func wider(one, other Visibility) bool {
+	return slices.Index(visibilities, one) > slices.Index(visibilities, other)
+}
+
+var errConfined = fault.New(fault.Forbidden, "An agent in a sandbox cannot share a document beyond its room.")
+
+// confined reports whether who, at work on a document of that room, is kept within a sandbox.
+func confined(who access.Actor, home room.Room) bool {
+	return who.Sandboxed() || who.Room != "" && home.Sandbox
+}
+
+func (s *Service) checkSharing(ctx context.Context, tx *store.Tx, who access.Actor, home room.Room, sharing Sharing) error {
+	switch v := sharing.Visibility; {
+	case v != "" && !slices.Contains(visibilities, v):
+		return fault.New(fault.Invalid, "%q is no visibility. Use internal, bureau, project or public.", v)
+	case home.ID == "" && (v == Bureau || v == Project):
+		return fault.New(fault.Invalid, "The visibility %s is for a document in a room. Put it in one first.", v)
+	case confined(who, home) && (wider(v, Bureau) || len(sharing.Readers)+len(sharing.Writers) > 0):
+		return errConfined
+	}
+	named := sharing.named()
+	for i, id := range named {
+		if slices.Contains(named[:i], id) || slices.Contains(sharing.Remove, id) {
+			return fault.New(fault.Invalid, "Name each person in one list only.")
+		} else if id == who.Person {
+			return fault.New(fault.Invalid, "You cannot put yourself in a document's lists.")
+		}
+		if known, err := s.knows(ctx, tx, who, id); err != nil {
+			return err
+		} else if !known {
+			return fault.New(fault.NotFound, "You can name people who share a network or a room with you, rooms that you see, and your own agents.")
+		}
+	}
+	return nil
+}
+
+func (s *Service) knows(ctx context.Context, from store.Querier, who access.Actor, id string) (bool, error) {
+	if _, err := room.Get(ctx, from, who, id, acl.Read); !fault.Is(err, fault.NotFound) {
+		return err == nil, err
+	}
+	if own, err := agent.Owns(ctx, from, who.Person, id); err != nil || own {
+		return own, err
+	}
+	return s.Rooms.Knows(ctx, from, who, id)
+}
+
+// place puts a document under its room in the tree of access rules.
+func place(ctx context.Context, tx *store.Tx, d Document, home room.Room) error {
+	if home.ID == "" {
+		return acl.Place(ctx, tx, d.Object(), acl.Workspace)
+	}
+	return acl.Place(ctx, tx, d.Object(), home.Object())
+}
+
+// show writes a visibility as rules, in place of the last one.
+func show(ctx context.Context, tx *store.Tx, d Document, home room.Room, visibility Visibility, roomOwns bool) error {
+	if err := unshow(ctx, tx, d, home); err != nil {
+		return err
+	}
+	if err := acl.Close(ctx, tx, d.Object(), visibility == Internal); err != nil {
+		return err
+	}
+	switch {
+	case visibility == Public:
+		return acl.Grant(ctx, tx, acl.Everyone, d.Object(), acl.Read)
+	case visibility == Project:
+		return acl.Grant(ctx, tx, home.ProjectGroup(), d.Object(), acl.Read)
+	case visibility == Internal && home.ID != "" && (roomOwns || d.Binding != ""):
+		return acl.Grant(ctx, tx, home.ID, d.Object(), acl.Read, acl.Write)
+	}
+	return nil
+}
+
+func unshow(ctx context.Context, tx *store.Tx, d Document, home room.Room) error {
+	for _, group := range []string{acl.Everyone, home.ProjectGroup(), home.ID} {
+		if err := acl.Revoke(ctx, tx, group, d.Object()); err != nil {
+			return fmt.Errorf("change a visibility: %w", err)
+		}
+	}
+	return nil
+}
+
+// name writes the lists of a Sharing as rules.
+func name(ctx context.Context, tx *store.Tx, d Document, sharing Sharing) error {
+	type answers map[acl.Operation]bool
+	for _, list := range []struct {
+		ids   []string
+		rules answers
+	}{
+		{sharing.Remove, nil},
+		{sharing.Readers, answers{acl.Read: true}},
+		{sharing.Writers, answers{acl.Read: true, acl.Write: true}},
+		{sharing.Restrictions, answers{acl.Read: false, acl.Write: false}},
+		{sharing.ReadOnly, answers{acl.Write: false}},
+	} {
+		for _, id := range list.ids {
+			if err := acl.Revoke(ctx, tx, id, d.Object()); err != nil {
+				return err
+			}
+			for operation, allow := range list.rules {
+				if err := acl.Put(ctx, tx, acl.Rule{Subject: id, Object: d.Object(), Operation: operation, Allow: allow}); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// Placing puts a document into a room, or takes it out.
+type Placing struct {
+	DocumentID string     `json:"documentId" maxLength:"100"`
+	RoomID     string     `json:"roomId,omitempty" maxLength:"100" doc:"Leave it out to take the document out of its room"`
+	Binding    Binding    `json:"binding,omitempty" enum:"working,result,memory"`
+	Visibility Visibility `json:"visibility,omitempty" enum:"internal,bureau,project,public" doc:"By default internal for working and memory, project for a result, and otherwise bureau"`
+}
+
+// Bind sets a document's room and binding. A room's own document stays in that room.
+func (s *Service) Bind(ctx context.Context, tx *store.Tx, who access.Actor, placing Placing) error {
+	home, err := homeFor(ctx, tx, who, placing.RoomID, placing.Binding)
+	if err != nil {
+		return err
+	}
+	d, st, err := holdRules(ctx, tx, who, placing.DocumentID)
+	if err != nil {
+		return err
+	}
+	visibility, roomOwns := cmp.Or(placing.Visibility, usual(who, home, placing.Binding)), st.ownerID == d.RoomID
+	if err := s.checkSharing(ctx, tx, who, home, Sharing{Visibility: visibility}); err != nil {
+		return err
+	}
+	moves := home.ID != d.RoomID
+	if moves && roomOwns {
+		return fault.New(fault.Conflict, "This document is its room's own, and stays there. Make a copy for another room.")
+	}
+	// A room's agents may make of their own work what they could have made anew.
+	widens := moves && home.ID != "" || wider(visibility, st.visibility) || !roomOwns && d.Binding == "" && placing.Binding != ""
+	if own := roomOwns && who.Room == d.RoomID && !d.touched && visibility != Public; widens && automated(who) && !who.Approved && !own {
+		return ErrNeedsPerson
+	}
+	if d, err = rehome(ctx, tx, d, home, placing.Binding, visibility, roomOwns); err != nil {
+		return err
+	}
+	_, err = s.emit(ctx, tx, who, Bound, d, bus.Detail{"binding": string(d.Binding), "visibility": string(visibility)})
+	return err
+}
+
+func rehome(ctx context.Context, tx *store.Tx, d Document, home room.Room, binding Binding, visibility Visibility, roomOwns bool) (Document, error) {
+	if d.RoomID != "" {
+		former, err := room.Find(ctx, tx, d.RoomID)
+		if err == nil {
+			err = unshow(ctx, tx, d, former)
+		}
+		if err != nil {
+			return d, err
+		}
+	}
+	d.RoomID, d.Binding = home.ID, binding
+	if err := query.New(tx).SetPlace(ctx, query.SetPlaceParams{ID: d.ID, RoomID: d.RoomID, Binding: string(d.Binding)}); err != nil {
+		return d, fmt.Errorf("move a document: %w", err)
+	}
+	if err := place(ctx, tx, d, home); err != nil {
+		return d, err
+	}
+	return d, show(ctx, tx, d, home, visibility, roomOwns)
+}
