@@ -24,6 +24,7 @@ func TestSplit(t *testing.T) {
 		"# A\n### C\n###### F\nx\n#":        {at(1, "A", ""), at(3, "C", "###### F\nx"), at(1, "", "")},
 		"```\n# a\n```\n> # b\n- # c\n#tag": {at(0, "", "```\n# a\n```\n> # b\n- # c\n#tag")},
 		"[a]: /b\nOne\n===\n[a]":            {at(0, "", "[a]: /b"), at(1, "One", "[a]")},
+		"x\na|b\n-|-\n---":                  {at(0, "", "x\na|b\n-|-\n---")},
 		"a|b\n-|-\nc|d\n---":                {at(0, "", "a|b\n-|-\nc|d\n---")},
 		"---\ntitle: T\n---\n# C# *and* F#": {at(0, "", "---\ntitle: T\n---"), at(1, "C# *and* F#", "")},
 	} {
@@ -42,7 +43,7 @@ func TestTidyMarkdownComesBackWhole(t *testing.T) {
 
 var hostile = rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{
 	"\n", "\n", "\n", "\n\n", "\r", "\r\n", " ", "    ", "\t", "\f", "\v", "#", "# ", "## ", "###### ", " #", "\\", "===", "---", "a", "b: c",
-	"```", "````", "~~~", "> ", "- ", "1. ", "<!--", "-->", "<pre>", "<SCRIPT", "<?", "<!A", "<![CDATA[", "<div>", "[a]: b", "[a]", "|", "-|-",
+	"```", "````", "~~~", "> ", "- ", "1. ", "<!--", "-->", "<pre>", "<SCRIPT", "<?", "<!A", "<![CDATA[", "<div>", "[a]: b", "[a]", "|", "-|-", "\na|b\n-|-\n",
 	"\uFEFF", "\x00", "\xff", "\u00a0", "*", "`",
 }), 0, 40), func(parts []string) string { return strings.Join(parts, "") })
 

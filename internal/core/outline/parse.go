@@ -16,6 +16,7 @@ const (
 	mostNesting     = 40   // quotations, lists and list items around a block
 	mostMarks       = 2000 // in one paragraph or cell
 	mostDefinitions = 500  // lines of link definitions with no blank line between
+	spareSteps      = 1000 // for short texts; see shallow.Continue
 	mostPadding     = 4    // table cells for each byte, since short rows are filled up
 )
 
@@ -48,7 +49,7 @@ func newParser(inlines []util.PrioritizedValue) parser.Parser {
 	return parser.NewParser(parser.WithBlockParsers(blocks...), parser.WithInlineParsers(inlines...),
 		parser.WithParagraphTransformers(
 			util.Prioritized(onlyIf{parser.LinkReferenceParagraphTransformer, fewDefinitions}, 100),
-			util.Prioritized(onlyIf{extension.NewTableParagraphTransformer(), littlePadding}, 200)))
+			util.Prioritized(onlyIf{tables{extension.NewTableParagraphTransformer()}, littlePadding}, 200)))
 }
 
 type shallow struct{ parser.BlockParser }
@@ -62,6 +63,18 @@ func (s shallow) Open(parent ast.Node, reader text.Reader, pc parser.Context) (a
 		return nil, parser.NoChildren
 	}
 	return s.BlockParser.Open(parent, reader, pc)
+}
+
+var stepsKey = parser.NewContextKey()
+
+// Continue ends lists once they have taken more steps than the text has bytes.
+// goldmark keeps a record for each list around each line, even an empty one.
+func (s shallow) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {
+	steps := pc.ComputeIfAbsent(stepsKey, func() any { return new(int) }).(*int)
+	if *steps++; *steps > len(reader.Source())+spareSteps {
+		return parser.Close
+	}
+	return s.BlockParser.Continue(node, reader, pc)
 }
 
 // taskBox wants a space after the box, as GFM does. goldmark alone breaks a link that is called "x".
@@ -102,6 +115,19 @@ type onlyIf struct {
 func (o onlyIf) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
 	if o.cheap(node.Lines(), reader.Source()) {
 		o.ParagraphTransformer.Transform(node, reader, pc)
+	}
+}
+
+// tables sets apart the text right above a table. goldmark alone takes it for a heading when a rule follows the table.
+type tables struct{ parser.ParagraphTransformer }
+
+func (t tables) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
+	lines := node.Lines().Len()
+	if t.ParagraphTransformer.Transform(node, reader, pc); node.Parent() != nil && node.Lines().Len() < lines {
+		above := ast.NewParagraph()
+		above.SetLines(node.Lines())
+		node.Parent().ReplaceChild(node.Parent(), node, above)
+		parser.NewParagraphParser().Close(above, reader, pc)
 	}
 }
 
