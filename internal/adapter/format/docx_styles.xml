@@ -41,7 +41,7 @@
   </w:style>
   <w:style w:type="paragraph" w:styleId="ListParagraph">
     <w:name w:val="List Paragraph"/><w:basedOn w:val="Normal"/><w:qFormat/>
-    <w:pPr><w:spacing w:after="60"/><w:ind w:left="720"/></w:pPr>
+    <w:pPr><w:ind w:left="720"/><w:contextualSpacing/></w:pPr>
   </w:style>
   <w:style w:type="paragraph" w:styleId="Quote">
     <w:name w:val="Quote"/><w:basedOn w:val="Normal"/><w:qFormat/>

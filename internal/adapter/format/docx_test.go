@@ -8,7 +8,10 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"pgregory.net/rapid"
+
 	"parley/internal/core/fault"
+	"parley/internal/core/outline"
 )
 
 // These parts follow what a German Word writes, less the namespace prefixes.
@@ -135,6 +138,29 @@ func FuzzDOCX(f *testing.F) {
 		got, err := converter.Import(context.Background(), "a.docx", docxWith(body, styles, numbering))
 		if err != nil && !fault.Is(err, fault.Invalid) || !utf8.ValidString(got.Markdown) || strings.Contains(got.Markdown, "\x00") {
 			t.Fatalf("got %q, %v", got.Markdown, err)
+		}
+	})
+}
+
+func TestParagraphsInAnyOrderKeepTheirWords(t *testing.T) {
+	t.Parallel()
+	properties := rapid.SampledFrom([]string{
+		`<pStyle val="Quote"/>`, `<pStyle val="SourceCode"/>`, `<pStyle val="Kapitel"/>`, `<pStyle val="Punkt2"/>`, `<ind left="720"/>`, `<ind left="-5"/>`,
+		`<numPr><numId val="1"/></numPr>`, `<numPr><ilvl val="99"/><numId val="2"/></numPr>`, `<numPr><ilvl val="1"/><numId val="3"/></numPr>`,
+		`<outlineLvl val="7"/>`, "<rPr><del/></rPr>", `<pBdr><bottom val="single"/></pBdr>`,
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		body, words := styled("", "word"), 1
+		for range rapid.IntRange(1, 12).Draw(t, "paragraphs") {
+			text := rapid.SampledFrom([]string{"word", "", "☐ word"}).Draw(t, "text")
+			next := p(strings.Join(rapid.SliceOfN(properties, 0, 3).Draw(t, "properties"), ""), r(rapid.SampledFrom([]string{"", courier}).Draw(t, "font"), text))
+			around := rapid.SampledFrom([]string{
+				"%s", "%s", "%s", "<tbl><tr><tc>%s</tc></tr></tbl>", "<tbl><tr><tc>%s</tc><tc/></tr><tr/></tbl>", "<p><r><pict><txbxContent>%s</txbxContent></pict></r></p>",
+			}).Draw(t, "around")
+			body, words = body+fmt.Sprintf(around, next), words+strings.Count(text, "word")
+		}
+		if got := read(t, "a.docx", docx(body)).Markdown; strings.Count(outline.PlainText(got), "word") != words {
+			t.Fatalf("%s became\n%s", body, got)
 		}
 	})
 }

@@ -144,8 +144,10 @@ func TestPDFIsToldByItsContent(t *testing.T) {
 func TestTextAndJSON(t *testing.T) {
 	expect(t, read(t, "a.txt", []byte("Caf\xe9\r\n====\r\n*a* <b> c_d\r\nnext\r\n\r\n* [x] one\r\n\r\n3. three\r\n7. seven\r\n\r\n[e]: f\x00")),
 		"# Café\n\n\\*a\\* \\<b> c_d  \nnext\n\n- [x] one\n\n3. three\n\n7) seven\n\n\\[e\\]: f\n")
-	expect(t, read(t, "a.csv", []byte("Prices\nTree;Price\n\"a;b\";1,5\n")), "Prices\n\n| Tree | Price |\n| --- | --- |\n| a;b | 1,5 |\n")
+	expect(t, read(t, "a.csv", []byte("sep=;\nPrices\nTree;Price\n\"a;b\";1,5\n")), "Prices\n\n| Tree | Price |\n| --- | --- |\n| a;b | 1,5 |\n")
 	expect(t, read(t, "a.json", []byte(`{"sections":[{"heading":"A","sections":[{"heading":"B","body":"c"}]}]}`)), "# A\n\n## B\n\nc\n")
+	expect(t, read(t, "a.json", []byte(`{"id":1,"sections":[{"depth":"2.0","heading":"A","body":"b"}]}`)), "## A\n\nb\n", "Keys other")
+	expect(t, read(t, "a.csv", []byte(",2026\nApples,4\n")), "|  | 2026 |\n| --- | --- |\n| Apples | 4 |\n")
 	expect(t, read(t, "a.json", []byte(`[{"z":"*","a":1.50},{"b":[1],"z":null}]`)), "| z | a | b |\n| --- | --- | --- |\n| \\* | 1.50 |  |\n|  |  | \\[1\\] |\n")
 	expect(t, read(t, "a.json", []byte(`{"title":"A","other":1}`)), "```json\n{\n  \"title\": \"A\",\n  \"other\": 1\n}\n```\n", "as code")
 }

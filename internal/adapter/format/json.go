@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"slices"
+	"strconv"
 	"strings"
 
 	"parley/internal/core/fault"
@@ -19,7 +21,7 @@ type jsonDocument struct {
 }
 
 type jsonSection struct {
-	Depth    int            `json:"depth"`
+	Depth    json.Number    `json:"depth"`
 	Heading  string         `json:"heading"`
 	Body     string         `json:"body"`
 	Sections []*jsonSection `json:"sections,omitempty"`
@@ -33,10 +35,10 @@ func writeJSON(_ *job, title, markdown string) ([]byte, error) {
 			root.Body = s.Body
 			continue
 		}
-		for open[len(open)-1].Depth >= s.Depth {
+		for number(open[len(open)-1].Depth.String(), 0) >= s.Depth {
 			open = open[:len(open)-1]
 		}
-		parent, section := open[len(open)-1], &jsonSection{Depth: s.Depth, Heading: s.Heading, Body: s.Body}
+		parent, section := open[len(open)-1], &jsonSection{Depth: json.Number(strconv.Itoa(s.Depth)), Heading: s.Heading, Body: s.Body}
 		parent.Sections, open = append(parent.Sections, section), append(open, section)
 	}
 	var out bytes.Buffer
@@ -52,10 +54,7 @@ func readJSON(j *job, text string) (outline.Imported, error) {
 	if err := j.checkJSON(text); err != nil {
 		return outline.Imported{}, err
 	}
-	var document jsonDocument
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.DisallowUnknownFields() // or their values would be lost
-	if decoder.Decode(&document) == nil {
+	if document, ok := j.treeOf(text); ok {
 		sections := j.sectionsOf([]outline.Section{{Body: document.Body}, {Body: document.Markdown}}, document.Sections, 0)
 		return outline.Imported{Title: document.Title, Markdown: outline.Join(sections), Format: "json"}, nil
 	}
@@ -69,6 +68,21 @@ func readJSON(j *job, text string) (outline.Imported, error) {
 		blocks = []block{{kind: listing, language: "json", code: indented.String()}}
 	}
 	return outline.Imported{Markdown: j.markdown(blocks), Format: "json"}, nil
+}
+
+// treeOf bears other keys only in what is plainly a tree of sections, since their values are lost.
+func (j *job) treeOf(text string) (document jsonDocument, ok bool) {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.DisallowUnknownFields()
+	if decoder.Decode(&document) == nil {
+		return document, true
+	}
+	hasBody := func(s *jsonSection) bool { return s != nil && s.Heading != "" && (s.Body != "" || s.Sections != nil) }
+	if json.Unmarshal([]byte(text), &document) != nil || !slices.ContainsFunc(document.Sections, hasBody) {
+		return document, false
+	}
+	j.warn("Keys other than title, body, sections, depth and heading were left out.")
+	return document, true
 }
 
 func (j *job) checkJSON(text string) error {
@@ -100,8 +114,9 @@ func (j *job) sectionsOf(flat []outline.Section, tree []*jsonSection, parentDept
 		if s == nil {
 			continue
 		}
-		depth := cmp.Or(max(s.Depth, 0), parentDepth+1)
-		if s.Depth == 0 && s.Heading == "" {
+		given := max(number(s.Depth.String(), 0), 0)
+		depth := cmp.Or(given, parentDepth+1)
+		if given == 0 && s.Heading == "" {
 			depth = 0
 		} else if depth > outline.MostDepth {
 			j.warn("Sections more than five deep were moved up to the fifth level.")

@@ -50,7 +50,7 @@ func wordsOf(spans []span) string {
 // tidy joins spans that look alike, and drops the space at each end of each line, and empty lines.
 func tidy(spans []span) []span {
 	var kept, gap []span // gap is the space since the last word
-	broken := false
+	var lineEnd *span    // the break since the last word
 	for _, s := range spans {
 		for line := range strings.Lines(s.text) {
 			body := strings.TrimSuffix(line, "\n")
@@ -58,19 +58,20 @@ func tidy(spans []span) []span {
 			lead := len(body) - len(strings.TrimLeftFunc(body, unicode.IsSpace))
 			gap = append(gap, span{body[:lead], s.style, s.link})
 			if words != "" {
-				if last := len(kept) - 1; last >= 0 && broken {
-					newline := span{text: "\n"}
-					if kept[last].link == s.link {
-						newline.link = s.link
+				if last := len(kept) - 1; last >= 0 && lineEnd != nil {
+					if lineEnd.link != s.link || lineEnd.link != kept[last].link {
+						lineEnd.link = ""
 					}
-					kept = append(kept, newline)
+					kept = append(kept, *lineEnd)
 				} else if last >= 0 {
 					kept = append(kept, gap...)
 				}
 				kept = append(kept, span{words, s.style, s.link})
-				gap, broken = append(gap[:0], span{body[lead+len(words):], s.style, s.link}), false
+				gap, lineEnd = append(gap[:0], span{body[lead+len(words):], s.style, s.link}), nil
 			}
-			broken = broken || body != line
+			if body != line {
+				lineEnd = &span{text: "\n", link: s.link}
+			}
 		}
 	}
 	return merged(kept)

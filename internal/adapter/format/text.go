@@ -2,6 +2,7 @@ package format
 
 import (
 	"encoding/csv"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,16 +16,25 @@ const underlines = `=-.'"^`
 
 // readText keeps a text's layout (headings, lists, quotations, lines) and takes every other sign as typed.
 func readText(j *job, text string) outline.Imported {
-	r := markdownReader{job: j, source: []byte(printable(text)), plain: true}
+	r := markdownReader{job: j, source: []byte(printable(colourCode.ReplaceAllString(text, ""))), plain: true}
 	r.children(outline.Parse(r.source), nil)
 	return outline.Imported{Markdown: j.markdown(r.blocks), Format: "text"}
 }
+
+var (
+	colourCode    = regexp.MustCompile(`\x1B\[[0-9;]*m`)
+	separatorLine = regexp.MustCompile(`^sep=([,;|\t])\n`)
+)
 
 // readCSV takes the separator under which most rows have the same width. With none, the file is text.
 func readCSV(j *job, text string) outline.Imported {
 	var best [][]string
 	bestScore := 0
-	for _, separator := range "\t;," {
+	separators := "\t;,"
+	if told := separatorLine.FindStringSubmatch(text); told != nil {
+		separators, text = told[1], text[len(told[0]):]
+	}
+	for _, separator := range separators {
 		j.spend(16 * strings.Count(text, string(separator)))
 		reader := csv.NewReader(strings.NewReader(text))
 		reader.Comma, reader.FieldsPerRecord = separator, -1

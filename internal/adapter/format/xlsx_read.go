@@ -168,7 +168,12 @@ func (j *job) tablesOf(rows []sheetRow) (blocks []block) {
 		for lone < len(rows) && len(rows[lone].cells) == 1 && (lone == 0 || !gap(lone)) {
 			lone++
 		}
-		if lone == 1 || lone > 1 && lone < len(rows) && !gap(lone) {
+		const mostTitleLines = 3
+		isTitle := lone == 1 || lone > 1 && lone < len(rows) && (!gap(lone) || lone <= mostTitleLines && len(rows[lone].cells) > 1)
+		if lone == 1 && len(rows) > 1 && !gap(1) && len(rows[1].cells) == 2 && rows[1].cells[1].column == rows[0].cells[0].column {
+			isTitle = false // a header over figures, with none over their labels
+		}
+		if isTitle {
 			for _, row := range rows[:lone] {
 				blocks = append(blocks, newParagraph(nil, []span{row.cells[0].span})...)
 			}
