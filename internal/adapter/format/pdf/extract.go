@@ -121,7 +121,7 @@ func (x *extractor) readPage(index, mostCharacters int) error {
 	if err := glyphs.read(count.Count); err != nil {
 		return errCrashed
 	}
-	p := &page{box: boxOf(bounds.Rect), words: glyphs.words}
+	p := &page{box: boxOf(bounds.Rect), words: glyphs.words, ours: x.doc.ours}
 	x.readTree(tree, roots, p.words)
 	x.readDrawings(p)
 	p.setUpright()

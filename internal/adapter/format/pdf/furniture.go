@@ -54,7 +54,7 @@ func (d *document) edgeLines(p *page) (edge []*line) {
 			if !inMargin || inTable || l.size > 1.25*d.bodySize || l.size > 1.05*d.bodySize && every(l.words, isBold) {
 				break
 			}
-			if i+1 == len(lines) || math.Abs(lines[i+1].base-l.base) > 1.9*l.size {
+			if i+1 == len(lines) || math.Abs(lines[i+1].base-l.base) > 1.9*l.size || d.isAtRim(l) {
 				edge = append(edge, lines[:i+1]...)
 				lines = lines[i+1:]
 				break
@@ -77,6 +77,11 @@ func runningKeys(l *line, pageIndex int) []string {
 	return keys
 }
 
+// isAtRim recognises the small print that a browser puts at the very edge of the paper.
+func (d *document) isAtRim(l *line) bool {
+	return min(l.base-l.flow.page.top, l.flow.page.bottom-l.base) < 28 && l.size < 0.95*d.bodySize
+}
+
 // isFurniture judges a line by itself, as on a document of one page.
 func (d *document) isFurniture(l *line, pageIndex int) bool {
 	p := l.flow.page
@@ -84,7 +89,7 @@ func (d *document) isFurniture(l *line, pageIndex int) bool {
 	if d.ours {
 		return fromEdge < margin-textSize
 	}
-	if every(l.words, func(w *word) bool { return w.artifact }) || fromEdge < 28 && l.size < 0.95*d.bodySize {
+	if every(l.words, func(w *word) bool { return w.artifact }) || d.isAtRim(l) {
 		return true
 	}
 	number := pageNumber.FindStringSubmatch(textOf(last(l.phrases).words))

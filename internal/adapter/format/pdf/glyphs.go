@@ -16,6 +16,9 @@ import (
 const standIn = '\uFFFD'
 
 var (
+	// LibreOffice leaves no room after a list's number once it has two digits.
+	crampedNumber = regexp.MustCompile(`^\d\d+\.$`)
+
 	boldFont   = regexp.MustCompile(`(?i)bold|black|heavy|demi|cmbx|sfbx|-medi(ital)?$`)
 	italicFont = regexp.MustCompile(`(?i)ital|oblique|cmti|sfti|-(bold)?it$`)
 	monoFont   = regexp.MustCompile(`(?i)mono($|[^t])|courier|consol|menlo|monaco|cmtt|sftt|nimbusmon|(source|fira|cascadia)code`)
@@ -85,9 +88,26 @@ func (g *glyphReader) addSpace(i int) error {
 	if err != nil {
 		return err
 	}
+	if !guessed.IsGenerated && g.isKerning(i) {
+		return nil
+	}
 	last(g.words).spaced = !guessed.IsGenerated
 	g.endWord()
 	return nil
+}
+
+// isKerning recognises a space that has been shrunk to nothing, as groff's are inside a word.
+func (g *glyphReader) isKerning(i int) bool {
+	space, err := g.lib.FPDFText_GetCharOrigin(&requests.FPDFText_GetCharOrigin{TextPage: g.text, Index: i})
+	if err != nil {
+		return false
+	}
+	next, err := g.lib.FPDFText_GetCharOrigin(&requests.FPDFText_GetCharOrigin{TextPage: g.text, Index: i + 1})
+	if err != nil || math.Hypot(next.X-space.X, next.Y-space.Y) > 0.08*last(g.words).size {
+		return false
+	}
+	r, err := g.character(i + 1)
+	return err == nil && !unicode.IsSpace(r)
 }
 
 func (g *glyphReader) addGlyph(i int, r rune) error {
@@ -104,6 +124,10 @@ func (g *glyphReader) addGlyph(i int, r rune) error {
 		if x, y := area.middle(), (area.top+area.bottom)/2; l.left <= x && x <= l.right && l.top <= y && y <= l.bottom {
 			address = l.address
 		}
+	}
+	if g.previous == '.' && unicode.IsLetter(r) && crampedNumber.Match(g.spelling) && !g.doc.ours && (len(g.words) == 1 || !g.words[len(g.words)-2].beside(last(g.words))) {
+		last(g.words).spaced = true
+		g.endWord()
 	}
 	// Asking for a glyph's font is slow, so ask only where it is likely to change.
 	if !g.continues(area, address) || unicode.IsLetter(r) != unicode.IsLetter(g.previous) {

@@ -10,7 +10,8 @@ import (
 type grid struct {
 	lines   []*line
 	columns []box
-	walls   []box // gaps between phrases of one line, which no column may close
+	step    float64 // the widest so far, from one line to the next
+	walls   []box   // gaps between phrases of one line, which no column may close
 }
 
 // cells returns a line's phrases, with a list's marker joined to its text.
@@ -23,10 +24,16 @@ func (l *line) cells() []*phrase {
 	return l.phrases
 }
 
-// isRuled reports whether a line has a vertical rule on each side.
+// isRuled reports whether a line lies in a grid of rules. Two alone are a frame, except in Write's files.
 func (l *line) isRuled() bool {
 	p, y := l.flow.page, l.base-l.size/3
-	return p.ruleDown(l.flow.left-3*l.size, l.left, y) && p.ruleDown(l.right, p.right, y)
+	left, right := math.Inf(1), math.Inf(-1)
+	for _, s := range p.shapes {
+		if s.isRuleDown(y) && (!l.flow.column || s.apart(l.flow.box) < 2*l.size) {
+			left, right = min(left, s.middle()), max(right, s.middle())
+		}
+	}
+	return left <= l.left && right >= l.right && (p.ours || p.ruleDown(left+l.size, right-l.size, y))
 }
 
 func placed(ph *phrase, l *line) box {
@@ -75,7 +82,7 @@ func (g *grid) columnOf(ph *phrase, l *line) int { return columnAt(g.columns, pl
 func (l *layout) nextTable(lines []*line, at int) (found []*passage, from, to int) {
 	for start := at; start < len(lines); start++ {
 		g := &grid{}
-		if first := lines[start]; len(first.cells()) < 2 || every(first.words, isMono) && !first.isRuled() || !g.fit(first) {
+		if !l.opensTable(lines[start], lines[start+1:]) || !g.fit(lines[start]) {
 			continue
 		}
 		for to = start + 1; to < len(lines) && l.takes(g, lines[to-1], lines[to], lines[to+1:]); {
@@ -86,17 +93,31 @@ func (l *layout) nextTable(lines []*line, at int) (found []*passage, from, to in
 		}
 		g.lines = lines[from:to]
 		if !g.isAligned() {
+			start = max(start, to-50) // or a long run would be tried again from each of its lines
 			continue
 		}
 		g.joinColumns()
 		if g.isProse() {
 			return l.passages(g.byColumn()), from, to
 		}
-		if rows := withoutRepeatedHead(l.rows(g)); len(g.columns) > 1 && (len(rows) > 1 || lines[start].isRuled()) {
+		if rows := l.rejoined(withoutRepeatedHead(l.rows(g))); (len(g.columns) > 1 || l.doc.ours) && (len(rows) > 1 || lines[start].isRuled()) {
 			return []*passage{{block: block{kind: table, rows: rows}, lines: g.lines}}, from, to
 		}
 	}
 	return nil, len(lines), len(lines)
+}
+
+func (l *layout) opensTable(ln *line, rest []*line) bool {
+	if ln.isRuled() {
+		return true
+	}
+	cells := ln.cells()
+	if len(cells) < 2 || every(ln.words, isMono) || len(rest) == 0 {
+		return false
+	}
+	// PDFium overlooks a space that is drawn alone, so a narrow gap needs a row close below.
+	narrow := len(cells) == 2 && cells[1].left-cells[0].right < 0.5*ln.size
+	return !narrow || rest[0].size == ln.size && rest[0].base-ln.base < (l.leading+0.6)*ln.size
 }
 
 // takes adds the line below to a table, if it belongs there.
@@ -116,13 +137,37 @@ func (l *layout) takes(g *grid, before, ln *line, rest []*line) bool {
 	}
 	if len(ln.cells()) == 1 && !ln.isRuled() {
 		inFirst := placed(ln.phrases[0], ln).left < g.columns[0].right
-		rowFollows := len(rest) > 0 && rest[0].flow == ln.flow && (rest[0].base-ln.base < 1.05*ln.size ||
-			len(rest[0].cells()) > 1 && !every(ln.words, isBold) && math.Abs(rest[0].base-ln.base-step*ln.size) < 1)
-		if (inFirst || isBullet(ln.words[0].text)) && !rowFollows && !(l.tight(before, ln) && ln.size == before.size) {
+		if (inFirst || isBullet(ln.words[0].text)) && !(l.tight(before, ln) && ln.size == before.size) && !g.resumes(before, ln, rest) {
 			return false
 		}
 	}
+	if sameFlow {
+		if step > 1.3*g.step && every(ln.words, isBold) && !every(before.words, isBold) && len(ln.cells()) > 1 && len(rest) > 0 && len(rest[0].cells()) > 1 {
+			return false // the head of another table
+		}
+		g.step = max(g.step, step)
+	}
 	return g.fit(ln)
+}
+
+// resumes reports whether a line with only a first cell is soon followed by a fuller one, at the table's own pace.
+func (g *grid) resumes(before, ln *line, rest []*line) bool {
+	if every(ln.words, isBold) && (len(rest) == 0 || rest[0].base-ln.base > ln.size) {
+		return false
+	}
+	for _, next := range rest[:min(8, len(rest))] {
+		if next.flow == ln.flow && next.base-ln.base < ln.size { // they overlap
+			return true
+		}
+		if before.flow == ln.flow && g.step > 0 && (ln.base-before.base)/ln.size > g.step+0.15 {
+			return false
+		}
+		if len(next.cells()) > 1 {
+			return next.flow != ln.flow || !every(next.words, isBold)
+		}
+		before, ln = ln, next
+	}
+	return false
 }
 
 // overhangs adds the line above, if it is the top of a cell that is taller than its neighbours.
@@ -135,6 +180,10 @@ func (l *layout) overhangs(g *grid, above, first *line) bool {
 func (g *grid) isAligned() bool {
 	if g.lines[0].isRuled() {
 		return true
+	}
+	wide := slices.ContainsFunc(g.walls, func(wall box) bool { return wall.width() > 0.5*g.lines[0].size })
+	if !wide && (isBullet(g.lines[0].words[0].text) || len(g.lines) < 3 && !every(g.lines[0].words, isBold)) {
+		return false
 	}
 	seen, split := map[[2]int]*line{}, 0
 	for _, ln := range g.lines {
@@ -163,14 +212,24 @@ func (g *grid) isAligned() bool {
 func (g *grid) joinColumns() {
 	first := g.lines[0]
 	p, y := first.flow.page, first.base-first.size/3
-	ruled := first.isRuled() && p.ruleDown(first.phrases[0].right, last(first.phrases).left, y)
+	ruled := first.isRuled()
 	for {
+		head, body := make([]bool, len(g.columns)), make([]bool, len(g.columns))
+		inHead := true
+		for i, ln := range g.lines {
+			inHead = i == 0 || inHead && every(ln.words, isBold)
+			for _, cell := range ln.cells() {
+				if at := g.columnOf(cell, ln); inHead {
+					head[at] = true
+				} else if !every(ln.words, isBold) {
+					body[at] = true
+				}
+			}
+		}
 		best, narrowest := -1, math.Inf(1)
 		for i := range len(g.columns) - 1 {
 			a, b := g.columns[i], g.columns[i+1]
-			parted := slices.ContainsFunc(g.walls, func(wall box) bool {
-				return columnAt(g.columns, wall.left) == i && columnAt(g.columns, wall.right) == i+1
-			})
+			parted := head[i] == head[i+1] || body[i] == body[i+1] || head[i] && body[i] || head[i+1] && body[i+1]
 			if ruled {
 				parted = p.ruleDown(a.right+first.flow.shift, b.left+first.flow.shift, y)
 			}
@@ -218,69 +277,4 @@ func (g *grid) byColumn() (lines []*line) {
 		}
 	}
 	return lines
-}
-
-// rows parts the lines by the rules between them, or else by the order of
-// drawing: a row is finished before the next begins, further to the left.
-func (l *layout) rows(g *grid) (rows [][][]*word) {
-	type drawn struct{ order, column int }
-	earliest := make([]drawn, len(g.lines)+1) // of each line and those below it
-	earliest[len(g.lines)].order = math.MaxInt
-	ruleAbove, rules := make([]bool, len(g.lines)), 0
-	for i, ln := range slices.Backward(g.lines) {
-		earliest[i] = earliest[i+1]
-		for _, cell := range ln.cells() {
-			if cell.first().order < earliest[i].order {
-				earliest[i] = drawn{cell.first().order, g.columnOf(cell, ln)}
-			}
-		}
-		if i > 0 && len(g.columns) > 1 && g.lines[i-1].flow == ln.flow {
-			gutter := (g.columns[0].right+g.columns[1].left)/2 + ln.flow.shift
-			if ruleAbove[i] = ln.flow.page.ruleAcross(g.lines[i-1].base, ln.base-ln.size/2, gutter); ruleAbove[i] && i > 1 {
-				rules++
-			}
-		}
-	}
-	byRules := l.doc.ours || rules > 1 && rules*8 > len(g.lines)
-	var latest drawn
-	for i, ln := range g.lines {
-		starts := i == 0 || ruleAbove[i]
-		if next := earliest[i]; !starts && g.lines[i-1].flow != ln.flow {
-			starts = next.column == 0 && !l.isOpenAbove(g, ln)
-		} else if !starts && !byRules && latest.order < next.order {
-			starts = next.column == 0 && latest.column > 0 || !l.tight(g.lines[i-1], ln)
-		}
-		if starts {
-			rows = append(rows, make([][]*word, len(g.columns)))
-		}
-		for _, cell := range ln.cells() {
-			at := g.columnOf(cell, ln)
-			last(rows)[at] = append(last(rows)[at], cell.words...)
-			if cell.first().order > latest.order {
-				latest = drawn{cell.first().order, at}
-			}
-		}
-	}
-	return rows
-}
-
-// isOpenAbove reports whether a row goes on from the page before, which Write shows by drawing no rule over it.
-func (l *layout) isOpenAbove(g *grid, ln *line) bool {
-	return l.doc.ours && !ln.flow.page.ruleAcross(ln.flow.page.top, ln.base, g.columns[0].right)
-}
-
-// withoutRepeatedHead drops the copies of the first row that open later pages and columns.
-func withoutRepeatedHead(rows [][][]*word) (kept [][][]*word) {
-	var head string
-	var before *word
-	for i, row := range rows {
-		words := slices.Concat(row...)
-		if i == 0 {
-			head = textOf(words)
-		} else if opens := words[0].page != before.page || words[0].base < before.base; opens && textOf(words) == head {
-			continue
-		}
-		kept, before = append(kept, row), words[0]
-	}
-	return kept
 }

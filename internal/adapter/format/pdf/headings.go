@@ -13,23 +13,15 @@ const deepestHeading = 5
 
 var sectionNumber = regexp.MustCompile(`^\d{1,2}(\.\d{1,2})*\.? `)
 
-// look is how a heading is set. Of two looks, the one that sorts first is the higher heading.
+// look is how a heading is set. Of two looks, the one that sorts first is the higher heading, or else the one used first.
 type look struct {
-	size     float64
-	plain    int // 0 bold, 1 bold italic, 2 italic, 3 neither
-	numbered int // 2 for "3.1"
+	size         float64
+	bold, italic bool
+	numbered     int // 2 for "3.1"
 }
 
 func lookOf(b *block) look {
-	l := look{size: sizeOf(b.words), plain: 3}
-	switch bold, italic := every(b.words, isStrong), every(b.words, isItalic); {
-	case bold && italic:
-		l.plain = 1
-	case bold:
-		l.plain = 0
-	case italic:
-		l.plain = 2
-	}
+	l := look{size: sizeOf(b.words), bold: every(b.words, isStrong), italic: every(b.words, isItalic)}
 	if number := sectionNumber.FindString(textOf(b.words)); number != "" {
 		l.numbered = strings.Count(strings.TrimRight(number, ". "), ".")
 	}
@@ -39,7 +31,7 @@ func lookOf(b *block) look {
 func isStrong(w *word) bool { return w.bold || w.mono }
 
 func (a look) compare(b look) int {
-	return cmp.Or(cmp.Compare(b.size, a.size), cmp.Compare(a.plain, b.plain), cmp.Compare(a.numbered, b.numbered))
+	return cmp.Or(cmp.Compare(b.size, a.size), cmp.Compare(a.numbered, b.numbered))
 }
 
 // keyOf keeps a text's letters and digits, to compare it with another.
@@ -84,11 +76,11 @@ func (d *document) rankHeadings(blocks []*block) []*block {
 			looks = append(looks, l)
 		}
 	}
-	slices.SortFunc(looks, look.compare)
+	slices.SortStableFunc(looks, look.compare)
 	level := 0
-	for _, l := range slices.Compact(looks) {
-		level = cmp.Or(levels[l], level+1)
-		levels[l] = level
+	for _, l := range looks {
+		levels[l] = cmp.Or(levels[l], level+1)
+		level = max(level, levels[l])
 	}
 	for _, b := range unranked {
 		b.kind, b.level, b.depth = heading, levels[lookOf(b)], 0
@@ -110,7 +102,7 @@ func (d *document) applyBookmarks(blocks []*block) {
 	for _, mark := range d.bookmarks {
 		var best *block // not its line in a table of contents
 		for _, b := range named[keyOf(mark.title)] {
-			if b.level == 0 && (best == nil || lookOf(b).compare(lookOf(best)) < 0 && !d.standsOut(best, false)) {
+			if b.level == 0 && (best == nil || d.standsOut(b, false) && !d.standsOut(best, false)) {
 				best = b
 			}
 		}
@@ -146,6 +138,6 @@ func rankOwnHeadings(blocks []*block) []*block {
 		if at := slices.IndexFunc(headingSizes[:], func(s float64) bool { return math.Abs(s-size) < 0.2 }); at >= 0 {
 			b.kind, b.level = heading, at+1
 		}
-		return size == titleSize // it is in the metadata
+		return size == titleSize && b.words[0].page == 0 // it is in the metadata
 	})
 }

@@ -80,7 +80,15 @@ func (l *layout) measure(lines []*line) {
 			l.text = l.text.union(ln.box)
 		}
 	}
-	if p := lines[0].flow.page; l.text.width() < p.width()/2 { // no line is full, so suppose equal margins
+	var ends []float64
+	for i, ln := range lines[1:] {
+		if before := lines[i]; len(before.phrases) == 1 && len(before.words) > 4 && !every(before.words, isMono) && startsLower(ln.words[0].text) {
+			ends = append(ends, before.right)
+		}
+	}
+	if slices.Sort(ends); len(ends) >= 8 { // a wide table or a long line of code does not move the margin
+		l.text.right = ends[len(ends)*7/8]
+	} else if p := lines[0].flow.page; l.text.width() < p.width()/2 { // no line is full, so suppose equal margins
 		l.text.right = max(l.text.right, p.right-(l.text.left-p.left))
 	}
 	if l.doc.ours {
@@ -125,8 +133,13 @@ func (l *layout) wraps(a, b *line) bool {
 		return true
 	}
 	// Its own margin may be narrower than the page's.
-	return !l.doc.ours && a.width() > 0.55*area.width() && !endsPhrase.MatchString(last(a.words).text) &&
-		(startsLower(b.words[0].text) || a.width() > 0.8*area.width())
+	if l.doc.ours || len(a.words) < 4 {
+		return false
+	}
+	if endsPhrase.MatchString(last(a.words).text) {
+		return math.Abs(a.right-b.right) < 0.5 && math.Abs(a.left-b.left) < 0.5 && len(a.words) > 5 // justified
+	}
+	return startsLower(b.words[0].text) || a.width() > 0.8*area.width()
 }
 
 func (l *layout) passages(lines []*line) (passages []*passage) {
@@ -211,7 +224,8 @@ func (l *layout) isItem(passages []*passage, at int) bool {
 		return false
 	}
 	hangs := len(first.phrases[0].words) == p.markerSize || len(p.lines) > 1 && p.lines[1].left > first.left+1
-	return hangs || fellow && !l.doc.ours || p.edge() > l.text.left+first.size/2 && !l.isQuoted(first)
+	indent := (p.edge() - l.text.left) / first.size
+	return hangs || fellow && !l.doc.ours || indent > 0.5 && indent < 8 && !l.isQuoted(first)
 }
 
 func (l *layout) isQuoted(ln *line) bool {
@@ -227,10 +241,13 @@ func (l *layout) nest(passages []*passage) (blocks []*block) {
 		if p.kind == item && !l.isItem(passages, i) {
 			p.kind = paragraph
 		}
+		if p.quoted = p.kind != table && l.isQuoted(first); len(open) > 0 && last(open).quoted != p.quoted {
+			open = nil
+		}
 		for len(open) > 0 {
 			parent, slack := last(open), first.size/2
 			if p.kind == item && p.textEdge() > parent.textEdge()+slack && p.edge() > parent.edge()+slack ||
-				p.kind != item && p.edge() > parent.textEdge()-slack/2 && p.edge() < parent.textEdge()+2*slack {
+				p.kind != item && p.edge() > max(parent.edge()+slack, parent.textEdge()-3*slack) && p.edge() < parent.textEdge()+2*slack {
 				break
 			}
 			open = open[:len(open)-1]
@@ -240,7 +257,6 @@ func (l *layout) nest(passages []*passage) (blocks []*block) {
 			p.marker, p.words = textOf(p.words[:p.markerSize]), p.words[p.markerSize:]
 		}
 		p.depth = len(open)
-		p.quoted = p.kind != table && l.isQuoted(first)
 		p.centred = first.left > l.text.left+2*first.size && math.Abs(first.middle()-first.flow.page.middle()) < 2*first.size
 		blocks = append(blocks, &p.block)
 	}

@@ -42,7 +42,7 @@ func (p *page) phrases() (phrases []*phrase) {
 	}
 	drawsSpaces := drawn*10 >= gaps*7
 	for i, w := range p.words {
-		if i == 0 || p.parts(p.words[i-1], w, drawsSpaces) {
+		if i == 0 || p.parts(i, drawsSpaces) {
 			phrases = append(phrases, &phrase{box: w.box})
 		}
 		open := last(phrases)
@@ -51,9 +51,10 @@ func (p *page) phrases() (phrases []*phrase) {
 	return phrases
 }
 
-// parts reports whether more than a space lies between two words. In a file
+// parts reports whether more than a space lies before the word at i. In a file
 // that draws its spaces, even a narrow gap without one is the edge of a cell.
-func (p *page) parts(a, b *word, drawsSpaces bool) bool {
+func (p *page) parts(i int, drawsSpaces bool) bool {
+	a, b := p.words[i-1], p.words[i]
 	gap := a.apart(b.box) / max(a.size, b.size)
 	switch {
 	case !a.beside(b):
@@ -61,17 +62,36 @@ func (p *page) parts(a, b *word, drawsSpaces bool) bool {
 	case gap > 0.4 && p.ruleDown(a.right, b.left, a.base-a.size/3):
 		return true
 	case a.spaced && drawsSpaces:
-		return gap > 3 && !(a.mono && b.mono)
+		return gap > 0.95 && !(a.mono && b.mono) && !p.isStretched(i)
 	case drawsSpaces:
 		return gap > 0.2 && a.mono == b.mono || gap > 0.5
 	}
 	return gap > 0.95
 }
 
+// isStretched reports whether the space before the word at i is one of a justified line's, which are all alike.
+func (p *page) isStretched(i int) bool {
+	gap := p.words[i-1].apart(p.words[i].box)
+	alike := gap < 3*p.words[i].size
+	for j := max(1, i-2); j < min(len(p.words), i+3); j++ {
+		if a, b := p.words[j-1], p.words[j]; j != i && a.spaced && a.beside(b) && a.beside(p.words[i]) {
+			if gap > 2.5*a.apart(b.box) {
+				return false
+			}
+			alike = true
+		}
+	}
+	return alike
+}
+
+func (b box) isRuleDown(y float64) bool {
+	return b.top < y && y < b.bottom && b.width() < 4.5 && b.height() > 7
+}
+
 // ruleDown reports whether a vertical rule crosses y between left and right.
 func (p *page) ruleDown(left, right, y float64) bool {
 	return slices.ContainsFunc(p.shapes, func(s box) bool {
-		return s.width() < 4.5 && s.height() > 7 && s.top < y && y < s.bottom && left <= s.middle() && s.middle() <= right
+		return s.isRuleDown(y) && left <= s.middle() && s.middle() <= right
 	})
 }
 

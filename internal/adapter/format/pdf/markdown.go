@@ -53,6 +53,9 @@ func (p *printer) print(blocks []*block) string {
 	var open []string // the marker of each list item that is open
 	var before *block
 	for _, b := range blocks {
+		if before != nil && before.quoted != b.quoted {
+			open = nil
+		}
 		marker := ""
 		if b.kind == item {
 			marker = listMarker(b, open)
@@ -219,6 +222,8 @@ func (p *printer) joint(a, b *word) (space string, cut int) {
 	switch {
 	case p.ours, end == '\u00AD', isUnspaced(end) && isUnspaced(start), a.link != "" && a.link == b.link && strings.Contains(a.link, a.text+b.text):
 		return "", 0
+	case end == '-' && a.link != "" && strings.Contains(a.link, a.text[:len(a.text)-1]+b.text):
+		return "", size
 	case end == '‐' && unicode.IsLetter(start): // browsers hyphenate with U+2010
 		return "", size
 	case end != '-' || a.spaced:
@@ -227,7 +232,7 @@ func (p *printer) joint(a, b *word) (space string, cut int) {
 		return " ", 0
 	}
 	head, tail := bare(a.text), bare(b.text)
-	compound := p.known[head+"-"+tail] || p.known[head] && p.known[tail] || strings.Contains(head+tail, "-") || a.mono
+	compound := p.known[head+"-"+tail] || p.known[head] && p.known[tail] || strings.Contains(head+tail, "-")
 	if unicode.IsLower(start) && head != "" && (p.known[head+tail] || p.hyphenates && !compound) {
 		return "", size
 	}

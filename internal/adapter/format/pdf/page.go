@@ -66,6 +66,7 @@ type page struct {
 	words    []*word
 	shapes   []box // rules, fills and drawn bullets
 	pictures int
+	ours     bool // Write made it
 }
 
 type bookmark struct {
@@ -174,9 +175,10 @@ const (
 type block struct {
 	kind    kind
 	words   []*word
-	level   int    // of a heading; 0 until it is known
-	depth   int    // how many list items hold it, an item itself included
-	marker  string // of an item, as it was drawn
+	level   int     // of a heading; 0 until it is known
+	depth   int     // how many list items hold it, an item itself included
+	marker  string  // of an item, as it was drawn
+	indent  float64 // of a tagged item
 	quoted  bool
 	centred bool
 	rows    [][][]*word

@@ -139,6 +139,9 @@ func (p *pen) warnings() (warnings []string) {
 }
 
 func (p *pen) drawLine(runs []run, x, base, size float64) {
+	if n := len(runs) - 2; n >= 0 && last(runs).text == " " { // readers overlook a space that is drawn alone
+		runs = append(runs[:n:n], run{runs[n].text + " ", runs[n].style})
+	}
 	for _, r := range runs {
 		p.draw(r, x, base, size)
 		x += p.width(r, size)

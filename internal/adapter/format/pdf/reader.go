@@ -36,10 +36,13 @@ func (r *Reader) Read(ctx context.Context, data []byte) (outline.Imported, error
 	if err := r.check(data); err != nil {
 		return outline.Imported{}, err
 	}
-	var doc *document
+	var read outline.Imported
 	mostTime, mostMemory := cmp.Or(r.MostTime, time.Minute), cmp.Or(r.MostMemoryMB, 512)
-	err := r.engine.use(ctx, mostMemory, mostTime, cmp.Or(r.MostIdle, 5*time.Minute), func(lib pdfium.Pdfium) (err error) {
-		doc, err = extract(lib, data, cmp.Or(r.MostPages, 1000), cmp.Or(r.MostCharacters, 3_000_000))
+	err := r.engine.use(ctx, mostMemory, mostTime, cmp.Or(r.MostIdle, 5*time.Minute), func(lib pdfium.Pdfium) error {
+		doc, err := extract(lib, data, cmp.Or(r.MostPages, 1000), cmp.Or(r.MostCharacters, 3_000_000))
+		if err == nil {
+			read, err = doc.imported()
+		}
 		return err
 	})
 	switch {
@@ -51,13 +54,8 @@ func (r *Reader) Read(ctx context.Context, data []byte) (outline.Imported, error
 		return outline.Imported{}, fault.New(fault.Invalid, "That PDF is damaged, or needs more than the limit of %d MB of memory. Save it again, or split it.", mostMemory)
 	case err != nil:
 		return outline.Imported{}, err
-	case doc.letters == 0 && doc.unmapped > 0:
-		return outline.Imported{}, fault.New(fault.Invalid, "That PDF's fonts do not say which characters they draw. Run text recognition (OCR) on it first.")
-	case doc.letters == 0:
-		return outline.Imported{}, fault.New(fault.Invalid, "That PDF has no text: it is scanned or blank. Run text recognition (OCR) on it first.")
 	}
-	warnings := doc.warnings()
-	return outline.Imported{Title: doc.title, Markdown: doc.markdown(), Format: "pdf", Warnings: warnings}, nil
+	return read, nil
 }
 
 // Close unloads PDFium, once the reads under way have ended. A later Read loads it again.
@@ -110,12 +108,19 @@ func some(items []string) string {
 	return strings.Join(items, ", ")
 }
 
-func (d *document) markdown() string {
+func (d *document) imported() (outline.Imported, error) {
 	d.measureBody()
 	d.dropFurniture()
+	switch {
+	case d.letters == 0 && d.unmapped > 0:
+		return outline.Imported{}, fault.New(fault.Invalid, "That PDF's fonts do not say which characters they draw. Run text recognition (OCR) on it first.")
+	case len(d.words()) == 0:
+		return outline.Imported{}, fault.New(fault.Invalid, "That PDF has no text: it is scanned or blank. Run text recognition (OCR) on it first.")
+	}
 	blocks, tagged := d.taggedBlocks()
 	if !tagged {
 		blocks = d.layoutBlocks(d.pages)
 	}
-	return newPrinter(d).print(d.rankHeadings(blocks))
+	markdown := newPrinter(d).print(d.rankHeadings(blocks))
+	return outline.Imported{Title: d.title, Markdown: markdown, Format: "pdf", Warnings: d.warnings()}, nil
 }

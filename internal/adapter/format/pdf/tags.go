@@ -130,10 +130,31 @@ func (d *document) taggedBlocks() ([]*block, bool) {
 		return nil, false
 	}
 	blocks := t.blocks
+	nestByIndent(blocks)
 	for _, p := range strays {
 		blocks = withStrays(blocks, d.layoutBlocks([]*page{p}))
 	}
 	return blocks, true
+}
+
+// nestByIndent deepens inner lists that are tagged as lists of their own, as LibreOffice's may be.
+func nestByIndent(blocks []*block) {
+	var open []float64 // the indent of each open item
+	for _, b := range blocks {
+		if b.depth == 0 {
+			open = nil
+		}
+		if b.depth == 0 || len(b.words) == 0 {
+			continue
+		}
+		if size := b.words[0].size; b.kind == item && b.depth == 1 {
+			for len(open) > 0 && (b.indent < last(open)+0.8*size || b.indent > last(open)+8*size) {
+				open = open[:len(open)-1]
+			}
+			open = append(open, b.indent)
+		}
+		b.depth += max(0, len(open)-1)
+	}
 }
 
 // withStrays places text that the tree leaves out, unless it only repeats a table's head or a bullet.
@@ -261,6 +282,9 @@ func (t *tagReader) readItem(e *element, within block) {
 	within.depth++
 	t.begin(block{kind: item, depth: within.depth, quoted: within.quoted})
 	opened := t.open
+	if words := e.allWords(); len(words) > 0 {
+		opened.indent = words[0].left
+	}
 	for _, kid := range e.children() {
 		if label := kid.allWords(); kid.role == "Lbl" && len(label) > 0 && markerLength(label) == len(label) {
 			opened.marker = textOf(label)
@@ -299,6 +323,7 @@ func (t *tagReader) readTable(e *element, within block) {
 	if len(rows) == 0 {
 		return
 	}
+	alignShortRows(rows)
 	// LibreOffice starts a new table on each page.
 	if n := len(t.blocks); n > 0 && t.blocks[n-1].kind == table {
 		before := t.blocks[n-1]
@@ -318,6 +343,34 @@ func cellsOf(row *element) (cells [][]*word) {
 		cells = append(cells, withoutRepeats(row.kids[index].allWords()))
 	}
 	return cells
+}
+
+// alignShortRows moves cells under their columns, where empty or spanned cells have no tag.
+func alignShortRows(rows [][][]*word) {
+	full := slices.MaxFunc(rows, func(a, b [][]*word) int { return len(a) - len(b) })
+	columns := make([]box, len(full))
+	for _, row := range rows {
+		for i, cell := range row {
+			for _, w := range cell {
+				if len(row) == len(full) && columns[i] == (box{}) {
+					columns[i] = w.box
+				} else if len(row) == len(full) {
+					columns[i] = columns[i].union(w.box)
+				}
+			}
+		}
+	}
+	for r, row := range rows {
+		aligned, at := make([][]*word, len(full)), 0
+		for i, cell := range row {
+			for len(cell) > 0 && len(full)-at > len(row)-i && columns[at+1].apart(cell[0].box) < columns[at].apart(cell[0].box) {
+				at++
+			}
+			aligned[at] = cell
+			at++
+		}
+		rows[r] = aligned
+	}
 }
 
 // withoutRepeats keeps one copy of a head cell that is drawn on every page.

@@ -96,7 +96,7 @@ func (p *pen) byFace(r run) (parts []string) {
 	start, face := 0, -1
 	for i, c := range r.text {
 		next := p.glyph(c, r.style).face
-		if i > 0 && next != face {
+		if i > 0 && next != face && r.text[i:] != " " {
 			parts, start = append(parts, r.text[start:i]), i
 		}
 		face = next

@@ -1,6 +1,7 @@
 package pdf
 
 import (
+	"bytes"
 	"fmt"
 	"strconv"
 	"strings"
@@ -66,12 +67,16 @@ func Write(title, markdown string) (data []byte, warnings []string, err error) {
 	}
 	w.pictures = 0
 	w.blocks(root)
-	w.nestOutline()
+	lastOutermost := w.nestOutline()
 	if w.err == nil {
 		data, w.err = w.pdf.GetBytesPdfReturnErr()
 	}
 	if w.err != nil {
 		return nil, nil, fmt.Errorf("write a PDF: %w", w.err)
+	}
+	if lastOutermost != nil { // gopdf names the last bookmark of all, and has no way to change that
+		wrong := fmt.Sprintf("\t/Last %d 0 R", last(w.outline).GetIndex())
+		data = bytes.Replace(data, []byte(wrong), fmt.Appendf(nil, "%-*s", len(wrong), fmt.Sprintf("\t/Last %d 0 R", lastOutermost.GetIndex())), 1)
 	}
 	warnings = w.warnings()
 	if w.pictures > 0 {
@@ -156,7 +161,7 @@ func (w *writer) heading(node *ast.Heading) {
 }
 
 // nestOutline links each bookmark to its parent and siblings. gopdf leaves them in one row.
-func (w *writer) nestOutline() {
+func (w *writer) nestOutline() (lastOutermost *outlineEntry) {
 	var open []*outlineEntry // from the outermost to the one before
 	for _, entry := range w.outline {
 		var sibling *outlineEntry
@@ -176,7 +181,9 @@ func (w *writer) nestOutline() {
 			}
 		}
 		open = append(open, entry)
+		lastOutermost = open[0]
 	}
+	return lastOutermost
 }
 
 func (w *writer) paragraph(runs []run, size float64) {
