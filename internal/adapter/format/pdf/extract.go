@@ -51,7 +51,8 @@ func extract(lib pdfium.Pdfium, data []byte, mostPages, mostCharacters int) (*do
 	if count.PageCount > mostPages {
 		return nil, fault.New(fault.Invalid, "That PDF has %d pages, and the limit is %d. Split it into smaller files.", count.PageCount, mostPages)
 	}
-	x.doc.title, x.doc.ours = x.metadata("Title"), x.metadata("Producer") == producer
+	maker := x.metadata("Producer")
+	x.doc.title, x.doc.ours, x.doc.printed = x.metadata("Title"), maker == producer, strings.HasPrefix(maker, "Skia/")
 	for i := range count.PageCount {
 		if err := x.readPage(i, mostCharacters); err != nil {
 			return nil, err

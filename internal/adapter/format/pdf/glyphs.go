@@ -3,6 +3,8 @@ package pdf
 import (
 	"math"
 	"regexp"
+	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -62,7 +64,25 @@ func (g *glyphReader) read(count int) error {
 		}
 	}
 	g.endWord()
+	orderRightToLeft(g.words)
 	return nil
+}
+
+// orderRightToLeft reverses runs of Hebrew or Arabic words. PDFium turns their letters round, but not always the words.
+func orderRightToLeft(words []*word) {
+	for from := 0; from < len(words); from++ {
+		to := from
+		for to+1 < len(words) && words[to].beside(words[to+1]) && words[to].left < words[to+1].left &&
+			isRightToLeft(words[to].text) && isRightToLeft(words[to+1].text) {
+			to++
+		}
+		slices.Reverse(words[from : to+1])
+		from = to
+	}
+}
+
+func isRightToLeft(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxLatin1 && unicode.In(r, unicode.Hebrew, unicode.Arabic) })
 }
 
 func (g *glyphReader) character(i int) (rune, error) {

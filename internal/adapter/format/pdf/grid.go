@@ -115,9 +115,9 @@ func (l *layout) opensTable(ln *line, rest []*line) bool {
 	if len(cells) < 2 || every(ln.words, isMono) || len(rest) == 0 {
 		return false
 	}
-	// PDFium overlooks a space that is drawn alone, so a narrow gap needs a row close below.
-	narrow := len(cells) == 2 && cells[1].left-cells[0].right < 0.5*ln.size
-	return !narrow || rest[0].size == ln.size && rest[0].base-ln.base < (l.leading+0.6)*ln.size
+	// PDFium overlooks a space that is drawn alone, so a narrow gap needs a short line, and a row close below.
+	narrow := len(cells) == 2 && cells[1].left-cells[0].right < 0.6*ln.size
+	return !narrow || (len(ln.words) < 8 || every(ln.words, isBold)) && rest[0].size == ln.size && rest[0].base-ln.base < (l.leading+0.6)*ln.size
 }
 
 // takes adds the line below to a table, if it belongs there.
@@ -132,9 +132,10 @@ func (l *layout) takes(g *grid, before, ln *line, rest []*line) bool {
 		g.fit(ln) // a cell that spans columns does not fit, and goes into its first
 		return true
 	}
-	if before.isRuled() != ln.isRuled() || sameFlow && step > 3.4 || ln.size > 1.15*max(before.size, l.doc.bodySize) {
+	if before.isRuled() != ln.isRuled() || sameFlow && step > 4.5 || ln.size > 1.15*max(before.size, l.doc.bodySize) {
 		return false
 	}
+	g.closeGaps(ln)
 	if len(ln.cells()) == 1 && !ln.isRuled() {
 		inFirst := placed(ln.phrases[0], ln).left < g.columns[0].right
 		if (inFirst || isBullet(ln.words[0].text)) && !(l.tight(before, ln) && ln.size == before.size) && !g.resumes(before, ln, rest) {
@@ -148,6 +149,16 @@ func (l *layout) takes(g *grid, before, ln *line, rest []*line) bool {
 		g.step = max(g.step, step)
 	}
 	return g.fit(ln)
+}
+
+// closeGaps joins phrases that lie in one column: justifying a narrow cell stretches its spaces.
+func (g *grid) closeGaps(ln *line) {
+	for i := len(ln.phrases) - 1; i > 0; i-- {
+		a, b := ln.phrases[i-1], ln.phrases[i]
+		if column := g.columns[g.columnOf(a, ln)]; column.apart(placed(a, ln)) < 0 && column.apart(placed(b, ln)) < 0 && a.apart(b.box) < 4*ln.size {
+			ln.phrases = slices.Replace(ln.phrases, i-1, i+1, &phrase{a.union(b.box), slices.Concat(a.words, b.words)})
+		}
+	}
 }
 
 // resumes reports whether a line with only a first cell is soon followed by a fuller one, at the table's own pace.

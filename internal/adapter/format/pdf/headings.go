@@ -70,8 +70,8 @@ func (d *document) rankHeadings(blocks []*block) []*block {
 		}
 	}
 	for _, b := range unranked {
-		if l := lookOf(b); b == blocks[0] && b.centred && uses[l] == 1 {
-			levels[l] = 1 // a title, which does not push the headings down
+		if l := lookOf(b); b == blocks[0] && b.centred && uses[l] == 1 && !d.printed {
+			levels[l] = 1 // a title, which does not push the headings down; a web page's is its first heading
 		} else {
 			looks = append(looks, l)
 		}

@@ -72,16 +72,14 @@ func (p *page) parts(i int, drawsSpaces bool) bool {
 // isStretched reports whether the space before the word at i is one of a justified line's, which are all alike.
 func (p *page) isStretched(i int) bool {
 	gap := p.words[i-1].apart(p.words[i].box)
-	alike := gap < 3*p.words[i].size
 	for j := max(1, i-2); j < min(len(p.words), i+3); j++ {
 		if a, b := p.words[j-1], p.words[j]; j != i && a.spaced && a.beside(b) && a.beside(p.words[i]) {
 			if gap > 2.5*a.apart(b.box) {
 				return false
 			}
-			alike = true
 		}
 	}
-	return alike
+	return gap < 3.5*p.words[i].size
 }
 
 func (b box) isRuleDown(y float64) bool {
@@ -166,14 +164,15 @@ func (p *page) columnBefore(phrases []*phrase, start, at int) (from int, right f
 	if column.width() < p.width()/5 || p.ruleAcross(column.top-size, column.top+2, next.left) && p.ruleDown(column.left-size, column.left, next.bottom) {
 		return 0, 0, false
 	}
-	// In a table, a row just above or below has the same gap.
+	// In a table, a row just above or below has the same gap, or a cell lies to the left.
 	end := at
 	for end < len(phrases) && phrases[end].left > column.right {
 		end++
 	}
 	both := bounds(phrases[from:end])
 	for _, other := range slices.Concat(phrases[start:from], phrases[end:]) {
-		if other.left > column.right && other.bottom > both.top-2*size && other.top < both.bottom+2*size {
+		sameGap := other.left > column.right && other.left < both.right && other.bottom > both.top-4*size && other.top < both.bottom+2*size
+		if sameGap || other.right < column.left && other.bottom > column.top && other.top < column.bottom {
 			return 0, 0, false
 		}
 	}

@@ -77,6 +77,7 @@ type bookmark struct {
 type document struct {
 	title     string
 	ours      bool // Write made it
+	printed   bool // from a web page
 	pages     []*page
 	bookmarks []bookmark
 	tree      element
@@ -169,6 +170,7 @@ const (
 	item
 	code
 	table
+	loose // tagged, but not as any kind of block
 )
 
 // block is a piece of the document, whether tags or layout found it.

@@ -61,7 +61,7 @@ func (l *layout) rejoined(rows [][][]*word) (kept [][][]*word) {
 	for i, row := range rows {
 		words := slices.Concat(row...)
 		if i < 2 || l.doc.ours || !opensFlow(words[0], slices.Concat(rows[i-1]...)[0]) || len(row[0]) > 0 && len(last(kept)[0]) > 0 ||
-			headless*3 >= len(rows) && !startsLower(words[0].text) {
+			headless*3 >= len(rows) && (words[0].mono || !startsLower(words[0].text)) {
 			kept = append(kept, row)
 			continue
 		}

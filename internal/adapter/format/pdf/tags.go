@@ -1,103 +1,6 @@
 package pdf
 
-import (
-	"maps"
-	"slices"
-	"strings"
-
-	"github.com/klippa-app/go-pdfium/references"
-	"github.com/klippa-app/go-pdfium/requests"
-)
-
-// element is a node of the structure tree. PDFium shows the tree a page at a
-// time, but keeps each child's index, by which the pages are joined.
-type element struct {
-	role   string
-	kids   map[int]*element
-	words  []*word // of a leaf
-	resume int     // the last child seen, from which the next page is searched
-}
-
-func (e *element) kid(index int) *element {
-	if e.kids == nil {
-		e.kids = map[int]*element{}
-	}
-	if e.kids[index] == nil {
-		e.kids[index] = &element{}
-	}
-	e.resume = index
-	return e.kids[index]
-}
-
-func (e *element) children() (kids []*element) {
-	for _, index := range slices.Sorted(maps.Keys(e.kids)) {
-		kids = append(kids, e.kids[index])
-	}
-	return kids
-}
-
-func (e *element) allWords() []*word {
-	words := slices.Clone(e.words)
-	for _, kid := range e.children() {
-		words = append(words, kid.allWords()...)
-	}
-	return words
-}
-
-func (x *extractor) openTree() (tree references.FPDF_STRUCTTREE, roots int) {
-	found, err := x.lib.FPDF_StructTree_GetForPage(&requests.FPDF_StructTree_GetForPage{Page: x.page})
-	if err != nil {
-		return "", 0
-	}
-	if count, err := x.lib.FPDF_StructTree_CountChildren(&requests.FPDF_StructTree_CountChildren{StructTree: found.StructTree}); err == nil {
-		roots = count.Count
-	}
-	return found.StructTree, roots
-}
-
-// readTree hangs a page's words on the document's tree.
-func (x *extractor) readTree(tree references.FPDF_STRUCTTREE, roots int, words []*word) {
-	if tree == "" {
-		return
-	}
-	waiting := map[int][]*word{}
-	for _, w := range words {
-		if w.content >= 0 {
-			waiting[w.content] = append(waiting[w.content], w)
-		}
-	}
-	for i := 0; i < roots && len(waiting) > 0; i++ {
-		if root, err := x.lib.FPDF_StructTree_GetChildAtIndex(&requests.FPDF_StructTree_GetChildAtIndex{StructTree: tree, Index: i}); err == nil {
-			x.readElement(root.StructElement, x.doc.tree.kid(i), waiting, 0)
-		}
-	}
-	_, _ = x.lib.FPDF_StructTree_Close(&requests.FPDF_StructTree_Close{StructTree: tree}) // the sandbox is thrown away in any case
-}
-
-func (x *extractor) readElement(from references.FPDF_STRUCTELEMENT, e *element, waiting map[int][]*word, depth int) {
-	if role, err := x.lib.FPDF_StructElement_GetType(&requests.FPDF_StructElement_GetType{StructElement: from}); err == nil {
-		e.role = role.Type
-	}
-	count, err := x.lib.FPDF_StructElement_CountChildren(&requests.FPDF_StructElement_CountChildren{StructElement: from})
-	if err != nil || depth > mostNesting {
-		return
-	}
-	for step, start := 0, e.resume; step < count.Count && len(waiting) > 0; step++ {
-		i := (start + step) % count.Count
-		if kid, err := x.lib.FPDF_StructElement_GetChildAtIndex(&requests.FPDF_StructElement_GetChildAtIndex{StructElement: from, Index: i}); err == nil {
-			x.readElement(kid.StructElement, e.kid(i), waiting, depth+1)
-			continue
-		}
-		id, err := x.lib.FPDF_StructElement_GetChildMarkedContentID(&requests.FPDF_StructElement_GetChildMarkedContentID{StructElement: from, Index: i})
-		if err != nil {
-			continue
-		}
-		for _, w := range waiting[id.ChildMarkedContentID] {
-			w.element = e.kid(i)
-		}
-		delete(waiting, id.ChildMarkedContentID)
-	}
-}
+import "slices"
 
 // taggedBlocks reads the structure tree, if it holds most of the text and tells some of it apart.
 func (d *document) taggedBlocks() ([]*block, bool) {
@@ -125,16 +28,37 @@ func (d *document) taggedBlocks() ([]*block, bool) {
 		}
 	}
 	var t tagReader
-	t.read(&d.tree, block{})
-	if !slices.ContainsFunc(t.blocks, func(b *block) bool { return b.kind != paragraph }) {
+	t.read(&d.tree, block{kind: loose})
+	if !slices.ContainsFunc(t.blocks, func(b *block) bool { return b.kind != paragraph && b.kind != loose }) {
 		return nil, false
 	}
-	blocks := t.blocks
-	nestByIndent(blocks)
+	nestByIndent(t.blocks)
+	blocks := d.layOutLoose(t.blocks)
 	for _, p := range strays {
 		blocks = withStrays(blocks, d.layoutBlocks([]*page{p}))
 	}
 	return blocks, true
+}
+
+// layOutLoose finds the blocks in text whose tags say nothing, as Chromium's do of a div or a plain table.
+func (d *document) layOutLoose(tagged []*block) (blocks []*block) {
+	var pages []*page
+	for i, b := range tagged {
+		if b.kind != loose {
+			blocks = append(blocks, b)
+			continue
+		}
+		for _, w := range b.words {
+			if len(pages) == 0 || last(pages).words[0].page != w.page {
+				pages = append(pages, &page{box: d.pages[w.page].box, shapes: d.pages[w.page].shapes})
+			}
+			last(pages).words = append(last(pages).words, w)
+		}
+		if i+1 == len(tagged) || tagged[i+1].kind != loose {
+			blocks, pages = append(blocks, d.layoutBlocks(pages)...), nil
+		}
+	}
+	return blocks
 }
 
 // nestByIndent deepens inner lists that are tagged as lists of their own, as LibreOffice's may be.
@@ -205,8 +129,13 @@ func (t *tagReader) read(e *element, within block) {
 		}
 		t.open.words = append(t.open.words, e.words...)
 	}
-	isBlock := true
+	isBlock, outer := true, within.kind
+	if outer == loose {
+		within.kind = paragraph
+	}
 	switch e.role {
+	case "Document", "Part", "Art", "Sect", "Div":
+		within.kind = outer
 	case "H1", "H2", "H3", "H4", "H5", "H6":
 		within.kind, within.level = heading, int(e.role[1]-'0')
 	case "H", "Title":
@@ -220,31 +149,16 @@ func (t *tagReader) read(e *element, within block) {
 		t.readTable(e, within)
 		return
 	case "", "Span", "Link", "NonStruct", "Em", "Strong", "Code", "Quote", "Reference", "Lbl", "Annot", "Sub", "Formula", "Ruby", "RB", "RT":
-		isBlock = false
+		isBlock, within.kind = false, outer
 	}
 	if isBlock {
 		t.end()
 	}
 	for _, kid := range e.children() {
-		if !isBlock && len(kid.kids) > 0 {
-			t.endIfApart(kid)
-		}
 		t.read(kid, within)
 	}
 	if isBlock {
 		t.end()
-	}
-}
-
-// endIfApart parts blocks that were tagged as mere groups, as Chromium does with a div.
-func (t *tagReader) endIfApart(next *element) {
-	if t.open == nil || len(t.open.words) == 0 {
-		return
-	}
-	if words := next.allWords(); len(words) > 0 {
-		if before := last(t.open.words); !before.mono && words[0].base-before.base > 1.9*before.size {
-			t.end()
-		}
 	}
 }
 
@@ -297,87 +211,4 @@ func (t *tagReader) readItem(e *element, within block) {
 	if last(t.blocks) == opened && len(opened.words) == 0 {
 		t.blocks = t.blocks[:len(t.blocks)-1]
 	}
-}
-
-func (t *tagReader) readTable(e *element, within block) {
-	t.end()
-	t.open = nil
-	var rows [][][]*word
-	var collect func(*element)
-	collect = func(e *element) {
-		for _, kid := range e.children() {
-			switch kid.role {
-			case "THead", "TBody", "TFoot", "NonStruct":
-				collect(kid)
-			case "TR":
-				if row := cellsOf(kid); len(slices.Concat(row...)) > 0 {
-					rows = append(rows, row)
-				}
-			default: // a caption
-				t.read(kid, within)
-				t.end()
-			}
-		}
-	}
-	collect(e)
-	if len(rows) == 0 {
-		return
-	}
-	alignShortRows(rows)
-	// LibreOffice starts a new table on each page.
-	if n := len(t.blocks); n > 0 && t.blocks[n-1].kind == table {
-		before := t.blocks[n-1]
-		if len(before.rows[0]) == len(rows[0]) && slices.Concat(last(before.rows)...)[0].page < slices.Concat(rows[0]...)[0].page {
-			before.rows = withoutRepeatedHead(append(before.rows, rows...))
-			return
-		}
-	}
-	t.blocks = append(t.blocks, &block{kind: table, rows: withoutRepeatedHead(rows), depth: within.depth, quoted: within.quoted})
-}
-
-// cellsOf places cells by their index, since PDFium does not show an empty one.
-func cellsOf(row *element) (cells [][]*word) {
-	const mostEmpty = 50
-	for _, index := range slices.Sorted(maps.Keys(row.kids)) {
-		cells = append(cells, make([][]*word, min(index-len(cells), mostEmpty))...)
-		cells = append(cells, withoutRepeats(row.kids[index].allWords()))
-	}
-	return cells
-}
-
-// alignShortRows moves cells under their columns, where empty or spanned cells have no tag.
-func alignShortRows(rows [][][]*word) {
-	full := slices.MaxFunc(rows, func(a, b [][]*word) int { return len(a) - len(b) })
-	columns := make([]box, len(full))
-	for _, row := range rows {
-		for i, cell := range row {
-			for _, w := range cell {
-				if len(row) == len(full) && columns[i] == (box{}) {
-					columns[i] = w.box
-				} else if len(row) == len(full) {
-					columns[i] = columns[i].union(w.box)
-				}
-			}
-		}
-	}
-	for r, row := range rows {
-		aligned, at := make([][]*word, len(full)), 0
-		for i, cell := range row {
-			for len(cell) > 0 && len(full)-at > len(row)-i && columns[at+1].apart(cell[0].box) < columns[at].apart(cell[0].box) {
-				at++
-			}
-			aligned[at] = cell
-			at++
-		}
-		rows[r] = aligned
-	}
-}
-
-// withoutRepeats keeps one copy of a head cell that is drawn on every page.
-func withoutRepeats(words []*word) []*word {
-	n := slices.IndexFunc(words, func(w *word) bool { return w.page != words[0].page })
-	if n > 0 && len(words)%n == 0 && textOf(words)+" " == strings.Repeat(textOf(words[:n])+" ", len(words)/n) {
-		return words[:n]
-	}
-	return words
 }
