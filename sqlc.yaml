@@ -17,6 +17,7 @@ sql:
       - internal/core/store/migrations/0011_channels.sql
       - internal/core/store/migrations/0012_rooms.sql
       - internal/core/store/migrations/0013_documents.sql
+      - internal/core/store/migrations/0014_dispatch.sql
     queries: internal/core/bus/queries.sql
     gen: {go: {out: internal/core/bus/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
   - <<: *shared
@@ -97,3 +98,6 @@ sql:
   - <<: *shared
     queries: internal/workspace/document/queries.sql
     gen: {go: {out: internal/workspace/document/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/workspace/dispatch/queries.sql
+    gen: {go: {out: internal/workspace/dispatch/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}

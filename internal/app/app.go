@@ -24,6 +24,7 @@ import (
 	"parley/internal/core/throttle"
 	"parley/internal/discovery/local"
 	"parley/internal/workspace/audit"
+	"parley/internal/workspace/dispatch"
 	"parley/internal/workspace/document"
 	"parley/internal/workspace/room"
 )
@@ -50,6 +51,7 @@ type Config struct {
 	Messaging      MessagingConfig
 	Connection     ConnectionConfig
 	RoomLimits     room.Limits
+	BusLimits      dispatch.Limits
 	DocumentLimits document.Limits
 }
 
@@ -85,8 +87,9 @@ type App struct {
 	assisting
 	messaging
 	documents
-	Rooms *room.Service
-	Audit *audit.Service
+	Rooms    *room.Service
+	Dispatch *dispatch.Service
+	Audit    *audit.Service
 
 	db    *store.DB
 	tasks *task.Service
@@ -141,6 +144,7 @@ func Connect(ctx context.Context, config Config) (*App, error) {
 	}
 	a.wireChannels()
 	a.wireRooms()
+	a.wireDispatch()
 	a.wireDocuments()
 	a.wireAudit()
 	if err := a.Jobs.Connect(); err != nil {
@@ -159,6 +163,7 @@ func Open(ctx context.Context, config Config) (*App, error) {
 		return nil, errors.Join(err, a.db.Close())
 	}
 	a.Channels.Start()
+	a.Dispatch.Start()
 	return a, nil
 }
 
@@ -197,6 +202,7 @@ func (a *App) Tend(ctx context.Context) error {
 func (a *App) Close() error {
 	a.stopTending()
 	a.Channels.Stop()
+	a.Dispatch.Stop()
 	a.tending.Wait()
 	a.Live.Close()
 	a.Chat.Close()

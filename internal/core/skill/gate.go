@@ -19,6 +19,9 @@ import (
 // proofArgument carries an owner's approval, beside any skill's own arguments.
 const proofArgument = "ownerApprovalProof"
 
+// TaskArgument names a task that the caller holds, beside any skill's own arguments. The call then joins that task's chain.
+const TaskArgument = "handlingTaskId"
+
 // Gate holds the skills, and stands before them.
 type Gate struct {
 	DB    *store.DB
@@ -135,7 +138,12 @@ func (g *Gate) Run(ctx context.Context, who access.Actor, s *Skill, arguments ma
 	}
 	proof, _ := arguments[proofArgument].(string)
 	delete(arguments, proofArgument)
+	held, _ := arguments[TaskArgument].(string)
+	delete(arguments, TaskArgument)
 	in, err := s.parse(arguments)
+	if err == nil && held != "" {
+		ctx, err = task.Holding(ctx, g.DB.Read(), who, held)
+	}
 	if err != nil {
 		return nil, err
 	}

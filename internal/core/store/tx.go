@@ -45,6 +45,8 @@ func Returning[T any](ctx context.Context, db *DB, change func(*Tx) (T, error)) 
 	return result, err
 }
 
+var errCommit = errors.New("commit")
+
 func (db *DB) write(ctx context.Context, change func(*Tx) error) error {
 	begun, err := db.writer.BeginTx(ctx, nil)
 	if err != nil {
@@ -68,7 +70,7 @@ func (db *DB) write(ctx context.Context, change func(*Tx) error) error {
 		}
 	}
 	if err := begun.Commit(); err != nil {
-		return fmt.Errorf("commit: %w", err)
+		return fmt.Errorf("%w: %w", errCommit, err)
 	}
 	select {
 	case db.committed <- struct{}{}:

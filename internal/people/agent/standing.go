@@ -53,6 +53,17 @@ func standing(ctx context.Context, from store.Querier, now int64, agentID string
 	return actorOf(ctx, from, row)
 }
 
+// Active returns a personal agent as an actor, whether or not it has a key, or nobody if it is gone or inactive.
+func Active(ctx context.Context, from store.Querier, agentID string) (access.Actor, error) {
+	row, err := get(ctx, from, agentID)
+	if fault.Is(err, fault.NotFound) || err == nil && (!row.Active || !row.OwnerID.Valid) {
+		return access.Actor{}, nil
+	} else if err != nil {
+		return access.Actor{}, err
+	}
+	return actorOf(ctx, from, row)
+}
+
 // Authenticate returns the actor that an agent's live key stands for.
 func (s *Service) Authenticate(ctx context.Context, key credential.Key) (access.Actor, error) {
 	row, err := get(ctx, s.db.Read(), key.AgentID)

@@ -74,6 +74,7 @@ func New(parley *app.App, version string) *API {
 	a.userRoutes()
 	a.chatRoutes()
 	a.roomRoutes()
+	a.dispatchRoutes()
 	a.documentRoutes()
 	a.auditRoutes()
 	a.internalRoutes()

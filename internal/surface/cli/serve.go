@@ -165,6 +165,7 @@ func (s *serveRun) run(ctx context.Context, stderr io.Writer, newHandler func(*a
 	web := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
 	web.RegisterOnShutdown(parley.Live.Close) // or streams would hold it up
 	web.RegisterOnShutdown(parley.Chat.Close)
+	web.RegisterOnShutdown(parley.Dispatch.Stop)
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(listener) }()
 	say(stderr, "Parley is serving at http://%s. Agents connect to %s/mcp.", listener.Addr(), parley.Origin)

@@ -3,18 +3,22 @@
 package query
 
 type Task struct {
-	ID         string
-	Kind       string
-	SubjectID  string
-	PersonID   string
-	State      string
-	ClaimantID string
-	Generation int64
-	LeaseUntil int64
-	Artifact   string
-	ReceiptID  string
-	ChainID    string
-	EventID    string
-	CreatedAt  int64
-	UpdatedAt  int64
+	ID           string
+	Kind         string
+	SubjectID    string
+	PersonID     string
+	State        string
+	ClaimantID   string
+	Generation   int64
+	LeaseUntil   int64
+	Artifact     string
+	ReceiptID    string
+	ChainID      string
+	EventID      string
+	CreatedAt    int64
+	UpdatedAt    int64
+	Queue        string
+	ReadyAt      int64
+	AttemptsLeft int64
+	Barred       string
 }

@@ -7,6 +7,20 @@ import (
 	"context"
 )
 
+const cancelAbout = `-- name: CancelAbout :exec
+UPDATE tasks SET state = 'canceled', lease_until = 0, updated_at = $1 WHERE subject_id = $2 AND state IN ('submitted', 'working')
+`
+
+type CancelAboutParams struct {
+	Now       int64
+	SubjectID string
+}
+
+func (q *Queries) CancelAbout(ctx context.Context, arg CancelAboutParams) error {
+	_, err := q.db.ExecContext(ctx, cancelAbout, arg.Now, arg.SubjectID)
+	return err
+}
+
 const cancelTask = `-- name: CancelTask :execrows
 UPDATE tasks SET state = 'canceled', updated_at = $1 WHERE id = $2 AND state IN ('submitted', 'working')
 `
@@ -112,6 +126,44 @@ func (q *Queries) DeleteTasksOf(ctx context.Context, personID string) error {
 	return err
 }
 
+const disownQueued = `-- name: DisownQueued :exec
+UPDATE tasks SET artifact = '', person_id = '' WHERE person_id = $1 AND queue <> ''
+`
+
+func (q *Queries) DisownQueued(ctx context.Context, personID string) error {
+	_, err := q.db.ExecContext(ctx, disownQueued, personID)
+	return err
+}
+
+const end = `-- name: End :execrows
+UPDATE tasks SET state = $1, artifact = $2, receipt_id = $3, lease_until = 0, updated_at = $4
+WHERE id = $5 AND generation = $6 AND state IN ('submitted', 'working')
+`
+
+type EndParams struct {
+	State      string
+	Artifact   string
+	ReceiptID  string
+	Now        int64
+	ID         string
+	Generation int64
+}
+
+func (q *Queries) End(ctx context.Context, arg EndParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, end,
+		arg.State,
+		arg.Artifact,
+		arg.ReceiptID,
+		arg.Now,
+		arg.ID,
+		arg.Generation,
+	)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
 const endLease = `-- name: EndLease :exec
 UPDATE tasks SET lease_until = 0 WHERE id = $1 AND person_id = $2 AND state = 'working'
 `
@@ -126,8 +178,44 @@ func (q *Queries) EndLease(ctx context.Context, arg EndLeaseParams) error {
 	return err
 }
 
+const enqueue = `-- name: Enqueue :exec
+INSERT INTO tasks (id, kind, subject_id, person_id, claimant_id, state, queue, barred, attempts_left, ready_at, lease_until, chain_id, event_id, created_at, updated_at)
+VALUES ($1, 'queued', $2, $3, $4, 'submitted', $5, $6, $7, $8, $9, $10, $11, $8, $8)
+`
+
+type EnqueueParams struct {
+	ID         string
+	SubjectID  string
+	PersonID   string
+	ClaimantID string
+	Queue      string
+	Barred     string
+	Attempts   int64
+	Now        int64
+	LeaseUntil int64
+	ChainID    string
+	EventID    string
+}
+
+func (q *Queries) Enqueue(ctx context.Context, arg EnqueueParams) error {
+	_, err := q.db.ExecContext(ctx, enqueue,
+		arg.ID,
+		arg.SubjectID,
+		arg.PersonID,
+		arg.ClaimantID,
+		arg.Queue,
+		arg.Barred,
+		arg.Attempts,
+		arg.Now,
+		arg.LeaseUntil,
+		arg.ChainID,
+		arg.EventID,
+	)
+	return err
+}
+
 const getTask = `-- name: GetTask :one
-SELECT id, kind, subject_id, person_id, state, claimant_id, generation, lease_until, artifact, receipt_id, chain_id, event_id, created_at, updated_at FROM tasks WHERE id = $1
+SELECT id, kind, subject_id, person_id, state, claimant_id, generation, lease_until, artifact, receipt_id, chain_id, event_id, created_at, updated_at, queue, ready_at, attempts_left, barred FROM tasks WHERE id = $1
 `
 
 func (q *Queries) GetTask(ctx context.Context, id string) (Task, error) {
@@ -148,6 +236,10 @@ func (q *Queries) GetTask(ctx context.Context, id string) (Task, error) {
 		&i.EventID,
 		&i.CreatedAt,
 		&i.UpdatedAt,
+		&i.Queue,
+		&i.ReadyAt,
+		&i.AttemptsLeft,
+		&i.Barred,
 	)
 	return i, err
 }
@@ -178,4 +270,93 @@ func (q *Queries) InsertTask(ctx context.Context, arg InsertTaskParams) error {
 		arg.Now,
 	)
 	return err
+}
+
+const renew = `-- name: Renew :execrows
+UPDATE tasks SET lease_until = $1, attempts_left = $2 WHERE id = $3 AND generation = $4 AND state = 'working'
+`
+
+type RenewParams struct {
+	LeaseUntil   int64
+	AttemptsLeft int64
+	ID           string
+	Generation   int64
+}
+
+func (q *Queries) Renew(ctx context.Context, arg RenewParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, renew,
+		arg.LeaseUntil,
+		arg.AttemptsLeft,
+		arg.ID,
+		arg.Generation,
+	)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+const requeue = `-- name: Requeue :execrows
+UPDATE tasks SET state = 'submitted', artifact = $1, barred = $2, attempts_left = $3, ready_at = $4, lease_until = $5, updated_at = $6
+WHERE id = $7 AND generation = $8 AND state = 'working'
+`
+
+type RequeueParams struct {
+	Artifact     string
+	Barred       string
+	AttemptsLeft int64
+	ReadyAt      int64
+	LeaseUntil   int64
+	Now          int64
+	ID           string
+	Generation   int64
+}
+
+func (q *Queries) Requeue(ctx context.Context, arg RequeueParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, requeue,
+		arg.Artifact,
+		arg.Barred,
+		arg.AttemptsLeft,
+		arg.ReadyAt,
+		arg.LeaseUntil,
+		arg.Now,
+		arg.ID,
+		arg.Generation,
+	)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+const take = `-- name: Take :execrows
+UPDATE tasks SET state = 'working', claimant_id = $1, person_id = $2, generation = generation + 1, attempts_left = attempts_left - 1,
+    artifact = '', lease_until = $3, event_id = $4, updated_at = $5
+WHERE id = $6 AND generation = $7 AND state = 'submitted'
+`
+
+type TakeParams struct {
+	ClaimantID string
+	PersonID   string
+	LeaseUntil int64
+	EventID    string
+	Now        int64
+	ID         string
+	Generation int64
+}
+
+func (q *Queries) Take(ctx context.Context, arg TakeParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, take,
+		arg.ClaimantID,
+		arg.PersonID,
+		arg.LeaseUntil,
+		arg.EventID,
+		arg.Now,
+		arg.ID,
+		arg.Generation,
+	)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
 }

@@ -1,0 +1,22 @@
+package app
+
+import (
+	"parley/internal/people/account"
+	"parley/internal/people/agent"
+	"parley/internal/workspace/dispatch"
+	"parley/internal/workspace/room"
+)
+
+func (a *App) wireDispatch() {
+	a.Dispatch = dispatch.New(a.Gate, a.Rooms, a.BusLimits, a.Log)
+	a.Gate.Add(a.Dispatch.Skills()...)
+	a.Gate.Name("recipientId", a.Rooms.NameMember)
+	a.Bus.Keeps(dispatch.TextOf, dispatch.Published, dispatch.Claimed, dispatch.Completed)
+	a.Bus.Subscribe(a.Dispatch.OnPosted, room.Posted)
+	a.Bus.Subscribe(a.Dispatch.OnLeft, room.Left)
+	a.Bus.Subscribe(a.Dispatch.OnRoomDeleting, room.Deleting)
+	a.Bus.Subscribe(a.Dispatch.OnAgentChanged, agent.Changed)
+	a.Bus.Subscribe(a.Dispatch.OnAccountDeleting, account.Deleting)
+	a.Accounts.AddExport("bus", a.Dispatch.Export)
+	a.sweeps = append(a.sweeps, a.Dispatch.Sweep)
+}
