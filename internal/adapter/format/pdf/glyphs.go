@@ -3,6 +3,7 @@ package pdf
 import (
 	"math"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"unicode"
@@ -43,6 +44,7 @@ type glyphReader struct {
 func (g *glyphReader) read(count int) error {
 	g.fonts = map[string]style{}
 	for i := 0; i < count; i++ {
+		runtime.Gosched() // each call into the sandbox starts a goroutine, and they are slow to make if they pile up
 		at := i
 		r, err := g.character(i)
 		if err == nil && utf16.IsSurrogate(r) && i+1 < count {
