@@ -18,6 +18,7 @@ import (
 	"parley/internal/surface/web/rooms"
 	"parley/internal/surface/web/settings"
 	"parley/internal/surface/web/site"
+	"parley/internal/surface/web/tasks"
 )
 
 // New returns the web app of a running Parley, with any further pages.
@@ -28,6 +29,7 @@ func New(parley *app.App, further ...func(*site.Site)) *site.Site {
 	intents.Mount(s)
 	introductions.Mount(s)
 	rooms.Mount(s)
+	tasks.Mount(s)
 	organiser.Mount(s)
 	networks.Mount(s)
 	agents.Mount(s)

@@ -113,7 +113,6 @@ func senderOf(view direct.View, message direct.Message) string {
 }
 
 func preview(view direct.View) string {
-	const most = 300
 	last := view.LastMessage
 	switch {
 	case last == nil:
@@ -121,8 +120,7 @@ func preview(view direct.View) string {
 	case last.Erased:
 		return "Their messages were erased."
 	}
-	letters := []rune(textOf(*last))
-	text := ui.Unmarked(string(letters[:min(most, len(letters))]))
+	text := ui.Preview(textOf(*last))
 	if ownIn(view, *last) || last.Role == "agent" {
 		return senderOf(view, *last) + ": " + text
 	}

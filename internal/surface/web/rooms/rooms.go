@@ -16,13 +16,22 @@ import (
 )
 
 func Mount(s *site.Site) {
-	s.Link(site.Link{Label: "Rooms", Path: "/rooms", Icon: "room", Order: 40, Count: func(v *site.Visit) (int, error) { return v.Site.Rooms.Waiting(v, v.Who) }})
+	s.Link(site.Link{Label: "Rooms", Path: "/rooms", Icon: "room", Order: 40, Under: []string{"/tasks/", "/bureaus/"}, Count: countWaiting})
 	s.Handle("GET /rooms", s.As("list_rooms"), showList)
 	s.Handle("GET /rooms/new", s.As("create_room"), showNew)
 	s.Handle("POST /rooms", s.As("create_room"), create)
 	s.Handle("GET /o/{id}/room", s.As("read_room"), goToIntroduced)
 	mountChat(s)
 	mountPeople(s)
+}
+
+func countWaiting(v *site.Visit) (int, error) {
+	assigned, err := v.Site.Dispatch.Assigned(v, v.Site.Gate.DB.Read(), v.Who)
+	if err != nil {
+		return 0, err
+	}
+	rooms, err := v.Site.Rooms.Waiting(v, v.Who)
+	return rooms + len(assigned), err
 }
 
 // Path is the address of a room's chat. Those of its other tabs lie under it.
@@ -100,8 +109,12 @@ func showList(v *site.Visit) error {
 	if err != nil {
 		return err
 	}
+	assigned, err := v.Site.Dispatch.Assigned(v, v.Site.Gate.DB.Read(), v.Who)
+	if err != nil {
+		return err
+	}
 	trees, paging := grow(all), v.Paging("page", 30)
-	return v.Show("Rooms", listPage(v.Me.ID, invitations, ui.Cut(trees, paging), paging, len(trees)))
+	return v.Show("Rooms", listPage(v.Me.ID, invitations, assigned, ui.Cut(trees, paging), paging, len(trees)))
 }
 
 func showNew(v *site.Visit) error {

@@ -135,3 +135,10 @@ func relative(at, now time.Time) string {
 	}
 	return at.Format("2 Jan 2006")
 }
+
+// Preview returns the first words of Markdown, on one line.
+func Preview(source string) string {
+	const most = 300
+	letters := []rune(source)
+	return Unmarked(string(letters[:min(most, len(letters))]))
+}
