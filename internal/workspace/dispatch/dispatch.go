@@ -123,6 +123,9 @@ func (s *Service) emit(ctx context.Context, tx *store.Tx, who access.Actor, kind
 	} else {
 		detail["user"] = m.PlaceID
 	}
+	if m.RecipientID != "" { // a person's pages count what waits for them
+		s.rooms.Live.Tell(tx, bus.Event{Type: kind, Subject: m.ID}, m.RecipientID)
+	}
 	cause, err := s.bus.Emit(ctx, tx, who, kind, m.ID, detail)
 	return bus.Because(ctx, cause), err
 }

@@ -102,6 +102,14 @@ func otherSide(v *site.Visit) (other ui.Person, next string) {
 				}
 			}
 		}
+	} else if rest, ok := strings.CutPrefix(here, "/rooms/"); ok {
+		id, _, _ := strings.Cut(rest, "/")
+		details, _ := v.Site.Rooms.Read(v, v.Who, id) // likewise
+		for _, member := range details.Members {
+			if member.Kind == access.KindPerson && !member.Invited && member.ID != v.Who.Person {
+				return ui.Person{ID: member.ID, Name: member.Name}, here
+			}
+		}
 	}
 	return other, here
 }

@@ -114,7 +114,7 @@ var (
 	}
 	taskLooks = map[task.State]look{
 		task.Submitted: {"Waiting", ""}, task.Working: {"Working", "warm"}, task.Done: {"Answered", "cool"},
-		task.Failed: {"Failed", "bad"}, "canceled": {"Cancelled", ""},
+		task.Failed: {"Failed", "bad"}, task.Dropped: {"Cancelled", ""},
 	}
 )
 
