@@ -27,6 +27,7 @@ import (
 	"parley/internal/workspace/dispatch"
 	"parley/internal/workspace/document"
 	"parley/internal/workspace/room"
+	"parley/internal/workspace/staff"
 )
 
 // Config says what to run on. Only Store is needed.
@@ -90,6 +91,7 @@ type App struct {
 	Rooms    *room.Service
 	Dispatch *dispatch.Service
 	Audit    *audit.Service
+	Staff    *staff.Service
 
 	db    *store.DB
 	tasks *task.Service
@@ -147,6 +149,7 @@ func Connect(ctx context.Context, config Config) (*App, error) {
 	a.wireDispatch()
 	a.wireDocuments()
 	a.wireAudit()
+	a.wireStaff()
 	if err := a.Jobs.Connect(); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}

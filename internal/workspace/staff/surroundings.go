@@ -1,0 +1,210 @@
+package staff
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"parley/internal/core/access"
+	"parley/internal/core/acl"
+	"parley/internal/core/fault"
+	"parley/internal/core/model"
+	"parley/internal/core/outline"
+	"parley/internal/workspace/document"
+	"parley/internal/workspace/room"
+)
+
+// What a prompt holds of a room, in characters.
+const mostChat, mostDocuments = 12_000, 16_000
+
+var errNoRoom = unable("I work only in a room. Give the message a roomId.")
+
+// reader has the room's rights and no more. Whatever an agent reads it may repeat to the room, so it never reads as its owner.
+func (c call) reader() access.Actor { return access.Staff("reader", c.RoomID) }
+
+// read returns a document that both the room and the agent may read.
+func (c call) read(ctx context.Context, id string) (document.View, error) {
+	if _, err := document.Get(ctx, c.DB.Read(), c.who, id, acl.Read); err != nil {
+		return document.View{}, err
+	}
+	return c.Documents.Read(ctx, c.reader(), id, 0)
+}
+
+// chat returns the room's last messages, oldest first.
+func (c call) chat(ctx context.Context) ([]room.Message, error) {
+	const most = 100
+	messages, err := c.Rooms.Messages(ctx, c.who, c.RoomID, "", most)
+	return slices.DeleteFunc(messages, func(m room.Message) bool { return m.Erased }), err
+}
+
+// shelf returns the room's documents, the latest changed first.
+func (c call) shelf(ctx context.Context) ([]document.Summary, error) {
+	const most = 200
+	page, err := c.Documents.List(ctx, c.reader(), document.Filter{RoomID: c.RoomID, Limit: most})
+	return page.Documents, err
+}
+
+// chatSoFar is as much of the chat as a prompt takes.
+func (c call) chatSoFar(ctx context.Context) (model.Message, error) {
+	type line struct {
+		From string `json:"from"`
+		Text string `json:"text"`
+	}
+	messages, err := c.chat(ctx)
+	lines, left := []line{}, mostChat
+	for _, m := range slices.Backward(messages) {
+		said := line{outline.Clip(m.Sender.Name, 100), outline.Clip(m.Text, mostChat/4)}
+		if left -= utf8.RuneCountInString(said.From + said.Text); left < 0 {
+			break
+		}
+		lines = append(lines, said)
+	}
+	slices.Reverse(lines)
+	return untrusted("The room's chat so far", lines), err
+}
+
+// surroundings is the room's chat and a few documents: those that the message names, then the latest.
+// An agent that only serves a room, and may not read it, gets none.
+func (c call) surroundings(ctx context.Context) ([]model.Message, error) {
+	const most = 4
+	type excerpt struct {
+		Title    string `json:"title"`
+		Markdown string `json:"markdown"`
+	}
+	if c.RoomID == "" {
+		return nil, nil
+	}
+	chat, err := c.chatSoFar(ctx)
+	if fault.Is(err, fault.NotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	shelf, err := c.shelf(ctx)
+	if err != nil {
+		return nil, err
+	}
+	ids := append(c.linked(), titled(c.Text, shelf)...)
+	for _, d := range shelf {
+		ids = append(ids, d.ID)
+	}
+	excerpts, left := []excerpt{}, mostDocuments
+	for i := 0; i < len(ids) && len(excerpts) < most && left > 0; i++ {
+		if slices.Contains(ids[:i], ids[i]) {
+			continue
+		}
+		d, err := c.read(ctx, ids[i])
+		if fault.Is(err, fault.NotFound) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		text := outline.Clip(d.Markdown, min(left, mostDocuments*3/4))
+		excerpts, left = append(excerpts, excerpt{d.Title, text}), left-utf8.RuneCountInString(text)
+	}
+	return []model.Message{untrusted("The room's documents", excerpts), chat}, nil
+}
+
+const idPattern = `[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`
+
+var documentLink = regexp.MustCompile(`/documents/(` + idPattern + `)`)
+
+// linked returns the documents that the message names by id.
+func (c call) linked() (ids []string) {
+	const most = 20
+	if id := c.given("documentId"); id != "" {
+		return []string{id}
+	}
+	for _, link := range documentLink.FindAllStringSubmatch(c.Text, most) {
+		if !slices.Contains(ids, link[1]) {
+			ids = append(ids, link[1])
+		}
+	}
+	return ids
+}
+
+// spaced is a text's words in small letters, each between spaces, so that one such holds another only as whole words.
+// In scripts that are written without spaces, each character is a word.
+func spaced(text string) string {
+	var words strings.Builder
+	for _, c := range strings.ToLower(text) {
+		switch {
+		case unicode.In(c, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai):
+			words.WriteString(" " + string(c) + " ")
+		case unicode.In(c, unicode.Letter, unicode.Number, unicode.Mark):
+			words.WriteRune(c)
+		default:
+			words.WriteByte(' ')
+		}
+	}
+	return " " + strings.Join(strings.Fields(words.String()), " ") + " "
+}
+
+var handle = regexp.MustCompile(`@\S+`)
+
+// wording is spaced for a request, less whom it calls on and what it links to.
+func wording(text string) string {
+	return spaced(documentLink.ReplaceAllString(handle.ReplaceAllString(text, " "), " "))
+}
+
+// named returns the things whose names stand in some wording. A name counts only where it is no part of a longer one.
+func named[T any](wording string, things []T, name func(T) string) (found []T) {
+	things = slices.Clone(things)
+	slices.SortStableFunc(things, func(a, b T) int { return cmp.Compare(len(spaced(name(b))), len(spaced(name(a)))) })
+	var taken []string
+	for _, thing := range things {
+		if words := spaced(name(thing)); strings.Contains(wording, words) && words != "  " || slices.Contains(taken, words) {
+			found, taken, wording = append(found, thing), append(taken, words), strings.ReplaceAll(wording, words, " | ")
+		}
+	}
+	return found
+}
+
+func titled(text string, shelf []document.Summary) (ids []string) {
+	for _, d := range named(wording(text), shelf, func(d document.Summary) string { return d.Title }) {
+		ids = append(ids, d.ID)
+	}
+	return ids
+}
+
+// meant returns the document that the message links to, or names by its title, or else the room's only one.
+// With it comes the rest of the message's wording.
+func (c call) meant(ctx context.Context) (d document.View, rest string, err error) {
+	if c.RoomID == "" {
+		return d, "", errNoRoom
+	}
+	ids := c.linked()
+	if len(ids) == 0 {
+		shelf, err := c.shelf(ctx)
+		if err != nil {
+			return d, "", err
+		} else if len(shelf) == 0 {
+			return d, "", unable("This room has no document yet. Make one, or give me a link to one that the room may read.")
+		}
+		if ids = titled(c.Text, shelf); len(shelf) == 1 {
+			ids = []string{shelf[0].ID}
+		}
+	}
+	if len(ids) != 1 {
+		return d, "", unable("Which document do you mean? Ask me again with its link or its title.")
+	}
+	if d, err = c.read(ctx, ids[0]); fault.Is(err, fault.NotFound) {
+		return d, "", unable("This room can read no such document. Share it with the room, and ask me again.")
+	}
+	return d, strings.Replace(wording(c.Text), spaced(d.Title), " | ", 1), err
+}
+
+// sectionsMeant returns those that the message names by id or by heading.
+func (c call) sectionsMeant(d document.View, rest string) []document.Section {
+	byID := slices.DeleteFunc(slices.Clone(d.Sections), func(s document.Section) bool {
+		return s.ID != c.given("sectionId") && (s.ID == document.OpeningID || !strings.Contains(c.Text, s.ID))
+	})
+	if len(byID) > 0 {
+		return byID
+	}
+	return named(rest, d.Sections, func(s document.Section) string { return outline.PlainText(s.Heading) })
+}
