@@ -29,6 +29,7 @@ func eachTree(t *testing.T, test func(*testing.T, tree)) {
 		owns := func(context.Context, store.Querier, string, string) (bool, error) { return false, nil }
 		storetest.Write(t, db, func(tx *store.Tx) error { return acl.Place(t.Context(), tx, document, bureau) })
 		storetest.Write(t, db, func(tx *store.Tx) error { return acl.Place(t.Context(), tx, bureau, project) })
+		storetest.Write(t, db, func(tx *store.Tx) error { return acl.Place(t.Context(), tx, project, acl.Workspace) })
 		test(t, tree{t, db, &acl.Service{Bus: bus.New(db), Owns: owns}})
 	})
 }
@@ -98,7 +99,7 @@ func TestProfilesReachDownAndNeverUp(t *testing.T) {
 		r.assign(ana, bo, acl.BureauChief, bureau, "")
 		r.want(bo, acl.Write, document, true)
 		r.want(bo, acl.Write, project, false)
-		r.assign(bo, ana, acl.Employee, project, fault.Forbidden)
+		r.assign(bo, ana, acl.Employee, project, fault.NotFound)
 		r.assign(ana, bo, acl.Employee, bureau, "")
 		r.want(bo, acl.Write, document, false)
 

@@ -34,7 +34,7 @@ func (v *Viewer) load(ctx context.Context, objects []Object) error {
 		known := len(placed)
 		for _, row := range rows {
 			at := v.nodes[Object(row.Object)]
-			if at.parent, at.closed = Object(row.Parent), row.Closed; at.parent != Workspace {
+			if at.parent, at.placed, at.closed = Object(row.Parent), true, row.Closed; at.parent != Workspace {
 				placed = v.note(placed, at.parent)
 			}
 		}

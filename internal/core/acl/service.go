@@ -18,6 +18,8 @@ type Service struct {
 	Bus *bus.Bus
 	// Owns reports whether an agent is that person's.
 	Owns func(ctx context.Context, from store.Querier, personID, agentID string) (bool, error)
+	// Vet, if set, refuses a rule whose subject does not exist, is unknown to who, or does not belong there.
+	Vet func(ctx context.Context, from store.Querier, who access.Actor, rule Rule) error
 }
 
 var objectTypes = []string{"project", "bureau", "room", "document", "binding", "skill", "agent"}
@@ -34,6 +36,11 @@ func (o Object) ID() string {
 	return id
 }
 
+// placeable holds for the kinds that their services always Place.
+func (o Object) placeable() bool {
+	return slices.Contains([]string{"project", "bureau", "room", "document"}, o.Kind())
+}
+
 func (o Object) check() error {
 	if kind := o.Kind(); o == Workspace || slices.Contains(objectTypes, kind) && len(o) > len(kind)+1 {
 		return nil
@@ -43,60 +50,95 @@ func (o Object) check() error {
 
 // Set stores a rule in place of any earlier one.
 func (s *Service) Set(ctx context.Context, tx *store.Tx, who access.Actor, rule Rule) error {
-	return s.change(ctx, tx, who, rule, strconv.FormatBool(rule.Allow), func() error { return Put(ctx, tx, rule) })
+	return s.change(ctx, tx, who, rule, false)
 }
 
 // Remove deletes a rule, whichever its answer, so that the object inherits again.
 func (s *Service) Remove(ctx context.Context, tx *store.Tx, who access.Actor, rule Rule) error {
-	return s.change(ctx, tx, who, rule, "inherit", func() error {
-		return query.New(tx).DeleteRule(ctx, query.DeleteRuleParams{
-			SubjectID: rule.Subject, Object: string(rule.Object), Operation: string(rule.Operation),
-		})
-	})
+	return s.change(ctx, tx, who, rule, true)
 }
 
-func (s *Service) change(ctx context.Context, tx *store.Tx, who access.Actor, rule Rule, answer string, write func() error) error {
-	if err := rule.Object.check(); err != nil {
-		return err
-	}
+func (s *Service) change(ctx context.Context, tx *store.Tx, who access.Actor, rule Rule, remove bool) error {
 	if !slices.Contains(operations, rule.Operation) {
 		return fault.New(fault.Invalid, "%q is no operation.", rule.Operation)
 	}
 	if err := tx.Lock(ctx, "access"); err != nil {
 		return err
 	}
-	if err := s.mayRule(ctx, tx, who, rule.Subject, rule.Object); err != nil {
+	if err := s.mayChange(ctx, tx, who, rule, remove); err != nil {
 		return err
 	}
-	if err := MayOverrule(ctx, tx, who, rule.Subject, rule.Object); err != nil {
-		return err
-	}
-	before, err := Admins(ctx, tx)
+	before, err := standingOf(ctx, tx, who, rule.Object)
 	if err != nil {
 		return err
 	}
-	if err := write(); err != nil {
+	answer := strconv.FormatBool(rule.Allow)
+	if remove {
+		answer = "inherit"
+		err = query.New(tx).DeleteRule(ctx, query.DeleteRuleParams{SubjectID: rule.Subject, Object: string(rule.Object), Operation: string(rule.Operation)})
+	} else {
+		err = Put(ctx, tx, rule)
+	}
+	if err != nil {
 		return err
 	}
-	if after, err := Admins(ctx, tx); err != nil {
+	if err := before.check(ctx, tx, who, rule, remove); err != nil {
 		return err
-	} else if len(before) > 0 && len(after) == 0 {
-		return fault.New(fault.Conflict, "That would leave the server without an admin. Make another first.")
 	}
 	_, err = s.Bus.Emit(ctx, tx, who, RuleSet, string(rule.Object),
 		bus.Detail{bus.Object: string(rule.Object), "subject": rule.Subject, "operation": string(rule.Operation), "allow": answer})
 	return err
 }
 
-// mayRule lets anyone rule their own agents, whose rules can only take away.
-func (s *Service) mayRule(ctx context.Context, from store.Querier, who access.Actor, subject string, object Object) error {
-	if allowed, err := Allowed(ctx, from, who, ManageACL, object); err != nil || allowed {
+// manages reports whether who holds manage_acl on an object. One that is hidden from them is missing.
+func manages(ctx context.Context, viewer *Viewer, object Object) (bool, error) {
+	if err := object.check(); err != nil {
+		return false, err
+	}
+	gone, err := viewer.Gone(ctx, object)
+	if err != nil {
+		return false, err
+	}
+	managing, err := viewer.Judge(ctx, ManageACL, object)
+	if err != nil {
+		return false, err
+	}
+	reading, err := viewer.Judge(ctx, Read, object)
+	if err == nil && (gone || object.placeable() && !managing.Allow && !reading.Allow) {
+		return false, fault.New(fault.NotFound, "There is no such %s.", object.Kind())
+	}
+	return managing.Allow, err
+}
+
+func (s *Service) mayChange(ctx context.Context, from store.Querier, who access.Actor, rule Rule, remove bool) error {
+	viewer := For(from, who)
+	manager, err := manages(ctx, viewer, rule.Object)
+	if err == nil && !manager {
+		err = s.mayLimit(ctx, viewer, rule, remove)
+	}
+	if err != nil {
 		return err
 	}
-	if own, err := s.Owns(ctx, from, who.Person, subject); err != nil || own {
+	if err := MayOverrule(ctx, from, who, rule.Subject, rule.Object); err != nil || remove || s.Vet == nil || who == access.System {
 		return err
 	}
-	return fault.New(fault.Forbidden, "You can set rules for your own agents, and on objects where you hold manage_acl.")
+	return s.Vet(ctx, from, who, rule)
+}
+
+// mayLimit lets anyone limit their own agents. To allow one anything but a skill is to bring it in, which takes more.
+func (s *Service) mayLimit(ctx context.Context, viewer *Viewer, rule Rule, remove bool) error {
+	if own, err := s.Owns(ctx, viewer.from, viewer.who.Person, rule.Subject); err != nil {
+		return err
+	} else if !own {
+		return fault.New(fault.Forbidden, "You can set rules for your own agents, and on objects where you hold manage_acl.")
+	}
+	if remove || !rule.Allow || rule.Operation == Use && atTop(rule.Object) {
+		return nil
+	}
+	if deploys, err := viewer.Judge(ctx, Deploy, rule.Object); err != nil || deploys.Allow {
+		return err
+	}
+	return fault.New(fault.Forbidden, "Letting an agent in needs deploy or manage_acl there. You can always deny your own agents.")
 }
 
 // MayOverrule keeps equals from shutting each other out: the rights of whoever holds admin
@@ -146,19 +188,20 @@ func (s *Service) Assign(ctx context.Context, tx *store.Tx, who access.Actor, su
 
 // Rules returns those on an object that who could change.
 func (s *Service) Rules(ctx context.Context, from store.Querier, who access.Actor, object Object) ([]Rule, error) {
-	if err := object.check(); err != nil {
-		return nil, err
-	}
-	all, err := On(ctx, from, object)
+	manager, err := manages(ctx, For(from, who), object)
 	if err != nil {
 		return nil, err
 	}
+	all, err := On(ctx, from, object)
+	if err != nil || manager {
+		return all, err
+	}
 	rules := []Rule{}
 	for _, rule := range all {
-		if err := s.mayRule(ctx, from, who, rule.Subject, object); err == nil {
-			rules = append(rules, rule)
-		} else if !fault.Is(err, fault.Forbidden) {
+		if own, err := s.Owns(ctx, from, who.Person, rule.Subject); err != nil {
 			return nil, err
+		} else if own {
+			rules = append(rules, rule)
 		}
 	}
 	return rules, nil

@@ -19,6 +19,20 @@ func On(ctx context.Context, from store.Querier, object Object) ([]Rule, error) 
 	return decode(query.New(from).RulesOn(ctx, string(object)))
 }
 
+// Members returns who is in a group. It checks no permission.
+func Members(ctx context.Context, from store.Querier, group string) ([]string, error) {
+	return query.New(from).MembersOf(ctx, group)
+}
+
+// Groups returns those that a subject is in. It checks no permission.
+func Groups(ctx context.Context, from store.Querier, subjectID string) (groups []string, err error) {
+	rows, err := query.New(from).GroupsOf(ctx, query.GroupsOfParams{ActorID: subjectID, PrincipalID: subjectID})
+	for _, row := range rows {
+		groups = append(groups, row.GroupID)
+	}
+	return groups, err
+}
+
 // Restricted reports whether any rule denies who the use of anything. If none does, they may use every skill.
 func Restricted(ctx context.Context, from store.Querier, who access.Actor) (bool, error) {
 	denied, err := query.New(from).IsDeniedUse(ctx, query.IsDeniedUseParams{ActorID: who.ID, PersonID: who.Person})

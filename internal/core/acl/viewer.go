@@ -25,14 +25,40 @@ type Viewer struct {
 }
 
 type node struct {
-	parent Object
-	closed bool
-	rules  []Rule
+	parent         Object
+	placed, closed bool
+	rules          []Rule
 }
 
 // For returns a Viewer.
 func For(from store.Querier, who access.Actor) *Viewer {
 	return &Viewer{from: from, who: who, principal: cmp.Or(who.Person, who.Room), nodes: map[Object]*node{}}
+}
+
+// As returns a Viewer for another actor, which need not read again the objects that this one has.
+func (v *Viewer) As(ctx context.Context, who access.Actor) (*Viewer, error) {
+	other := For(v.from, who)
+	for object, known := range v.nodes {
+		if !atTop(object) { // there, only one actor's rules were read
+			other.nodes[object] = known
+		}
+	}
+	if err := other.loadTop(ctx, Workspace); err != nil {
+		return nil, err
+	}
+	return other, other.loadGroups(ctx)
+}
+
+// Gone reports whether a project, room, bureau or document was deleted or never made. Judge
+// takes it to lie under the workspace, so a caller that has not looked it up must ask.
+func (v *Viewer) Gone(ctx context.Context, object Object) (bool, error) {
+	if !object.placeable() {
+		return false, nil
+	}
+	if err := v.load(ctx, []Object{object}); err != nil {
+		return false, err
+	}
+	return !v.nodes[object].placed, nil
 }
 
 // Ground is why a Verdict is as it is.

@@ -26,14 +26,14 @@ func (g *Gate) OwnSkills(rules *acl.Service) []*Skill {
 			Result any `json:"result"`
 		}
 		object struct {
-			Object acl.Object `json:"object" maxLength:"200" doc:"workspace, or TYPE:ID such as skill:create_intent"`
+			Object acl.Object `json:"object" maxLength:"200" doc:"workspace, or TYPE:ID such as room:ID or skill:create_intent"`
 		}
 		ruleList struct {
 			Rules []acl.Rule `json:"rules"`
 		}
 		ruleChange struct {
-			SubjectID string        `json:"subjectId" minLength:"1" maxLength:"100" doc:"A user's or an agent's id, or * for everyone"`
-			Object    acl.Object    `json:"object" maxLength:"200" doc:"workspace, or TYPE:ID such as skill:create_intent"`
+			SubjectID string        `json:"subjectId" minLength:"1" maxLength:"100" doc:"A user's or an agent's id, a room's id for its members, within:PROJECT_ID for all who work there, or * for everyone"`
+			Object    acl.Object    `json:"object" maxLength:"200" doc:"workspace, or TYPE:ID such as room:ID or skill:create_intent"`
 			Operation acl.Operation `json:"operation" enum:"read,write,delete,use,create,deploy,manage_acl,admin"`
 			Effect    string        `json:"effect" enum:"allow,deny,inherit"`
 		}
