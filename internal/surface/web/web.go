@@ -6,6 +6,7 @@ import (
 	"parley/internal/app"
 	"parley/internal/surface/web/admin"
 	"parley/internal/surface/web/agents"
+	"parley/internal/surface/web/audit"
 	"parley/internal/surface/web/channels"
 	"parley/internal/surface/web/chat"
 	"parley/internal/surface/web/connections"
@@ -37,6 +38,7 @@ func New(parley *app.App, further ...func(*site.Site)) *site.Site {
 	channels.Mount(s)
 	connections.Mount(s)
 	memory.Mount(s)
+	audit.Mount(s)
 	admin.Mount(s)
 	for _, mount := range further {
 		mount(s)

@@ -3,6 +3,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 
 	"parley/internal/core/access"
@@ -10,14 +11,18 @@ import (
 	"parley/internal/core/bus"
 	"parley/internal/core/fault"
 	"parley/internal/core/store"
+	"parley/internal/workspace/document"
 	"parley/internal/workspace/room"
 )
 
 // Service only reads.
 type Service struct {
-	DB    *store.DB
-	Bus   *bus.Bus
-	Rooms *room.Service
+	DB        *store.DB
+	Bus       *bus.Bus
+	Rooms     *room.Service
+	Documents *document.Service
+	// Introduction returns one of who's own introductions, or NotFound.
+	Introduction func(ctx context.Context, who access.Actor, id string) (Introduction, error)
 	// Agent returns an agent as it stands now, or a Conflict if it cannot act.
 	Agent func(ctx context.Context, agentID string) (access.Actor, error)
 
@@ -37,12 +42,22 @@ var errNoThing = fault.New(fault.NotFound, "There is no such project, room, bure
 
 // find returns a thing. It checks no permission.
 func (s *Service) find(ctx context.Context, from store.Querier, object acl.Object) (Thing, error) {
+	if object == document.Object(object.ID()) {
+		d, err := document.Find(ctx, from, object.ID())
+		thing := Thing{Object: object, Title: d.Title}
+		if err == nil && d.RoomID != "" {
+			thing.room, err = room.Find(ctx, from, d.RoomID)
+		}
+		return thing, err
+	}
 	r, err := room.Find(ctx, from, object.ID())
 	if fault.Is(err, fault.NotFound) || err == nil && r.Object() != object {
 		return Thing{}, errNoThing
 	}
 	return Thing{object, r.Title, r}, err
 }
+
+func (t Thing) isRoom() bool { return t.Object == t.room.Object() }
 
 // reader is one actor's view, for one call.
 type reader struct {
@@ -52,13 +67,19 @@ type reader struct {
 	viewer *acl.Viewer
 	things map[acl.Object]*Thing
 	names  map[string]room.Participant
+	// groups holds the room of each group that was asked about, or nil.
+	groups map[string]*Thing
 }
 
 func (s *Service) reader(from store.Querier, who access.Actor) *reader {
-	return &reader{s, from, who, acl.For(from, who), map[acl.Object]*Thing{}, map[string]room.Participant{}}
+	return &reader{s, from, who, acl.For(from, who), map[acl.Object]*Thing{}, map[string]room.Participant{}, map[string]*Thing{}}
 }
 
 func (r *reader) may(ctx context.Context, operation acl.Operation, object acl.Object) (bool, error) {
+	// What is gone has lost its rules, and would be an admin's to read even if it was private.
+	if gone, err := r.viewer.Gone(ctx, object); err != nil || gone {
+		return false, err
+	}
 	verdict, err := r.viewer.Judge(ctx, operation, object)
 	return verdict.Allow, err
 }
@@ -78,13 +99,23 @@ func (r *reader) thing(ctx context.Context, object acl.Object) (*Thing, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if found.Title == "" && found.room.Object() == object {
+	if found.Title == "" && found.isRoom() {
 		rooms := []room.Room{found.room}
 		err = r.Rooms.Entitle(ctx, rooms)
 		found.Title = rooms[0].Title
 	}
+	found.Title = cmp.Or(found.Title, "Untitled")
 	r.things[object] = &found
 	return &found, err
+}
+
+// need is thing for one that must be there.
+func (r *reader) need(ctx context.Context, object acl.Object) (Thing, error) {
+	thing, err := r.thing(ctx, object)
+	if thing == nil {
+		return Thing{}, cmp.Or(err, errNoThing)
+	}
+	return *thing, err
 }
 
 // name checks no permission.

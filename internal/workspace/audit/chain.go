@@ -107,6 +107,9 @@ func (r *reader) sees(ctx context.Context, event bus.Event) (sight, error) {
 	if wording.Own == Never || r.who.Person == "" || r.who.Guest() {
 		return hidden, nil
 	}
+	if wording.Own == OrUser && object == "" && event.Detail["user"] == r.who.Person {
+		return whole, nil
+	}
 	actor, err := r.name(ctx, event.ActorID)
 	switch {
 	case actor.ID != r.who.Person && (actor.OwnerID != r.who.Person || wording.Own == InPerson):
@@ -123,7 +126,7 @@ func (r *reader) tell(ctx context.Context, link bus.Link, how sight) (event Even
 		return event, err
 	}
 	object := acl.Object(link.Detail[bus.Object])
-	if how == whole {
+	if how == whole && object != "" {
 		if event.About, err = r.thing(ctx, object); err != nil {
 			return event, err
 		}

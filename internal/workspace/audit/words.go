@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -10,6 +11,8 @@ import (
 	"parley/internal/core/skill"
 	"parley/internal/people/account"
 	"parley/internal/people/network"
+	"parley/internal/workspace/dispatch"
+	"parley/internal/workspace/document"
 	"parley/internal/workspace/room"
 )
 
@@ -23,12 +26,14 @@ const (
 	// InPerson shows it to the person who did it, and OrAgent also if their agent did.
 	InPerson
 	OrAgent
+	// OrUser is OrAgent, and shows it whole to the person whom its "user" names.
+	OrUser
 )
 
 // Wording is how one type of event is told.
 type Wording struct {
 	// Did follows the actor's name. {it} is the event's object, {subject} its subject,
-	// {member} the name of its "member", and {skill} its "skill".
+	// {member} the name of its "member" or "recipient", {skill} its "skill" and {type} its "type".
 	Did string
 	Own Own
 }
@@ -59,6 +64,26 @@ var wordings = map[bus.Type]Wording{
 	room.Joined:   {"brought {member} into {it}", Never},
 	room.Left:     {"took {member} out of {it}", Never},
 	room.Posted:   {"wrote in {it}", OrAgent},
+
+	document.Created:        {"made {it}", OrAgent},
+	document.VersionCreated: {"saved a new version of {it}", InPerson},
+	document.SectionWritten: {"wrote a part of {it}", Never},
+	document.SectionDeleted: {"removed a section of {it}", Never},
+	document.Proposed:       {"proposed a change to {it}", OrAgent},
+	document.Approved:       {"approved a change to {it}", InPerson},
+	document.Rejected:       {"rejected a change to {it}", InPerson},
+	document.Shared:         {"changed who sees {it}", OrAgent},
+	document.Bound:          {"moved {it}", OrAgent},
+	document.Deleted:        {"deleted {it}", Never},
+
+	dispatch.Published: {"sent a {type} message in {it}", OrUser},
+	dispatch.Claimed:   {"picked up a {type} message in {it}", OrUser},
+	dispatch.Reached:   {"began work on a {type} message in {it}", OrUser},
+	dispatch.Completed: {"answered a {type} message in {it}", OrUser},
+	dispatch.Failed:    {"gave no result for a {type} message in {it}", OrUser},
+	dispatch.Choosing:  {"asked for the best result of a {type} message in {it}", OrUser},
+	dispatch.Judged:    {"judged a result of a {type} message in {it}", OrUser},
+	dispatch.Retried:   {"sent a {type} message again in {it}", OrUser},
 }
 
 func (s *Service) wording(event bus.Event) Wording {
@@ -67,6 +92,18 @@ func (s *Service) wording(event bus.Event) Wording {
 		return Wording{"joined {it}", InPerson}
 	case event.Type == room.Left && self:
 		return Wording{"left {it}", InPerson}
+	case event.Type == document.Rejected && event.Detail["state"] == string(document.StateWithdrawn):
+		return Wording{"withdrew a change to {it}", OrAgent}
+	case event.Type == document.SectionWritten && event.Detail[bus.Digest] == "":
+		return Wording{"erased a part of {it}, as its author’s account was deleted", Never}
+	case event.Type == dispatch.Published && event.Detail["type"] == dispatch.Mention:
+		return Wording{"called on {member} in {it}", Never}
+	case event.Type == dispatch.Claimed && event.Detail["type"] == dispatch.Mention:
+		return Wording{"picked up the call in {it}", OrAgent}
+	case event.Type == dispatch.Completed && event.Detail["type"] == dispatch.Mention:
+		return Wording{"answered the call in {it}", OrAgent}
+	case event.Type == dispatch.Settled:
+		return Wording{"closed a {type} message in {it} as " + event.Detail["state"], OrUser}
 	case event.Type == skill.ApprovalSettled && event.Detail["state"] != "lapsed": // a block also makes one lapse
 		return Wording{event.Detail["state"] + " the use of {skill}", InPerson}
 	}
@@ -80,14 +117,18 @@ func (s *Service) wording(event bus.Event) Wording {
 
 func (r *reader) sentence(ctx context.Context, event bus.Event, told Event, how sight) (string, error) {
 	it, member := phrase(acl.Object(event.Detail[bus.Object]), told.About), "someone"
-	if id := event.Detail["member"]; id != "" && how == whole {
+	if id := cmp.Or(event.Detail["member"], event.Detail["recipient"]); id != "" && how == whole {
 		named, err := r.name(ctx, id)
 		if err != nil {
 			return "", err
 		}
 		member = named.Name
 	}
-	did := strings.NewReplacer("{it}", it, "{member}", member, "{subject}", event.Subject, "{skill}", event.Detail["skill"]).Replace(r.wording(event).Did)
+	did := r.wording(event).Did
+	if event.Detail[bus.Object] == "" {
+		did = strings.Replace(did, " in {it}", "", 1)
+	}
+	did = strings.NewReplacer("{it}", it, "{member}", member, "{subject}", event.Subject, "{skill}", event.Detail["skill"], "{type}", event.Detail["type"]).Replace(did)
 	return told.Actor.Name + " " + did + ".", nil
 }
 
