@@ -11,7 +11,7 @@ import (
 )
 
 func TestAuditVerifyFindsAChangedRow(t *testing.T) {
-	storetest.Each(t, func(t *testing.T, config store.Config) {
+	storetest.EachBlank(t, func(t *testing.T, config store.Config) {
 		folder := t.TempDir()
 		where := []string{"--data", config.Dir}
 		if config.URL != "" {
@@ -42,7 +42,7 @@ func TestAuditVerifyFindsAChangedRow(t *testing.T) {
 			return err
 		})
 		found := run(1, "audit", "verify")
-		wantText(t, found, "changed    event 1 (user.created")
+		wantText(t, found, "changed event 1 (user.created")
 		wantNoText(t, found, "intact", "head ")
 	})
 }

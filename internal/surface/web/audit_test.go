@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"net/url"
 	"testing"
 
 	"parley/internal/core/access"
@@ -49,10 +50,17 @@ func TestFollowingATrailAndAskingWhoCanSeeItInABrowser(t *testing.T) {
 	cy.Browser.Do("GET", who, nil).Want(404)
 	tab.Go(who).See("Bo can read this as someone in charge of “Ana & Bo”, which holds it.")
 	tab.Fill("Or their email", cy.Email).Press("Explain").See("Cy cannot read this")
-	tab.Press("Set rule").See("Cy can read this by a rule on it for them.").Check("access")
+	tab.Press("Set rule").See("Cy can read this since a rule on it allows them.").Check("access")
 	agentsPage(t, cy.Browser.Do("GET", trail, nil).Want(200), "not yours to see")
 	tab.Press("Remove Read for Cy").See("Cy cannot read this")
 	tab.Choose("Rule for", "Ana").Choose("Effect", "Deny").Press("Set rule").See("That would shut you out too.")
+
+	root := s.Admin("Root")
+	garden := root.Browser.MustTool("create_room", M{"title": "Garden", "kind": "project"}).Str("roomId")
+	for profile, status := range map[string]int{"project_owner": 303, "superadmin@workspace": 303, "bureau_chief": 400} {
+		root.Browser.Do("POST", "/access/project/"+garden+"/profile", url.Values{"subject": {cy.ID}, "profile": {profile}}).Want(status)
+	}
+	agentsPage(t, cy.Browser.Do("GET", "/access/project/"+garden, nil).Want(200), "Cy can read this as someone in charge of it.", "Superadmin")
 
 	s.Write(func(tx *store.Tx) error {
 		_, err := tx.ExecContext(t.Context(), `UPDATE events SET created_at = created_at - 1 WHERE type = 'document.edit_approved'`)

@@ -230,7 +230,7 @@ func (p *place) because(ctx context.Context, named room.Participant, rule acl.Ru
 	case rule.Operation == acl.Admin:
 		return lead + "as someone in charge of " + where, nil
 	case group == nil || rule.Subject == named.ID:
-		return lead + "by a rule on " + inside(where) + " for " + whom, nil
+		return lead + "since a rule on " + inside(where) + " allows " + whom, nil
 	}
 	role := "as a member of "
 	if strings.HasPrefix(rule.Subject, projectMark) {

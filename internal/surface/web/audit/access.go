@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/url"
 	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -64,7 +65,8 @@ func showAccess(v *site.Visit) (err error) {
 	}
 	if view.answer != nil { // so that a rule can be set for someone who was found by address
 		asked := view.answer.Subject
-		if view.question.SubjectID = asked.ID; !slices.ContainsFunc(view.Subjects, func(s audit.Subject) bool { return s.ID == asked.ID }) {
+		view.question.SubjectID, view.question.Email = asked.ID, ""
+		if !slices.ContainsFunc(view.Subjects, func(s audit.Subject) bool { return s.ID == asked.ID }) {
 			view.Subjects = append([]audit.Subject{{ID: asked.ID, Name: asked.Name}}, view.Subjects...)
 		}
 	}
@@ -75,12 +77,16 @@ func setRule(v *site.Visit, subject, operation, effect string) error {
 	return saved(v, v.Call("set_access_rule", map[string]any{"subjectId": subject, "object": objectOf(v), "operation": operation, "effect": effect}, nil))
 }
 
+// serverWide follows a profile that is to be held on the workspace.
+const serverWide = "@workspace"
+
 func assignProfile(v *site.Visit) error {
 	object := objectOf(v)
-	if acl.Profile(v.Text("profile")) == acl.Superadmin {
+	profile, isServerWide := strings.CutSuffix(v.Text("profile"), serverWide)
+	if isServerWide {
 		object = acl.Workspace
 	}
-	return saved(v, v.Call("assign_access_profile", map[string]any{"subjectId": v.Text("subject"), "profile": v.Text("profile"), "object": object}, nil))
+	return saved(v, v.Call("assign_access_profile", map[string]any{"subjectId": v.Text("subject"), "profile": profile, "object": object}, nil))
 }
 
 // saved leads home if the visitor has just stepped down from their only way in.
@@ -113,7 +119,10 @@ func (view accessView) profiles() (options []ui.Option) {
 	}
 	options = append(options, ui.Option{Value: string(acl.Employee), Label: "Employee: not in charge of it"})
 	if view.admin {
-		options = append(options, ui.Option{Value: string(acl.Superadmin), Label: "Superadmin: runs the whole server"})
+		options = append(options,
+			ui.Option{Value: string(acl.Superadmin) + serverWide, Label: "Superadmin: an admin of the whole server"},
+			ui.Option{Value: string(acl.Employee) + serverWide, Label: "Employee: no admin of the server"},
+		)
 	}
 	return options
 }
@@ -122,7 +131,7 @@ var (
 	operations = []ui.Option{
 		{Value: "read", Label: "Read"}, {Value: "write", Label: "Write"}, {Value: "create", Label: "Add to it"}, {Value: "use", Label: "Use"},
 		{Value: "deploy", Label: "Bring in agents"}, {Value: "delete", Label: "Delete"}, {Value: "manage_acl", Label: "Manage access"},
-		{Value: "admin", Label: "Everything"},
+		{Value: "admin", Label: "Do everything"},
 	}
 	effects = []ui.Option{{Value: "allow", Label: "Allow"}, {Value: "deny", Label: "Deny"}, {Value: "inherit", Label: "Inherit"}}
 )

@@ -34,7 +34,7 @@ func accessPage(view accessView) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Heading("Who can see this "+view.Object.Kind(), "Each line is the answer of the check that guards it. Agents with every permission also see what their owners do.").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Heading("Who can see this "+view.Object.Kind(), "An agent with every permission also sees whatever its owner does.").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -200,7 +200,7 @@ func accessPage(view accessView) templ.Component {
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						var templ_7745c5c3_Var8 = []any{"note", templ.KV("notice", view.answer.Allowed), templ.KV("warm", !view.answer.Allowed)}
+						var templ_7745c5c3_Var8 = []any{templ.KV("notice", view.answer.Allowed), templ.KV("note warm", !view.answer.Allowed)}
 						templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var8...)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
@@ -235,7 +235,7 @@ func accessPage(view accessView) templ.Component {
 					var templ_7745c5c3_Var10 string
 					templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(view.answer.Sentence)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `audit/access.templ`, Line: 44, Col: 142}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `audit/access.templ`, Line: 44, Col: 139}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 					if templ_7745c5c3_Err != nil {

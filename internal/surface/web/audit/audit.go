@@ -23,6 +23,9 @@ func showChain(v *site.Visit) error {
 	if err != nil {
 		return err
 	}
+	for i := len(chain.Events) - 1; i > 0; i-- {
+		handOn(&chain.Events[i], chain.Events[i-1])
+	}
 	return v.Show("Trail", chainPage(page, chain, things(chain.Events)))
 }
 
@@ -31,6 +34,13 @@ func showTrail(v *site.Visit) error {
 	trail, err := v.Site.Audit.Trace(v, v.Who, audit.Section{DocumentID: v.Path("id"), SectionID: v.Path("section"), Before: before})
 	if err != nil {
 		return err
+	}
+	for _, revision := range trail.Revisions {
+		for i, earlier := range revision.Steps {
+			if i > 1 && earlier.Event != nil && revision.Steps[i-1].Event != nil { // the edit keeps its text
+				handOn(revision.Steps[i-1].Event, *earlier.Event)
+			}
+		}
 	}
 	return v.Show("Trail of a section", trailPage(trail, before > 0))
 }
@@ -84,12 +94,9 @@ func opening(text string) (string, bool) {
 	return text, false
 }
 
-// onceEach leaves a text that was only handed on with the step that first had it.
-func onceEach(steps []audit.Step) []audit.Step {
-	for i := 1; i < len(steps)-1; i++ {
-		if this, earlier := steps[i].Event, steps[i+1].Event; this != nil && earlier != nil && this.Text == earlier.Text {
-			this.Text = ""
-		}
+// handOn shows a text that was only passed along with the event that first had it.
+func handOn(event *audit.Event, earlier audit.Event) {
+	if event.ParentID == earlier.ID && event.Text == earlier.Text {
+		event.Text = ""
 	}
-	return steps
 }

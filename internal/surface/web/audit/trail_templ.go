@@ -135,7 +135,7 @@ func trailPage(trail audit.Trail, older bool) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				for _, s := range onceEach(revision.Steps) {
+				for _, s := range revision.Steps {
 					if s.Hidden {
 						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "<li class=\"trail-gap\">")
 						if templ_7745c5c3_Err != nil {
