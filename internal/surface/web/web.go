@@ -10,6 +10,7 @@ import (
 	"parley/internal/surface/web/channels"
 	"parley/internal/surface/web/chat"
 	"parley/internal/surface/web/connections"
+	"parley/internal/surface/web/documents"
 	"parley/internal/surface/web/entrance"
 	"parley/internal/surface/web/intents"
 	"parley/internal/surface/web/introductions"
@@ -30,6 +31,7 @@ func New(parley *app.App, further ...func(*site.Site)) *site.Site {
 	intents.Mount(s)
 	introductions.Mount(s)
 	rooms.Mount(s)
+	documents.Mount(s)
 	tasks.Mount(s)
 	organiser.Mount(s)
 	networks.Mount(s)

@@ -104,7 +104,7 @@ func showPeople(v *site.Visit, link *room.Link) (err error) {
 	if r.Details, err = Read(v); err != nil {
 		return err
 	}
-	if r.found, err = invitable(v, r.sought); err != nil {
+	if r.found, err = Acquaintances(v, r.sought); err != nil {
 		return err
 	}
 	r.found = slices.DeleteFunc(r.found, func(p room.Participant) bool { return r.holds(p.ID) })
@@ -118,8 +118,8 @@ func showPeople(v *site.Visit, link *room.Link) (err error) {
 	return Show(v, r.Details, People, peoplePage(r))
 }
 
-// invitable returns the people of that name whom the visitor has met or shares a network with.
-func invitable(v *site.Visit, name string) (found []room.Participant, err error) {
+// Acquaintances returns the people of that name whom the visitor has met or shares a network with.
+func Acquaintances(v *site.Visit, name string) (found []room.Participant, err error) {
 	if name == "" {
 		return nil, nil
 	}

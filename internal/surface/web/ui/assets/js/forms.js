@@ -21,7 +21,7 @@
     if (held.has(form) || question && !confirm(question)) {
       event.preventDefault()
       event.stopPropagation()
-    } else if (form.method === "post" && !form.matches("[data-quiet]")) {
+    } else if (form.method === "post" && !form.matches("[data-quiet], [data-stay]")) {
       held.add(form)
       form.ariaBusy = "true"
       setTimeout(release, longestHold, form)
