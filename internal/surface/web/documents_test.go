@@ -74,10 +74,13 @@ func TestTwoPeopleWriteADocument(t *testing.T) {
 		t.Errorf("the editor holds %q", typed)
 	}
 	tab.Check("document-editing").Press("Save").See("Merge the two texts").See("Eight").Check("document-merge")
+	if joined := tab.Value("Text"); joined != "Eight beds of oak, along the south wall." {
+		t.Errorf("the merge begins from %q", joined)
+	}
 	tab.Fill("Text", "Eight beds of oak.").Press("Save").See("Pumice and compost.").See("Eight beds of oak.").Miss("suggests")
 
 	edit(ana.Agent, 2, "Pumice, bark and compost.")
-	tab.See("suggests an edit").Check("document-proposal").Press("Approve").See("approved by Ana Ruiz")
+	tab.See("(Ana Ruiz’s) agent suggests an edit").Check("document-proposal").Press("Approve").See("approved by Ana Ruiz")
 	tab.Press("Arrange Budget").Press("Move up").Until("the budget first", `() => document.querySelector(".doc-section h3").innerText === "Budget"`).Check("document-arrange")
 	tab.Press("Add a section after").Fill("Heading", "Bees").Fill("Text", "Two hives.").Press("Suggest").See("suggests a new section")
 	tab.Go(shelf).See("Working documents").See("1 suggestion").Check("document-room")
@@ -88,8 +91,10 @@ func TestTwoPeopleWriteADocument(t *testing.T) {
 	tab.Press("Sharing").Fill("Find a person", "lind").Enter().Choose("Rights of Bo Lindqvist", "Cannot see it").Press("Add Bo Lindqvist").See("Saved.").Check("document-sharing")
 	bo.Browser.Do("GET", page, nil).Want(http.StatusNotFound)
 
-	// Not even the document's end takes away what is being typed.
+	// Neither the section's end nor the document's takes away what is being typed.
 	tab.Go(page).Press("Edit Soil").Fill("Text", "Last words.")
+	ana.Browser.MustTool("edit_document", apitest.M{"documentId": id, "baseVersion": 7, "markdown": "# Fallow"})
+	tab.See("Fallow").See("Someone has changed this")
 	ana.Browser.MustTool("delete_document", apitest.M{"documentId": id})
 	if typed := tab.Press("Save").See("There is no such document.").Value("Text"); typed != "Last words." {
 		t.Errorf("after a refusal the editor holds %q", typed)

@@ -3,8 +3,10 @@
 package documents
 
 import (
+	"slices"
 	"strconv"
 
+	"parley/internal/core/access"
 	"parley/internal/core/fault"
 	"parley/internal/core/skill"
 	"parley/internal/surface/web/site"
@@ -46,6 +48,23 @@ func read(v *site.Visit, version int64) (p paper, err error) {
 		p.home, err = room.Details{}, nil
 	}
 	return p, err
+}
+
+// nameOwners adds its owner to the name of each member's own agent, since many go by one name.
+func nameOwners(v *site.Visit, authors []*room.Participant) error {
+	var owners []string
+	authors = slices.DeleteFunc(authors, func(p *room.Participant) bool { return p.OwnerID == "" || p.ID == access.AgentOf(p.OwnerID).ID })
+	if len(authors) == 0 {
+		return nil
+	}
+	for _, p := range authors {
+		owners = append(owners, p.OwnerID)
+	}
+	names, err := v.Site.Rooms.Names(v, v.Site.Gate.DB.Read(), owners...)
+	for _, p := range authors {
+		p.Name += " (" + names[p.OwnerID].Name + "’s)"
+	}
+	return err
 }
 
 // invoke runs a skill on its own types.

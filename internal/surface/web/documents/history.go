@@ -6,6 +6,7 @@ import (
 
 	"parley/internal/surface/web/site"
 	"parley/internal/workspace/document"
+	"parley/internal/workspace/room"
 )
 
 func mountHistory(s *site.Site) {
@@ -46,6 +47,16 @@ func showHistory(v *site.Visit) error {
 	declined := slices.DeleteFunc(proposals, func(p document.Proposal) bool {
 		return p.State != document.StateRejected && p.State != document.StateWithdrawn
 	})
+	var authors []*room.Participant
+	for i := range versions {
+		authors = append(authors, &versions[i].Author)
+	}
+	for i := range declined {
+		authors = append(authors, &declined[i].Author)
+	}
+	if err := nameOwners(v, authors); err != nil {
+		return err
+	}
 	return v.Show(p.Title, historyPage(p, versions, paging, declined))
 }
 

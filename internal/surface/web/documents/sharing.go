@@ -134,7 +134,7 @@ func (s *sharing) find(v *site.Visit, seen []room.View) error {
 func (s sharing) visibilities() []ui.Option {
 	options := []ui.Option{
 		{Value: string(document.Internal), Label: "Only its owner", Hint: "And whoever is named below."},
-		{Value: string(document.Bureau), Label: "Its room", Hint: "The room’s members can edit it, and so can those of what holds the room."},
+		{Value: string(document.Bureau), Label: "Its room, and those above", Hint: "The room’s members can edit it, and so can the members of any room or project that holds it."},
 		{Value: string(document.Project), Label: "Its project", Hint: "Members of every room in the project can also read it and suggest."},
 		{Value: string(document.Public), Label: "Everyone on this server", Hint: "Anyone who is signed in can read it and suggest. It is not on the open web."},
 	}

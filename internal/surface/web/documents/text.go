@@ -10,6 +10,7 @@ import (
 	"parley/internal/surface/web/site"
 	"parley/internal/surface/web/ui"
 	"parley/internal/workspace/document"
+	"parley/internal/workspace/room"
 )
 
 func mountText(s *site.Site) {
@@ -69,12 +70,15 @@ func readText(v *site.Visit, version int64) (t text, err error) {
 		if t.waiting, err = v.Site.Documents.Proposals(v, v.Who, t.ID, false); err != nil {
 			return t, err
 		}
-		t.placeProposals()
 	}
-	return t, t.credit(v)
+	if err := t.credit(v); err != nil {
+		return t, err
+	}
+	t.placeProposals()
+	return t, nil
 }
 
-// credit says who wrote each section, in two reads for all of them.
+// credit says who wrote each section, in a few reads for all of them.
 func (t *text) credit(v *site.Visit) error {
 	oldest, authors := t.Version, make([]string, len(t.parts))
 	for i, p := range t.parts {
@@ -85,6 +89,10 @@ func (t *text) credit(v *site.Visit) error {
 		return err
 	}
 	names, err := v.Site.Rooms.Names(v, v.Site.Gate.DB.Read(), slices.Compact(slices.Sorted(slices.Values(authors)))...)
+	if err != nil {
+		return err
+	}
+	var shown []*room.Participant
 	byNumber := make(map[int64]document.Revision, len(versions))
 	for _, version := range versions {
 		byNumber[version.Version] = version
@@ -92,8 +100,12 @@ func (t *text) credit(v *site.Visit) error {
 	for i, p := range t.parts {
 		t.parts[i].written = byNumber[p.Version]
 		t.parts[i].written.Author = names[p.AuthorID]
+		shown = append(shown, &t.parts[i].written.Author)
 	}
-	return err
+	for i := range t.waiting {
+		shown = append(shown, &t.waiting[i].Author)
+	}
+	return nameOwners(v, shown)
 }
 
 func (t text) indexOf(sectionID string) int {

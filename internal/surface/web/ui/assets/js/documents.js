@@ -8,7 +8,7 @@
   }
 
   const refresher = document.getElementById("refresh"), live = document.getElementById("document")
-  const unsaved = () => [...document.querySelectorAll(".doc-editor:not([aria-busy]) :is(textarea, input[type=text])")]
+  const unsaved = () => [...document.querySelectorAll(".doc-editor :is(textarea, input[type=text])")]
     .some((field) => field.value !== field.defaultValue)
   let leaving = false
   addEventListener("beforeunload", (event) => leaving || !unsaved() || event.preventDefault())
@@ -29,8 +29,34 @@
       arrive()
       arrive = null
     })
-    if (location.hash === "#editor") addEventListener("load", () => focus("editor"))
+    refresher.addEventListener("htmx:beforeOnLoad", (event) => {
+      if (event.detail.xhr.status === 401 && unsaved()) event.preventDefault() // or it would lead to the sign-in page
+    })
+    addEventListener("load", () => {
+      if (location.hash === "#editor") focus("editor")
+      // Most sections are as they were but for the version in a link, and comparing is far quicker than morphing.
+      const callbacks = Idiomorph.defaults.callbacks, otherwise = callbacks.beforeNodeMorphed
+      callbacks.beforeNodeMorphed = (old, fresh) => {
+        if (old.id === "doc-outline") return !old.lastElementChild.isEqualNode(fresh.lastElementChild) || old.hidden !== fresh.hidden
+        if (old.className !== "doc-section") return otherwise(old, fresh)
+        const address = fresh.querySelector("[data-edit]")?.getAttribute("href")
+        if (address) old.querySelector("[data-edit]")?.setAttribute("href", address)
+        return !old.isEqualNode(fresh)
+      }
+    })
   }
+
+  // Markdown names a heading by its words, as in [see below](#the-budget).
+  const slug = (words) => words.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "")
+  document.addEventListener("click", (event) => {
+    const link = event.target.closest('.doc-section .markdown a[href^="#"]')
+    if (!link) return
+    const wanted = slug(new URLSearchParams("to=" + link.hash).get("to"))
+    const heading = [...document.querySelectorAll(".doc-section > :is(h2, h3, h4, h5, h6)")].find((one) => slug(one.textContent) === wanted)
+    if (!heading) return
+    event.preventDefault()
+    location.hash = heading.parentElement.id
+  })
 
   function focus(id) {
     const editor = id === "editor" && document.querySelector(".doc-editor")
@@ -67,7 +93,7 @@
     return "That was not sent. Check your connection, and try again."
   }
 
-  const sending = new WeakSet() // a redraw takes aria-busy off
+  const sending = new WeakSet()
   document.addEventListener("submit", async (event) => {
     const form = event.target
     if (!form.matches("[data-stay]")) return
@@ -85,7 +111,7 @@
       release()
       redraw(() => focus(document.getElementById(id) ? id : near))
     } else if (answer?.ok) {
-      hold(form, true)
+      for (const field of form.querySelectorAll("textarea, input[type=text]")) field.defaultValue = field.value
       go(answer.headers.get("HX-Redirect"))
       addEventListener("pageshow", release, { once: true })
     } else {
