@@ -3,6 +3,9 @@ package acl
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strconv"
+	"strings"
 
 	"parley/internal/core/acl/internal/query"
 	"parley/internal/core/store"
@@ -25,32 +28,37 @@ func (v *Viewer) load(ctx context.Context, objects []Object) error {
 	if len(placed) == 0 {
 		return nil
 	}
-	queries := query.New(v.from)
-	for level := placed; len(level) > 0; {
-		rows, err := queries.Places(ctx, store.List(level))
+	for len(placed) > 0 {
+		rows, err := query.New(v.from).Nodes(ctx, store.List(placed))
 		if err != nil {
 			return fmt.Errorf("read the tree of objects: %w", err)
 		}
-		known := len(placed)
+		placed = nil
 		for _, row := range rows {
 			at := v.nodes[Object(row.Object)]
-			if at.parent, at.placed, at.closed = Object(row.Parent), true, row.Closed; at.parent != Workspace {
+			if at.rules = unpackRules(Object(row.Object), row.Rules); row.Place == "" {
+				continue
+			}
+			if at.parent, at.placed, at.closed = Object(row.Place[1:]), true, row.Place[0] == '1'; at.parent != Workspace {
 				placed = v.note(placed, at.parent)
 			}
 		}
-		level = placed[known:]
-	}
-	rules, err := decode(queries.RulesAmong(ctx, store.List(placed)))
-	if err != nil {
-		return err
-	}
-	for _, rule := range rules {
-		v.nodes[rule.Object].rules = append(v.nodes[rule.Object].rules, rule)
 	}
 	if err := v.loadTop(ctx, Workspace); err != nil {
 		return err
 	}
 	return v.loadGroups(ctx)
+}
+
+// unpackRules reads rules as the query Nodes packs them.
+func unpackRules(object Object, packed string) (rules []Rule) {
+	for packed != "" {
+		operation, rest, _ := strings.Cut(packed[1:], " ")
+		digits, rest, _ := strings.Cut(rest, " ")
+		length, _ := strconv.Atoi(digits) // the database wrote it
+		rules, packed = append(rules, Rule{rest[:length], object, Operation(operation), packed[0] == '1'}), rest[length:]
+	}
+	return rules
 }
 
 // note adds an object to those still to be read, unless it is known.
@@ -88,7 +96,7 @@ func (v *Viewer) loadGroups(ctx context.Context) error {
 	}
 	v.groups = map[string][]string{}
 	for _, row := range rows {
-		v.groups[row.MemberID] = append(v.groups[row.MemberID], row.GroupID)
+		v.groups[row.MemberID] = slices.Compact(slices.Sorted(strings.FieldsSeq(row.Ids)))
 	}
 	return nil
 }

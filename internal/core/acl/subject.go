@@ -3,6 +3,7 @@ package acl
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"parley/internal/core/access"
 	"parley/internal/core/acl/internal/query"
@@ -28,7 +29,7 @@ func Members(ctx context.Context, from store.Querier, group string) ([]string, e
 func Groups(ctx context.Context, from store.Querier, subjectID string) (groups []string, err error) {
 	rows, err := query.New(from).GroupsOf(ctx, query.GroupsOfParams{ActorID: subjectID, PrincipalID: subjectID})
 	for _, row := range rows {
-		groups = append(groups, row.GroupID)
+		groups = append(groups, strings.Fields(row.Ids)...)
 	}
 	return groups, err
 }

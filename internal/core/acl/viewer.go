@@ -106,6 +106,15 @@ func (v *Viewer) Filter(ctx context.Context, operation Operation, objects []Obje
 
 // Reach returns every object of some kinds on which a rule allows the operation.
 func (v *Viewer) Reach(ctx context.Context, operation Operation, kinds ...string) ([]Object, error) {
+	objects, err := v.Candidates(ctx, operation, kinds...)
+	if err != nil {
+		return nil, err
+	}
+	return v.Filter(ctx, operation, objects)
+}
+
+// Candidates is the cheap half of Reach: all that it returns, and some that Filter would drop.
+func (v *Viewer) Candidates(ctx context.Context, operation Operation, kinds ...string) ([]Object, error) {
 	if err := v.loadGroups(ctx); err != nil {
 		return nil, err
 	}
@@ -120,7 +129,7 @@ func (v *Viewer) Reach(ctx context.Context, operation Operation, kinds ...string
 			objects = append(objects, Object(name))
 		}
 	}
-	return v.Filter(ctx, operation, objects)
+	return objects, nil
 }
 
 // Path returns an object and those whose rights it inherits, nearest first, and whether the last of them is closed.

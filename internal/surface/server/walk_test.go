@@ -49,6 +49,7 @@ func newScene(s *apitest.Server) *scene {
 	agent := own.MustTool("register_agent", apitest.M{"name": agentWord}).Str("agent.id")
 	room := own.MustTool("create_room", apitest.M{"title": roomWord}).Str("roomId")
 	own.MustTool("post_room_message", apitest.M{"roomId": room, "text": roomWord})
+	document := own.MustTool("create_document", apitest.M{"title": roomWord, "markdown": roomWord, "roomId": room}).Str("documentId")
 	s.Drain()
 
 	c.scoped = c.owner.NewAgent(apitest.AgentSpec{Network: other})
@@ -56,7 +57,7 @@ func newScene(s *apitest.Server) *scene {
 	c.revoked = c.owner.NewAgent(apitest.AgentSpec{})
 	own.Do("DELETE", "/api/agents/"+c.revoked.AgentID+"/tokens/"+c.revoked.KeyID, nil).Want(http.StatusOK)
 	c.ids = map[string]string{
-		"networks": network, "network-requests": network, "intents": intent, "agents": agent, "rooms": room,
+		"networks": network, "network-requests": network, "intents": intent, "agents": agent, "rooms": room, "documents": document,
 		"users": c.owner.ID, "members": c.owner.ID, "keys": c.owner.CLI.KeyID, "tools": "read_intents",
 	}
 	return c
@@ -70,6 +71,7 @@ func (c *scene) arguments() apitest.M {
 		"title": "Taken", "name": "Taken", "description": "Looking for a roofer", "settings": apitest.M{"title": "Taken"},
 		"joinPolicy": "anyone", "actions": []string{"manage:intents"}, "status": "PAUSED",
 		"roomId": c.ids["rooms"], "parentId": c.ids["rooms"], "memberId": c.owner.ID, "text": "Taken",
+		"documentId": c.ids["documents"], "markdown": "Taken", "baseVersion": 1, "query": roomWord,
 	}
 }
 
@@ -135,9 +137,11 @@ func (c *scene) belongings() string {
 	own := c.owner.Browser
 	network := own.Do("GET", "/api/networks/"+c.ids["networks"], nil)
 	room := own.Do("GET", "/api/rooms/"+c.ids["rooms"], nil)
+	document := own.Do("GET", "/api/documents/"+c.ids["documents"], nil)
 	return network.Str("network.title") + network.Str("network.permissions.joinPolicy") + network.Str("network.role") +
 		own.Do("GET", "/api/intents/"+c.ids["intents"], nil).Text + own.Do("GET", "/api/agents/"+c.ids["agents"], nil).Text +
 		room.Str("room.title") + room.Str("room.activeAt") + fmt.Sprint(room.Len("members"), room.Len("inside")) +
+		fmt.Sprint(document.Str("markdown"), document.Str("visibility"), document.Get("version"), document.Get("waitingProposals")) +
 		c.owner.CLI.Do("GET", "/api/auth/me", nil).Want(http.StatusOK).Str("user.email")
 }
 

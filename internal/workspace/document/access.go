@@ -103,7 +103,7 @@ type Rights struct {
 	writer bool
 }
 
-func (s *Service) rights(ctx context.Context, from store.Querier, who access.Actor, d Document) (r Rights, err error) {
+func rightsOf(ctx context.Context, from store.Querier, who access.Actor, d Document) (r Rights, err error) {
 	viewer := acl.For(from, who)
 	writes, err := viewer.Judge(ctx, acl.Write, d.Object())
 	if err != nil {

@@ -35,7 +35,7 @@ func each(ctx context.Context, tx *store.Tx, ids []string, change func(Document,
 
 // OnRoomDeleting deletes a room's own documents, and makes its people's private to them.
 func (s *Service) OnRoomDeleting(ctx context.Context, tx *store.Tx, event bus.Event) error {
-	ids, err := query.New(tx).ListInRoom(ctx, event.Subject)
+	ids, err := query.New(tx).ListInRoom(ctx, query.ListInRoomParams{RoomID: event.Subject})
 	if err != nil {
 		return fmt.Errorf("list a room's documents: %w", err)
 	}
@@ -88,10 +88,13 @@ func (s *Service) OnAccountDeleting(ctx context.Context, tx *store.Tx, event bus
 	return each(ctx, tx, append(written, own...), func(d Document, st standing) error {
 		if slices.Equal(subjects(st.rules, acl.Admin, true), []string{personID}) {
 			var kept bool
-			if d, kept, err = s.bequeath(ctx, tx, d, st); err != nil {
+			if d, kept, err = bequeath(ctx, tx, d, st); err != nil {
 				return err
 			} else if !kept {
 				return s.remove(ctx, tx, access.System, d)
+			}
+			if _, err := s.emit(ctx, tx, access.System, Shared, d, bus.Detail{"visibility": string(st.visibility)}); err != nil {
+				return err
 			}
 		}
 		return s.erase(ctx, tx, d, personID)
@@ -99,7 +102,7 @@ func (s *Service) OnAccountDeleting(ctx context.Context, tx *store.Tx, event bus
 }
 
 // bequeath passes a document to the room that shares it, or else to a writer: a person before a room.
-func (s *Service) bequeath(ctx context.Context, tx *store.Tx, d Document, st standing) (Document, bool, error) {
+func bequeath(ctx context.Context, tx *store.Tx, d Document, st standing) (Document, bool, error) {
 	writers := slices.DeleteFunc(subjects(st.rules, acl.Write, true), func(id string) bool {
 		return id == st.ownerID || slices.Contains(subjects(st.rules, acl.Read, false), id)
 	})
@@ -155,10 +158,10 @@ func (s *Service) AccountExport(ctx context.Context, who access.Actor) (any, err
 		Text
 	}
 	out := struct {
-		Owned     []View     `json:"owned"`
-		Revisions []revision `json:"revisions"`
-		Proposals []Change   `json:"proposals"`
-	}{[]View{}, []revision{}, []Change{}}
+		Owned     []View         `json:"owned"`
+		Revisions []revision     `json:"revisions"`
+		Proposals []storedChange `json:"proposals"`
+	}{[]View{}, []revision{}, []storedChange{}}
 	ids, err := owned(ctx, s.DB.Read(), who.Person)
 	if err != nil {
 		return nil, err
@@ -180,7 +183,7 @@ func (s *Service) AccountExport(ctx context.Context, who access.Actor) (any, err
 	}
 	proposed, err := queries.ListProposed(ctx, store.Null(who.Person))
 	for _, stored := range proposed {
-		out.Proposals = append(out.Proposals, changeOf(stored))
+		out.Proposals = append(out.Proposals, decodeChange(stored))
 	}
 	return out, err
 }

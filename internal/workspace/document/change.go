@@ -49,6 +49,9 @@ type Change struct {
 	Propose     bool    `json:"propose,omitempty" doc:"Leave it for a person to approve, even if you could write it"`
 	Note        string  `json:"note,omitempty" maxLength:"2000" doc:"Why, for whoever reviews it as a proposal"`
 	Resolves    string  `json:"resolves,omitempty" maxLength:"100" doc:"The waiting proposal that this merges"`
+
+	// replacement stands for the Markdown of a replace that was stored as a proposal.
+	replacement []storedSection
 }
 
 // complete fills in what a change may leave out.
@@ -90,7 +93,10 @@ func (c Change) plan(ctx context.Context, versions shelf) (base, wanted content,
 	case Rename:
 		wanted.title, err = titled(c.Title)
 	case Replace:
-		if c.Markdown == nil {
+		if c.replacement != nil {
+			wanted.sections, wanted.spacing = unpack(c.replacement, base), nil
+			break
+		} else if c.Markdown == nil {
 			return base, wanted, fault.New(fault.Invalid, "Give the new text as markdown, or name another action.")
 		}
 		wanted.sections = match(base.sections, outline.Split(*c.Markdown))

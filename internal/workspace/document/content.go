@@ -22,8 +22,8 @@ const (
 	// OpeningID is the section before the first heading. It has depth 0 and no heading.
 	OpeningID = "opening"
 
-	erasedTitle, erasedHeading = "Untitled document", "Erased section"
-	erasedBody                 = "*This text was erased with its author’s account.*"
+	untitled, erasedHeading = "Untitled document", "Erased section"
+	erasedBody              = "*This text was erased with its author’s account.*"
 )
 
 // Section is a heading and the Markdown up to the next one.
@@ -150,7 +150,7 @@ func sectionOf(row query.ListTextsRow) Section {
 	switch {
 	case !row.Erased:
 	case row.SectionID == TitleID:
-		section.Heading = erasedTitle
+		section.Heading = untitled
 	case row.SectionID == OpeningID:
 		section.Body = erasedBody
 	default:

@@ -161,7 +161,7 @@ func (s *Service) Delete(ctx context.Context, tx *store.Tx, who access.Actor, id
 	if err != nil {
 		return err
 	}
-	if rights, err := s.rights(ctx, tx, who, d); err != nil {
+	if rights, err := rightsOf(ctx, tx, who, d); err != nil {
 		return err
 	} else if automated(who) && !who.Approved && !rights.Write {
 		return ErrNeedsPerson

@@ -34,7 +34,7 @@ func (s *Service) Import(ctx context.Context, who access.Actor, draft Draft, fil
 		return Made{}, err
 	}
 	draft.Markdown, draft.Format = imported.Markdown, imported.Format
-	draft.Title = cmp.Or(strings.TrimSpace(draft.Title), clip(strings.TrimSpace(imported.Title), mostTitle), erasedTitle)
+	draft.Title = cmp.Or(strings.TrimSpace(draft.Title), clip(strings.TrimSpace(imported.Title), mostTitle), untitled)
 	made, err := skill.Invoke[Made](ctx, s.Gate, who, "create_document", draft)
 	made.Warnings = imported.Warnings
 	return made, err

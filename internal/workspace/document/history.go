@@ -110,8 +110,14 @@ func ProposalText(ctx context.Context, from store.Querier, event bus.Event) (bus
 }
 
 func proposalText(salt, stored string) bus.Text {
-	change := changeOf(stored)
-	return bus.Text{Salt: salt, Body: paragraphs(change.Note, change.Title, text(change.Heading), text(change.Markdown)), Data: stored}
+	change := decodeChange(stored)
+	texts := []string{change.Note, change.Title, text(change.Heading), text(change.Markdown)}
+	for _, section := range change.Sections {
+		if section.Text != nil {
+			texts = append(texts, section.Text.Heading, section.Text.Body)
+		}
+	}
+	return bus.Text{Salt: salt, Body: paragraphs(texts...), Data: stored}
 }
 
 func paragraphs(texts ...string) string {

@@ -1,8 +1,11 @@
 package document
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,10 +24,11 @@ func (s *Service) reindex(ctx context.Context, tx *store.Tx, documentID string, 
 			return fmt.Errorf("drop from the index: %w", err)
 		}
 	}
+	known := lexicon{}
 	var ids, vectors []string
 	var versions []int64
 	for _, section := range fresh {
-		heading, body := termsOf(section.plainHeading(), false), termsOf(outline.PlainText(section.Body), false)
+		heading, body := known.terms(section.plainHeading(), false), known.terms(plain(section.Body), false)
 		vector, err := vectorOf(heading, body) // on both databases, so that they refuse the same
 		if err != nil {
 			return err
@@ -54,8 +58,16 @@ func (s Section) plainHeading() string {
 	return outline.PlainText("# " + s.Heading)
 }
 
-// markup holds a character of each of Markdown's inline marks.
+// markup holds a character of each of Markdown's marks that could change or hide a word.
 const markup = "*_`[<&\\~"
+
+// plain spares text without such marks the parser.
+func plain(markdown string) string {
+	if strings.ContainsAny(markdown, markup+"|") {
+		return outline.PlainText(markdown)
+	}
+	return markdown
+}
 
 func indexInSQLite(ctx context.Context, tx *store.Tx, documentID string, section Section, heading, body []string) error {
 	result, err := tx.ExecContext(ctx, `INSERT INTO document_index (document_id, section_id, version) VALUES ($1, $2, $3)`, documentID, section.ID, section.revision)
@@ -96,12 +108,105 @@ func vectorOf(heading, body []string) (string, error) {
 // entry is a section in the index.
 type entry struct {
 	documentID, sectionID string
+	version               int64
 }
 
-// expression writes terms as a query for all of them. They hold no quotes.
-func (s *Service) expression(terms []string) string {
+// expression writes terms, which hold no quotes, as a query for all of them or for any.
+func (s *Service) expression(terms []string, anyOf bool) string {
+	quote, and, or := `"`, " AND ", " OR "
 	if s.DB.Postgres() {
-		return "'" + strings.Join(terms, "' & '") + "'"
+		quote, and, or = "'", " & ", " | "
 	}
-	return `"` + strings.Join(terms, `" "`) + `"`
+	if anyOf {
+		and = or
+	}
+	return quote + strings.Join(terms, quote+and+quote) + quote
+}
+
+// A word in a heading counts for about four in a body.
+const (
+	rankInSQLite = `SELECT i.document_id, i.section_id, i.version
+		FROM (SELECT rowid, bm25(document_words, 4, 1) AS score FROM document_words WHERE document_words MATCH $1 ORDER BY score LIMIT $2) w
+		CROSS JOIN document_index i WHERE i.seq = w.rowid ORDER BY w.score`
+	rankWithinInSQLite = `SELECT i.document_id, i.section_id, i.version FROM document_words w CROSS JOIN document_index i
+		WHERE document_words MATCH $1 AND i.seq = w.rowid AND +i.document_id IN (SELECT value FROM json_each($3))
+		ORDER BY bm25(document_words, 4, 1) LIMIT $2`
+	rankInPostgres = `SELECT document_id, section_id, version FROM document_index WHERE words @@ CAST($1 AS tsquery)
+		ORDER BY ts_rank('{0.25, 0, 0, 1}', words, CAST($1 AS tsquery), 1) DESC LIMIT $2`
+	rankWithinInPostgres = `SELECT document_id, section_id, version FROM document_index
+		WHERE words @@ CAST($1 AS tsquery) AND document_id = ANY (CAST($3 AS TEXT[]))
+		ORDER BY ts_rank('{0.25, 0, 0, 1}', words, CAST($1 AS tsquery), 1) DESC LIMIT $2`
+)
+
+// rank returns the best entries for an expression: in any document if within is nil, or else in those.
+func (s *Service) rank(ctx context.Context, expression string, most int, within []string) (entries []entry, err error) {
+	statement, arguments := rankInSQLite, []any{expression, most}
+	switch {
+	case within == nil && s.DB.Postgres():
+		statement = rankInPostgres
+	case within == nil:
+	case len(within) == 0:
+		return nil, nil
+	case s.DB.Postgres():
+		statement, arguments = rankWithinInPostgres, append(arguments, within)
+	default:
+		statement, arguments = rankWithinInSQLite, append(arguments, store.List(within))
+	}
+	rows, err := s.DB.Read().QueryContext(ctx, statement, arguments...)
+	if err != nil {
+		return nil, fmt.Errorf("search documents: %w", err)
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var e entry
+		if err := rows.Scan(&e.documentID, &e.sectionID, &e.version); err != nil {
+			return nil, err
+		}
+		entries = append(entries, e)
+	}
+	return entries, rows.Err()
+}
+
+const (
+	textsInSQLite = `SELECT e.key, d.title, r.heading, r.body FROM json_each($1) e CROSS JOIN document_revisions r CROSS JOIN documents d
+		WHERE r.document_id = e.value ->> 0 AND r.section_id = e.value ->> 1 AND r.version = e.value ->> 2 AND NOT r.erased AND d.id = r.document_id`
+	textsInPostgres = `SELECT e.n - 1, d.title, r.heading, r.body
+		FROM unnest(CAST($1 AS TEXT[]), CAST($2 AS TEXT[]), CAST($3 AS BIGINT[])) WITH ORDINALITY AS e (document_id, section_id, version, n)
+		JOIN document_revisions r USING (document_id, section_id, version) JOIN documents d ON d.id = e.document_id WHERE NOT r.erased`
+)
+
+// hits reads the entries' texts. It leaves out any that has just been deleted or erased.
+func (s *Service) hits(ctx context.Context, entries []entry, terms []string) ([]Hit, error) {
+	hits := make([]Hit, len(entries))
+	if len(entries) == 0 {
+		return hits, nil
+	}
+	var documents, sections []string
+	var versions []int64
+	var keys [][]any
+	for _, e := range entries {
+		documents, sections, versions = append(documents, e.documentID), append(sections, e.sectionID), append(versions, e.version)
+		keys = append(keys, []any{e.documentID, e.sectionID, e.version})
+	}
+	statement, arguments := textsInPostgres, []any{documents, sections, versions}
+	if !s.DB.Postgres() {
+		packed, _ := json.Marshal(keys) // strings and numbers
+		statement, arguments = textsInSQLite, []any{string(packed)}
+	}
+	rows, err := s.DB.Read().QueryContext(ctx, statement, arguments...)
+	if err != nil {
+		return nil, fmt.Errorf("read hits: %w", err)
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var at int
+		var title string
+		var section Section
+		if err := rows.Scan(&at, &title, &section.Heading, &section.Body); err != nil {
+			return nil, err
+		}
+		section.ID = entries[at].sectionID
+		hits[at] = Hit{entries[at].documentID, title, section.ID, section.plainHeading(), snippet(cmp.Or(section.Body, section.Heading), terms)}
+	}
+	return slices.DeleteFunc(hits, func(hit Hit) bool { return hit.DocumentID == "" }), rows.Err()
 }

@@ -37,11 +37,15 @@ func match(old []Section, parts []outline.Section) []Section {
 
 	follower, previous := map[string]Section{}, ""
 	for _, section := range old {
-		follower[previous], previous = section, section.ID
+		if section.ID != OpeningID {
+			follower[previous], previous = section, section.ID
+		}
 	}
 	previous = ""
 	for i, section := range sections {
-		if there := follower[previous]; section.ID == "" && there.ID != "" && !taken[there.ID] && alike(there, section) {
+		if section.ID == OpeningID {
+			continue
+		} else if there := follower[previous]; section.ID == "" && there.ID != "" && !taken[there.ID] && alike(there, section) {
 			sections[i].ID, taken[there.ID] = there.ID, true
 		} else if section.ID == "" {
 			sections[i].ID = store.NewID()

@@ -46,7 +46,7 @@ type Proposal struct {
 	DecidedAt   *time.Time        `json:"decidedAt,omitempty"`
 }
 
-func (s *Service) propose(ctx context.Context, tx *store.Tx, who access.Actor, d Document, change Change, conflicts []Conflict) (Outcome, error) {
+func (s *Service) propose(ctx context.Context, tx *store.Tx, who access.Actor, d Document, change storedChange, conflicts []Conflict) (Outcome, error) {
 	outcome := Outcome{Status: Waiting, DocumentID: d.ID, Version: d.Version, ProposalID: store.NewID(), Conflicts: conflicts}
 	state := StateOpen
 	if len(conflicts) > 0 {
@@ -55,7 +55,6 @@ func (s *Service) propose(ctx context.Context, tx *store.Tx, who access.Actor, d
 	if err := s.roomForProposal(ctx, tx, who, d); err != nil {
 		return outcome, err
 	}
-	change.Resolves = ""
 	stored, _ := json.Marshal(change) // a plain struct
 	salt := bus.NewSalt()
 	detail := bus.Detail{"proposal": outcome.ProposalID, "state": string(state), "action": string(change.Action), bus.Digest: proposalText(salt, string(stored)).Digest()}
@@ -117,7 +116,7 @@ func (s *Service) Decide(ctx context.Context, tx *store.Tx, who access.Actor, de
 	if err != nil {
 		return none, err
 	}
-	rights, err := s.rights(ctx, tx, who, d)
+	rights, err := rightsOf(ctx, tx, who, d)
 	if err != nil {
 		return none, err
 	}
@@ -133,20 +132,20 @@ func (s *Service) Decide(ctx context.Context, tx *store.Tx, who access.Actor, de
 		return outcome, err
 	}
 
-	change := changeOf(row.Change)
-	current, next, conflicts, err := s.try(ctx, shelfOf(tx, d.ID), d, change)
+	change := decodeChange(row.Change).Change
+	tried, err := s.try(ctx, tx, d, change)
 	if err != nil {
 		return none, err
 	}
-	if len(conflicts) > 0 {
-		outcome.Status, outcome.Conflicts = Conflicting, conflicts
-		return outcome, query.New(tx).SetProposalState(ctx, query.SetProposalStateParams{ID: row.ID, State: string(StateConflicted)})
+	if len(tried.conflicts) > 0 {
+		outcome.Status, outcome.Conflicts = Conflicting, tried.conflicts
+		return outcome, nil
 	}
 	if ctx, err = s.conclude(ctx, tx, who, d, row, StateApproved); err != nil {
 		return none, err
 	}
 	author := access.Actor{ID: row.AuthorID, Person: row.PersonID.String}
-	return s.commit(ctx, tx, d, current, next, stamp{change.Action, author, who.ID, row.ID})
+	return s.commit(ctx, tx, d, tried.current, tried.next, stamp{change.Action, author, who.ID, row.ID})
 }
 
 // wrote reports whether a proposal is who's own, or that of who's agent.
@@ -193,11 +192,6 @@ func (s *Service) conclude(ctx context.Context, tx *store.Tx, who access.Actor, 
 	return bus.Because(ctx, cause), err
 }
 
-func changeOf(stored string) (change Change) {
-	_ = json.Unmarshal([]byte(stored), &change) // an erased one is empty
-	return change
-}
-
 // Proposals returns those that wait on a document, newest first, and then, if asked, the latest settled ones.
 func (s *Service) Proposals(ctx context.Context, who access.Actor, id string, settled bool) ([]Proposal, error) {
 	const mostSettled = 100
@@ -224,7 +218,7 @@ func (s *Service) Proposals(ctx context.Context, who access.Actor, id string, se
 	proposals, versions := make([]Proposal, len(rows)), shelfOf(from, id)
 	for i, row := range rows {
 		proposals[i] = Proposal{
-			ID: row.ID, State: State(row.State), Author: names[row.AuthorID], Decider: optional(names, row.DeciderID), Change: changeOf(row.Change),
+			ID: row.ID, State: State(row.State), Author: names[row.AuthorID], Decider: optional(names, row.DeciderID), Change: decodeChange(row.Change).Change,
 			Erased: row.Change == "", Differences: []Difference{}, ChainID: row.ChainID, CreatedAt: store.Time(row.CreatedAt), DecidedAt: store.OptionalTime(row.DecidedAt),
 		}
 		if row.DecidedAt == 0 {
@@ -238,17 +232,16 @@ func (s *Service) Proposals(ctx context.Context, who access.Actor, id string, se
 
 // weigh sets what approving the proposal would do now.
 func (p *Proposal) weigh(ctx context.Context, versions shelf, d Document) error {
-	base, wanted, err := p.Change.plan(ctx, versions)
+	tried, err := p.Change.try(ctx, versions, d.Version)
 	if err != nil {
 		return err
 	}
-	current, err := versions.at(ctx, d.Version)
-	if err != nil {
-		return err
-	}
-	p.Differences, p.State = differences(base, wanted), StateOpen
-	if _, p.Conflicts = merge(base, wanted, current); len(p.Conflicts) > 0 {
+	p.Differences, p.Conflicts, p.State = differences(tried.base, tried.wanted), tried.conflicts, StateOpen
+	if len(p.Conflicts) > 0 {
 		p.State = StateConflicted
+	}
+	if p.Change.Action == Replace {
+		p.Change.Markdown = new(tried.wanted.markdown())
 	}
 	return nil
 }

@@ -8,15 +8,15 @@ SELECT * FROM documents WHERE id = $1;
 -- name: CountCharged :one
 SELECT count(*) FROM documents WHERE charged_to = $1;
 
--- name: ListIDs :many
-SELECT id FROM documents;
+-- name: ListBound :many
+SELECT id FROM documents WHERE CAST(@binding AS TEXT) IN ('', binding);
 
 -- name: ListInRoom :many
-SELECT id FROM documents WHERE room_id = $1 ORDER BY id;
+SELECT id FROM documents WHERE room_id = @room_id AND CAST(@binding AS TEXT) IN ('', binding);
 
 -- name: PageDocuments :many
 SELECT * FROM documents
-WHERE id IN (SELECT value FROM json_each(CAST(@ids AS TEXT))) AND (CAST(@binding AS TEXT) = '' OR binding = @binding)
+WHERE id IN (SELECT value FROM json_each(CAST(@ids AS TEXT)))
   AND (updated_at < @before_at OR updated_at = @before_at AND id < @before_id)
 ORDER BY updated_at DESC, id DESC LIMIT @most;
 

@@ -3,15 +3,11 @@ package document
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"parley/internal/core/access"
 	"parley/internal/core/acl"
 	"parley/internal/core/fault"
-	"parley/internal/core/outline"
-	"parley/internal/core/store"
 )
 
 // Query asks for the sections and titles that hold all of some words.
@@ -35,41 +31,97 @@ type Hit struct {
 // Search returns the best hits in the documents that who may read.
 func (s *Service) Search(ctx context.Context, who access.Actor, q Query) ([]Hit, error) {
 	const mostTerms = 200
-	terms := slices.Compact(slices.Sorted(slices.Values(termsOf(q.Text, true))))
+	terms := slices.Compact(slices.Sorted(slices.Values(lexicon{}.terms(q.Text, true))))
 	if len(terms) == 0 {
 		return []Hit{}, nil
 	} else if len(terms) > mostTerms {
 		return nil, fault.New(fault.Invalid, "A search can have at most %d different words.", mostTerms)
 	}
-	ids, err := s.readable(ctx, acl.For(s.DB.Read(), who), who, q.RoomID)
+	search := search{s, acl.For(s.DB.Read(), who), s.expression(terms, q.Any), cmp.Or(max(q.Limit, 0), 20)}
+	entries, err := search.run(ctx, who, q)
 	if err != nil {
 		return nil, err
 	}
-	statement := `SELECT d.id, d.title, r.section_id, r.heading, r.body FROM document_words w CROSS JOIN document_index i CROSS JOIN documents d CROSS JOIN document_revisions r
-		WHERE document_words MATCH $1 AND i.seq = w.rowid AND d.id = i.document_id AND r.document_id = d.id AND r.section_id = i.section_id AND r.version = i.version
-		AND d.id IN (SELECT value FROM json_each($2)) AND ($3 = '' OR d.binding = $3) ORDER BY bm25(document_words, 4, 1) LIMIT $4`
-	expression := s.expression(terms)
-	if s.DB.Postgres() {
-		statement = `SELECT d.id, d.title, r.section_id, r.heading, r.body FROM document_index i, documents d, document_revisions r
-		WHERE i.words @@ CAST($1 AS tsquery) AND d.id = i.document_id AND r.document_id = d.id AND r.section_id = i.section_id AND r.version = i.version
-		AND d.id IN (SELECT value FROM json_each($2)) AND ($3 = '' OR d.binding = $3) ORDER BY ts_rank(i.words, CAST($1 AS tsquery), 1) DESC LIMIT $4`
-	}
-	if q.Any {
-		expression = strings.NewReplacer(" & ", " | ", `" "`, `" OR "`).Replace(expression)
-	}
-	rows, err := s.DB.Read().QueryContext(ctx, statement, expression, store.List(ids), string(q.Binding), cmp.Or(max(q.Limit, 0), 20))
-	if err != nil {
-		return nil, fmt.Errorf("search documents: %w", err)
-	}
-	defer rows.Close()
-	hits := []Hit{}
-	for rows.Next() {
-		var hit Hit
-		if err := rows.Scan(&hit.DocumentID, &hit.Title, &hit.SectionID, &hit.Heading, &hit.Snippet); err != nil {
+	return s.hits(ctx, entries, terms)
+}
+
+type search struct {
+	*Service
+	viewer     *acl.Viewer
+	expression string
+	limit      int
+}
+
+// run goes from the cheapest way to the surest. Judging only the best matches is enough for a rare word, or
+// for a reader who sees most. Any other reader sees little, so it is cheap to search within what they might see.
+func (s search) run(ctx context.Context, who access.Actor, q Query) ([]entry, error) {
+	if q.RoomID == "" && q.Binding == "" {
+		if found, sure, err := s.attempt(ctx, nil); err != nil || sure {
+			return found, err
+		}
+		likely, err := idsOf(s.viewer.Candidates(ctx, acl.Read, objectKind))
+		if err != nil {
 			return nil, err
 		}
-		hit.Snippet = clip(outline.PlainText(hit.Snippet), 200)
-		hits = append(hits, hit)
+		if found, sure, err := s.attempt(ctx, likely); err != nil || sure {
+			return found, err
+		}
 	}
-	return hits, rows.Err()
+	readable, err := s.readable(ctx, s.viewer, who, q.RoomID, q.Binding)
+	if err != nil {
+		return nil, err
+	}
+	found, _, err := s.attempt(ctx, readable)
+	return found, err
+}
+
+// attempt returns the readable ones of the best matches, and whether it is sure to have missed none.
+func (s search) attempt(ctx context.Context, within []string) (found []entry, sure bool, err error) {
+	most := 2 * s.limit // as a title may yield to a section
+	best, err := s.rank(ctx, s.expression, most, within)
+	if err != nil {
+		return nil, false, err
+	}
+	all := len(best) < most
+	for best = withoutTitles(best); len(best) > 0 && len(found) < s.limit; {
+		batch := best[:min(len(best), s.limit)]
+		ids := make([]string, len(batch))
+		for i, e := range batch {
+			ids[i] = e.documentID
+		}
+		if ids, err = allowed(ctx, s.viewer, ids); err != nil {
+			return nil, false, err
+		}
+		for _, e := range batch {
+			if slices.Contains(ids, e.documentID) {
+				found = append(found, e)
+			}
+		}
+		if best = best[len(batch):]; !all && within == nil && 2*len(found) < s.limit { // the rest would hardly fill the page
+			break
+		}
+	}
+	return found[:min(len(found), s.limit)], all || len(found) >= s.limit, nil
+}
+
+// withoutTitles lets the best section of a document take the place of its title.
+func withoutTitles(entries []entry) (kept []entry) {
+	if !slices.ContainsFunc(entries, func(e entry) bool { return e.sectionID == TitleID }) {
+		return entries
+	}
+	best, placed := map[string]entry{}, map[entry]bool{}
+	for _, e := range slices.Backward(entries) {
+		if e.sectionID != TitleID {
+			best[e.documentID] = e
+		}
+	}
+	for _, e := range entries {
+		if section, has := best[e.documentID]; has && e.sectionID == TitleID {
+			e = section
+		}
+		if !placed[e] {
+			kept, placed[e] = append(kept, e), true
+		}
+	}
+	return kept
 }

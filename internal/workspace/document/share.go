@@ -60,9 +60,7 @@ func (s *Service) Share(ctx context.Context, tx *store.Tx, who access.Actor, sha
 		lifts := slices.ContainsFunc(st.rules, func(rule acl.Rule) bool { return rule.Subject == id && !rule.Allow })
 		widens = widens || lifts && !slices.Contains(sharing.Restrictions, id)
 	}
-	if widens && confined(who, home) && sharing.Visibility != Bureau {
-		return errConfined
-	} else if widens && automated(who) && !who.Approved {
+	if widens && automated(who) && !who.Approved {
 		return ErrNeedsPerson
 	}
 	if sharing.Visibility != "" {
@@ -90,8 +88,6 @@ func wider(one, other Visibility) bool {
 	return slices.Index(visibilities, one) > slices.Index(visibilities, other)
 }
 
-var errConfined = fault.New(fault.Forbidden, "An agent in a sandbox cannot share a document beyond its room.")
-
 // confined reports whether who, at work on a document of that room, is kept within a sandbox.
 func confined(who access.Actor, home room.Room) bool {
 	return who.Sandboxed() || who.Room != "" && home.Sandbox
@@ -104,7 +100,7 @@ func (s *Service) checkSharing(ctx context.Context, tx *store.Tx, who access.Act
 	case home.ID == "" && (v == Bureau || v == Project):
 		return fault.New(fault.Invalid, "The visibility %s is for a document in a room. Put it in one first.", v)
 	case confined(who, home) && (wider(v, Bureau) || len(sharing.Readers)+len(sharing.Writers) > 0):
-		return errConfined
+		return fault.New(fault.Forbidden, "An agent in a sandbox cannot share a document beyond its room.")
 	}
 	named := sharing.named()
 	for i, id := range named {

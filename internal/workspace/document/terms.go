@@ -92,8 +92,7 @@ func fold(word string) string {
 	if !strings.ContainsFunc(word, func(c rune) bool { return c >= utf8.RuneSelf }) {
 		return strings.ToLower(word)
 	}
-	symbol := !strings.ContainsFunc(word, isWordPart)
-	if symbol {
+	if !strings.ContainsFunc(word, isWordPart) { // a symbol
 		return word
 	}
 	return plainLetters.Replace(norm.NFC.String(strings.Map(func(c rune) rune {
@@ -114,13 +113,25 @@ func termOf(word string) string {
 	return english.Stem(term, true)
 }
 
-// termsOf returns the terms of a text. In a script without spaces those are each character and each
+// lexicon remembers the terms of words, since stemming is slow.
+type lexicon map[string]string
+
+func (l lexicon) term(word string) string {
+	term, known := l[word]
+	if !known {
+		term = termOf(word)
+		l[word] = term
+	}
+	return term
+}
+
+// terms returns those of a text. In a script without spaces those are each character and each
 // pair of them; a query needs only the pairs, unless a character stands alone.
-func termsOf(text string, query bool) (terms []string) {
+func (l lexicon) terms(text string, query bool) (terms []string) {
 	var last token
 	lastTerm, run := "", 0
 	for t := range tokens(text) {
-		term := termOf(text[t.start:t.end])
+		term := l.term(text[t.start:t.end])
 		if t.single && last.single && last.end == t.start {
 			if run++; query && run == 1 {
 				terms = terms[:len(terms)-1]

@@ -53,7 +53,7 @@ func (s *Service) Read(ctx context.Context, who access.Actor, id string, version
 	}
 	v = View{Summary: summaries[0], Latest: d.Version, Markdown: c.markdown(), Sections: c.sections}
 	v.Title, v.Version = c.title.Heading, c.version
-	if v.May, err = s.rights(ctx, from, who, d); err != nil || !v.May.Share {
+	if v.May, err = rightsOf(ctx, from, who, d); err != nil || !v.May.Share {
 		return v, err
 	}
 	st, err := standingOf(ctx, viewer, d)
@@ -122,7 +122,7 @@ type Page struct {
 // List returns the documents that who may read.
 func (s *Service) List(ctx context.Context, who access.Actor, filter Filter) (page Page, err error) {
 	limit := cmp.Or(max(filter.Limit, 0), 50)
-	params := query.PageDocumentsParams{Binding: string(filter.Binding), BeforeAt: math.MaxInt64, Most: int32(limit + 1)}
+	params := query.PageDocumentsParams{BeforeAt: math.MaxInt64, Most: int32(limit + 1)}
 	if filter.Cursor != "" {
 		at, id, _ := strings.Cut(filter.Cursor, "_")
 		if params.BeforeAt, err = strconv.ParseInt(at, 10, 64); err != nil {
@@ -131,7 +131,7 @@ func (s *Service) List(ctx context.Context, who access.Actor, filter Filter) (pa
 		params.BeforeID = id
 	}
 	viewer := acl.For(s.DB.Read(), who)
-	ids, err := s.readable(ctx, viewer, who, filter.RoomID)
+	ids, err := s.readable(ctx, viewer, who, filter.RoomID, filter.Binding)
 	if err != nil {
 		return page, err
 	}
@@ -152,13 +152,13 @@ func (s *Service) List(ctx context.Context, who access.Actor, filter Filter) (pa
 	return page, err
 }
 
-// readable returns the ids of all the documents that who may read, in one room or anywhere.
-func (s *Service) readable(ctx context.Context, viewer *acl.Viewer, who access.Actor, roomID string) (ids []string, err error) {
+// readable returns the ids of all the documents that who may read, of a room and a binding if those are given.
+func (s *Service) readable(ctx context.Context, viewer *acl.Viewer, who access.Actor, roomID string, binding Binding) (ids []string, err error) {
 	switch queries := query.New(s.DB.Read()); {
 	case roomID != "":
-		ids, err = queries.ListInRoom(ctx, roomID)
-	case who.Kind == access.KindSystem:
-		ids, err = queries.ListIDs(ctx)
+		ids, err = queries.ListInRoom(ctx, query.ListInRoomParams{RoomID: roomID, Binding: string(binding)})
+	case binding != "" || who.Kind == access.KindSystem:
+		ids, err = queries.ListBound(ctx, string(binding))
 	default:
 		return idsOf(viewer.Reach(ctx, acl.Read, objectKind))
 	}

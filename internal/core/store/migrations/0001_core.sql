@@ -60,7 +60,7 @@ CREATE TABLE access_parents (
     parent TEXT NOT NULL,
     closed BOOLEAN NOT NULL DEFAULT FALSE -- it inherits no rights
 );
-CREATE INDEX access_parents_parent ON access_parents (parent);
+CREATE INDEX access_parents_parent ON access_parents (parent, closed, object);
 
 -- A rule for a group holds for its members.
 CREATE TABLE access_groups (
@@ -78,7 +78,7 @@ CREATE TABLE access_rules (
     allow      BOOLEAN NOT NULL,
     PRIMARY KEY (subject_id, object, operation)
 );
-CREATE INDEX access_rules_object ON access_rules (object);
+CREATE INDEX access_rules_object ON access_rules (object, subject_id, operation, allow);
 CREATE INDEX access_rules_denials ON access_rules (subject_id) WHERE NOT allow;
 
 CREATE TABLE conversations (

@@ -2,12 +2,6 @@
 
 package query
 
-type AccessParent struct {
-	Object string
-	Parent string
-	Closed bool
-}
-
 type AccessRule struct {
 	SubjectID string
 	Object    string

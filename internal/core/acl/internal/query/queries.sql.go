@@ -39,7 +39,8 @@ WITH RECURSIVE below (object) AS (
     SELECT r.object FROM access_rules r
     WHERE r.subject_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))) AND r.allow AND r.operation IN ($2, 'admin')
     UNION
-    SELECT p.object FROM access_parents p JOIN below b ON p.parent = b.object WHERE NOT p.closed
+    SELECT p.object FROM access_parents p JOIN below b ON p.parent = b.object
+    WHERE NOT p.closed AND substr(b.object, 1, 9) <> 'document:' -- nothing lies under one, and there are many
 )
 SELECT below.object FROM below
 `
@@ -129,7 +130,7 @@ func (q *Queries) DeleteRulesOn(ctx context.Context, object string) error {
 }
 
 const groupsOf = `-- name: GroupsOf :many
-SELECT member_id, group_id FROM access_groups WHERE member_id IN ($1, $2)
+SELECT member_id, CAST(string_agg(group_id, ' ') AS TEXT) AS ids FROM access_groups WHERE member_id IN ($1, $2) GROUP BY member_id
 `
 
 type GroupsOfParams struct {
@@ -139,7 +140,7 @@ type GroupsOfParams struct {
 
 type GroupsOfRow struct {
 	MemberID string
-	GroupID  string
+	Ids      string
 }
 
 func (q *Queries) GroupsOf(ctx context.Context, arg GroupsOfParams) ([]GroupsOfRow, error) {
@@ -151,7 +152,7 @@ func (q *Queries) GroupsOf(ctx context.Context, arg GroupsOfParams) ([]GroupsOfR
 	var items []GroupsOfRow
 	for rows.Next() {
 		var i GroupsOfRow
-		if err := rows.Scan(&i.MemberID, &i.GroupID); err != nil {
+		if err := rows.Scan(&i.MemberID, &i.Ids); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -246,52 +247,34 @@ func (q *Queries) MembersOf(ctx context.Context, groupID string) ([]string, erro
 	return items, nil
 }
 
-const places = `-- name: Places :many
-SELECT object, parent, closed FROM access_parents WHERE object IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
+const nodes = `-- name: Nodes :many
+SELECT CAST(value AS TEXT) AS object,
+    CAST(coalesce((SELECT CASE WHEN p.closed THEN '1' ELSE '0' END || p.parent FROM access_parents p WHERE p.object = value), '') AS TEXT) AS place,
+    CAST(coalesce((
+        SELECT string_agg(CASE WHEN r.allow THEN '1' ELSE '0' END || r.operation || ' ' || octet_length(r.subject_id) || ' ' || r.subject_id, '')
+        FROM access_rules r WHERE r.object = value
+    ), '') AS TEXT) AS rules
+FROM json_each(CAST($1 AS TEXT))
 `
 
-func (q *Queries) Places(ctx context.Context, objects string) ([]AccessParent, error) {
-	rows, err := q.db.QueryContext(ctx, places, objects)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []AccessParent
-	for rows.Next() {
-		var i AccessParent
-		if err := rows.Scan(&i.Object, &i.Parent, &i.Closed); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+type NodesRow struct {
+	Object string
+	Place  string
+	Rules  string
 }
 
-const rulesAmong = `-- name: RulesAmong :many
-SELECT subject_id, object, operation, allow FROM access_rules WHERE object IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
-`
-
-func (q *Queries) RulesAmong(ctx context.Context, objects string) ([]AccessRule, error) {
-	rows, err := q.db.QueryContext(ctx, rulesAmong, objects)
+// A search judges dozens of objects, and a row costs more than a look-up, so each object comes as one row.
+// Subqueries, unlike joins, keep PostgreSQL to the indexes. A subject may hold any character, so its length comes first.
+func (q *Queries) Nodes(ctx context.Context, objects string) ([]NodesRow, error) {
+	rows, err := q.db.QueryContext(ctx, nodes, objects)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []AccessRule
+	var items []NodesRow
 	for rows.Next() {
-		var i AccessRule
-		if err := rows.Scan(
-			&i.SubjectID,
-			&i.Object,
-			&i.Operation,
-			&i.Allow,
-		); err != nil {
+		var i NodesRow
+		if err := rows.Scan(&i.Object, &i.Place, &i.Rules); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -348,12 +348,12 @@ func (q *Queries) InsertVersion(ctx context.Context, arg InsertVersionParams) er
 	return err
 }
 
-const listIDs = `-- name: ListIDs :many
-SELECT id FROM documents
+const listBound = `-- name: ListBound :many
+SELECT id FROM documents WHERE CAST($1 AS TEXT) IN ('', binding)
 `
 
-func (q *Queries) ListIDs(ctx context.Context) ([]string, error) {
-	rows, err := q.db.QueryContext(ctx, listIDs)
+func (q *Queries) ListBound(ctx context.Context, binding string) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, listBound, binding)
 	if err != nil {
 		return nil, err
 	}
@@ -376,11 +376,16 @@ func (q *Queries) ListIDs(ctx context.Context) ([]string, error) {
 }
 
 const listInRoom = `-- name: ListInRoom :many
-SELECT id FROM documents WHERE room_id = $1 ORDER BY id
+SELECT id FROM documents WHERE room_id = $1 AND CAST($2 AS TEXT) IN ('', binding)
 `
 
-func (q *Queries) ListInRoom(ctx context.Context, roomID string) ([]string, error) {
-	rows, err := q.db.QueryContext(ctx, listInRoom, roomID)
+type ListInRoomParams struct {
+	RoomID  string
+	Binding string
+}
+
+func (q *Queries) ListInRoom(ctx context.Context, arg ListInRoomParams) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, listInRoom, arg.RoomID, arg.Binding)
 	if err != nil {
 		return nil, err
 	}
@@ -698,14 +703,13 @@ func (q *Queries) ListWrittenIn(ctx context.Context, personID sql.NullString) ([
 
 const pageDocuments = `-- name: PageDocuments :many
 SELECT id, room_id, binding, format, title, maker_id, charged_to, touched, version, chain_id, created_at, updated_at FROM documents
-WHERE id IN (SELECT value FROM json_each(CAST($1 AS TEXT))) AND (CAST($2 AS TEXT) = '' OR binding = $2)
-  AND (updated_at < $3 OR updated_at = $3 AND id < $4)
-ORDER BY updated_at DESC, id DESC LIMIT $5
+WHERE id IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
+  AND (updated_at < $2 OR updated_at = $2 AND id < $3)
+ORDER BY updated_at DESC, id DESC LIMIT $4
 `
 
 type PageDocumentsParams struct {
 	Ids      string
-	Binding  string
 	BeforeAt int64
 	BeforeID string
 	Most     int32
@@ -714,7 +718,6 @@ type PageDocumentsParams struct {
 func (q *Queries) PageDocuments(ctx context.Context, arg PageDocumentsParams) ([]Document, error) {
 	rows, err := q.db.QueryContext(ctx, pageDocuments,
 		arg.Ids,
-		arg.Binding,
 		arg.BeforeAt,
 		arg.BeforeID,
 		arg.Most,
