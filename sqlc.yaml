@@ -18,6 +18,7 @@ sql:
       - internal/core/store/migrations/0012_rooms.sql
       - internal/core/store/migrations/0013_documents.sql
       - internal/core/store/migrations/0014_dispatch.sql
+      - internal/core/store/migrations/0016_declared.sql
     queries: internal/core/bus/queries.sql
     gen: {go: {out: internal/core/bus/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
   - <<: *shared
@@ -101,3 +102,9 @@ sql:
   - <<: *shared
     queries: internal/workspace/dispatch/queries.sql
     gen: {go: {out: internal/workspace/dispatch/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/workspace/declared/queries.sql
+    gen: {go: {out: internal/workspace/declared/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/workspace/constructor/queries.sql
+    gen: {go: {out: internal/workspace/constructor/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}

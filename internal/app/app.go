@@ -24,6 +24,8 @@ import (
 	"parley/internal/core/throttle"
 	"parley/internal/discovery/local"
 	"parley/internal/workspace/audit"
+	"parley/internal/workspace/constructor"
+	"parley/internal/workspace/declared"
 	"parley/internal/workspace/dispatch"
 	"parley/internal/workspace/document"
 	"parley/internal/workspace/room"
@@ -54,6 +56,9 @@ type Config struct {
 	RoomLimits     room.Limits
 	BusLimits      dispatch.Limits
 	DocumentLimits document.Limits
+	SkillLimits    declared.Limits
+	// InstructionLength bounds those of a constructed agent, in characters.
+	InstructionLength int
 }
 
 // Limits bound what callers may do. Zero means the default.
@@ -88,10 +93,12 @@ type App struct {
 	assisting
 	messaging
 	documents
-	Rooms    *room.Service
-	Dispatch *dispatch.Service
-	Audit    *audit.Service
-	Staff    *staff.Service
+	Rooms       *room.Service
+	Dispatch    *dispatch.Service
+	Declared    *declared.Service
+	Constructor *constructor.Service
+	Audit       *audit.Service
+	Staff       *staff.Service
 
 	db    *store.DB
 	tasks *task.Service
@@ -149,7 +156,9 @@ func Connect(ctx context.Context, config Config) (*App, error) {
 	a.wireDispatch()
 	a.wireDocuments()
 	a.wireAudit()
+	a.wireDeclared()
 	a.wireStaff()
+	a.wireConstructor()
 	if err := a.Jobs.Connect(); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}

@@ -52,7 +52,7 @@ type Approval struct {
 var errSettled = fault.New(fault.Conflict, "This approval has been used, denied or has run out.")
 
 // ask stores a call for the owner, and returns the refusal that tells the agent so.
-func (g *Gate) ask(ctx context.Context, who access.Actor, s *Skill, in any, suggestion bool) error {
+func (g *Gate) ask(ctx context.Context, who access.Actor, s *Skill, in any, suggestion bool, suggest func(context.Context, *store.Tx) error) error {
 	arguments, err := json.Marshal(in)
 	if err != nil {
 		return err
@@ -85,8 +85,11 @@ func (g *Gate) ask(ctx context.Context, who access.Actor, s *Skill, in any, sugg
 		if err != nil {
 			return fmt.Errorf("store approval: %w", err)
 		}
-		_, err = g.Bus.Emit(ctx, tx, who, ApprovalAsked, asked.ID, bus.Detail{"user": who.Person, "skill": s.Name})
-		return err
+		cause, err := g.Bus.Emit(ctx, tx, who, ApprovalAsked, asked.ID, bus.Detail{"user": who.Person, "skill": s.Name})
+		if err != nil || !suggestion || suggest == nil {
+			return err
+		}
+		return suggest(bus.Because(ctx, cause), tx)
 	})
 	if err != nil {
 		return err

@@ -106,9 +106,13 @@ func (g *Gate) permits(ctx context.Context, who access.Actor, definition Definit
 	if definition.Remote {
 		definition = UseRemote
 	}
-	allowed, err := acl.Allowed(ctx, g.DB.Read(), who, acl.Use, acl.Skill(definition.Name))
+	return ruledIn(ctx, g.DB.Read(), who, definition.Name)
+}
+
+func ruledIn(ctx context.Context, from store.Querier, who access.Actor, name string) error {
+	allowed, err := acl.Allowed(ctx, from, who, acl.Use, acl.Skill(name))
 	if err == nil && !allowed {
-		return fault.New(fault.Forbidden, "An access rule denies you %s.", definition.Name)
+		return fault.New(fault.Forbidden, "An access rule denies you %s.", name)
 	}
 	return err
 }
@@ -172,28 +176,22 @@ func Invoke[Out any](ctx context.Context, g *Gate, who access.Actor, name string
 // run is the gate's last step: it holds a call to its place in a chain, and an
 // agent to its autonomy. use, if set, uses up the call's approval.
 func (g *Gate) run(ctx context.Context, who access.Actor, s *Skill, in any, use func(context.Context, *store.Tx) error) (any, error) {
-	if s.Autonomy == access.FullAutoSandbox && !who.Sandboxed() {
-		return nil, fault.New(fault.Forbidden, "%s runs only inside a sandbox.", s.Name)
-	}
-	if len(s.AllowedAfter) > 0 {
-		if follows, err := g.Bus.Follows(ctx, s.AllowedAfter); err != nil {
+	terms := Terms{Definition: s.Definition}
+	var err error
+	if s.terms != nil {
+		if in, terms, err = s.terms(ctx, who, in); err == nil {
+			err = g.permits(ctx, who, terms.Definition)
+		}
+		if err != nil {
 			return nil, err
-		} else if !follows {
-			return nil, fault.New(fault.Forbidden, "%s runs only in a chain that already holds one of these events: %v.", s.Name, s.AllowedAfter)
+		} else if terms.Cause.ChainID != "" {
+			ctx = bus.Because(ctx, terms.Cause)
 		}
 	}
-	level := min(s.Autonomy, who.Autonomy)
-	if ctx.Value(heldKey{}) != nil {
-		level = min(cmp.Or(level, access.ApproveBeforeExecution), access.ApproveBeforeExecution)
-	} else if s.Autonomy == 0 {
-		level = access.AutoWithinPolicy
-	}
-	switch {
-	case who.Kind != access.KindAgent:
-	case level <= access.ManualOnly:
-		return nil, fault.New(fault.Forbidden, "This agent may not do that. Its owner can do it themselves.")
-	case level <= access.ApproveBeforeExecution && !who.Approved:
-		return nil, g.ask(bus.Chained(ctx), who, s, in, level == access.SuggestOnly)
+	if waits, err := g.level(ctx, who, terms); err != nil {
+		return nil, err
+	} else if waits != 0 {
+		return nil, g.ask(bus.Chained(ctx), who, s, in, waits == access.SuggestOnly, terms.Suggest)
 	}
 	return g.perform(ctx, who, s, in, use)
 }

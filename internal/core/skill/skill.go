@@ -47,6 +47,7 @@ type Skill struct {
 	decode   func([]byte) (any, error)
 	run      func(context.Context, access.Actor, any) (any, error)
 	describe func(any) map[string]any
+	terms    func(context.Context, access.Actor, any) (any, Terms, error)
 }
 
 // Noter is an input that has something to add to its request for approval.
@@ -54,10 +55,9 @@ type Noter interface{ ApprovalNote() map[string]any }
 
 // Define makes a skill. A field of In is required unless it is omitempty.
 func Define[In, Out any](definition Definition, run func(context.Context, access.Actor, In) (Out, error)) *Skill {
-	registry := huma.NewMapRegistry("#/$defs/", huma.DefaultSchemaNamer)
+	registry, schema := schemaOf[In]()
 	return &Skill{
-		Definition: definition, registry: registry, Output: reflect.TypeFor[Out](),
-		Input: inline(registry, huma.SchemaFromType(registry, reflect.TypeFor[In]())),
+		Definition: definition, registry: registry, Input: schema, Output: reflect.TypeFor[Out](),
 		decode: func(arguments []byte) (any, error) {
 			var in In
 			err := json.Unmarshal(arguments, &in)
@@ -96,10 +96,8 @@ func inline(registry huma.Registry, schema *huma.Schema) *huma.Schema {
 
 // parse checks arguments against the schema, and returns them as the input type.
 func (s *Skill) parse(arguments map[string]any) (any, error) {
-	var result huma.ValidateResult
-	huma.Validate(s.registry, s.Input, huma.NewPathBuffer(nil, 0), huma.ModeWriteToServer, arguments, &result)
-	if len(result.Errors) > 0 {
-		return nil, badArguments(Problems(result.Errors))
+	if problems := misfits(s.registry, s.Input, arguments); problems != "" {
+		return nil, badArguments(problems)
 	}
 	encoded, err := json.Marshal(arguments)
 	if err != nil {

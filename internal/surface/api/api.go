@@ -77,6 +77,7 @@ func New(parley *app.App, version string) *API {
 	a.dispatchRoutes()
 	a.documentRoutes()
 	a.auditRoutes()
+	a.workshopRoutes()
 	a.internalRoutes()
 
 	return a

@@ -7,6 +7,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"parley/internal/assistant/chat"
+	"parley/internal/workspace/constructor"
+	"parley/internal/workspace/declared"
 	"parley/internal/workspace/room"
 )
 
@@ -24,6 +26,13 @@ func atLeast(flags *pflag.FlagSet, value *int, name string, least, standard int,
 func chatFlags(flags *pflag.FlagSet, limits *chat.Limits) {
 	atLeast(flags, &limits.Steps, "chat-steps", 1, chat.DefaultLimits.Steps, "make at most `N` model calls for one message")
 	atLeast(flags, &limits.Context, "chat-context", 1024, chat.DefaultLimits.Context, "fit a chat's prompt to a context of `N` tokens")
+}
+
+func skillFlags(flags *pflag.FlagSet, limits *declared.Limits, instructions *int) {
+	atLeast(flags, instructions, "instruction-length", 1, constructor.DefaultLength, "let a constructed agent's instructions have `N` characters")
+	atLeast(flags, &limits.PerRoom, "skills-per-room", 1, declared.DefaultLimits.PerRoom, "let a room, or the workspace, declare `N` skills")
+	atLeast(flags, &limits.Fields, "skill-fields", 1, declared.DefaultLimits.Fields, "let a declared skill's schemas have `N` fields")
+	atLeast(flags, &limits.Bytes, "skill-bytes", 1, declared.DefaultLimits.Bytes, "take `N` bytes of YAML in one declaration")
 }
 
 func roomFlags(flags *pflag.FlagSet, limits *room.Limits) {

@@ -68,6 +68,7 @@ func (s *serveRun) command() *cobra.Command {
 	flags.StringVar(&s.s3.SecretKey, "s3-secret-key", "", "its `SECRET`, best given as PARLEY_S3_SECRET_KEY")
 	chatFlags(flags, &s.config.ChatLimits)
 	roomFlags(flags, &s.config.RoomLimits)
+	skillFlags(flags, &s.config.SkillLimits, &s.config.InstructionLength)
 	s.channels.add(flags)
 	connectionFlags(flags, &s.config.Connection)
 	documentFlags(flags, &s.config.DocumentLimits)

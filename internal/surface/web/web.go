@@ -21,6 +21,7 @@ import (
 	"parley/internal/surface/web/settings"
 	"parley/internal/surface/web/site"
 	"parley/internal/surface/web/tasks"
+	"parley/internal/surface/web/workshop"
 )
 
 // New returns the web app of a running Parley, with any further pages.
@@ -33,6 +34,7 @@ func New(parley *app.App, further ...func(*site.Site)) *site.Site {
 	rooms.Mount(s)
 	documents.Mount(s)
 	tasks.Mount(s)
+	workshop.Mount(s)
 	organiser.Mount(s)
 	networks.Mount(s)
 	agents.Mount(s)

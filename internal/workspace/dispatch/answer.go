@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"parley/internal/core/access"
+	"parley/internal/core/acl"
 	"parley/internal/core/bus"
 	"parley/internal/core/fault"
 	"parley/internal/core/store"
@@ -59,6 +60,13 @@ func (s *Service) own(ctx context.Context, tx *store.Tx, who access.Actor, claim
 	}
 	if j.task.ClaimantID != who.ID || claim.Generation != 0 && claim.Generation != j.task.Generation {
 		return j, errNotHeld
+	}
+	if who.Sandboxed() { // it may have claimed the task before it was confined
+		if err := permit(ctx, tx, who, j.message, acl.Read); fault.Is(err, fault.NotFound) {
+			return j, errNotHeld
+		} else if err != nil {
+			return j, err
+		}
 	}
 	if who.Kind != access.KindPerson || j.state() != task.Submitted {
 		return j, nil
@@ -120,7 +128,11 @@ func (s *Service) Complete(ctx context.Context, tx *store.Tx, who access.Actor, 
 	if err != nil {
 		return Receipt{}, err
 	}
-	if ctx, err = s.emit(j.following(ctx), tx, who, Completed, j.message, bus.Detail{"task": j.task.ID, bus.Digest: text.Digest()}); err != nil {
+	detail := bus.Detail{"task": j.task.ID, bus.Digest: text.Digest()}
+	if skill := named(j.message.Address, skillPrefix); skill != "" {
+		detail["skill"] = skill
+	}
+	if ctx, err = s.emit(j.following(ctx), tx, who, Completed, j.message, detail); err != nil {
 		return Receipt{}, err
 	}
 	if err := s.reply(ctx, tx, who, j.message, result.Text); err != nil {

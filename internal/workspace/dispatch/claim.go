@@ -125,7 +125,11 @@ func (s *Service) next(ctx context.Context, from store.Querier, now int64, p par
 				oldest = &rows[0]
 				break
 			}
-			closed = append(closed, rows[0].BusMessage.PlaceID)
+			if m := rows[0].BusMessage; named(m.Address, skillPrefix) != "" { // its route may be all that stands in the way
+				closed = append(closed, m.PlaceID+m.Address)
+			} else {
+				closed = append(closed, m.PlaceID)
+			}
 		}
 	}
 	return oldest, nil
@@ -134,6 +138,9 @@ func (s *Service) next(ctx context.Context, from store.Querier, now int64, p par
 func (s *Service) mayClaim(ctx context.Context, from store.Querier, p party, offers []query.BusOffer, row query.WaitingRow) (bool, error) {
 	at, err := s.placeOf(ctx, from, row.BusMessage)
 	if err != nil {
+		return false, err
+	}
+	if on, err := s.onRoute(ctx, from, p, row, at); err != nil || !on {
 		return false, err
 	}
 	if !forFirstReady(row.BusMessage) {

@@ -74,6 +74,9 @@ type Service struct {
 	// CheckInput, if set, may refuse a message before it is published. CheckResult may refuse a result, whose sender keeps the task.
 	CheckInput  func(ctx context.Context, from store.Querier, who access.Actor, draft Draft) error
 	CheckResult func(ctx context.Context, from store.Querier, who access.Actor, message Message, result Result) error
+	// Route, if set, says who serves a skill in a room. Sent hears of each published message, once it is stored.
+	Route func(ctx context.Context, from store.Querier, roomID, skill string) (Route, error)
+	Sent  func(ctx context.Context, tx *store.Tx, who access.Actor, message Message) error
 
 	db     *store.DB
 	bus    *bus.Bus

@@ -61,8 +61,15 @@ func (s *Service) Publish(ctx context.Context, tx *store.Tx, who access.Actor, d
 		return Message{}, err
 	}
 	m, err := s.compose(tx, who, at, draft)
+	if err != nil {
+		return Message{}, err
+	}
+	from, err := s.origin(ctx, tx, who)
+	if err == nil {
+		err = from.staysInside(ctx, tx, at)
+	}
 	if err == nil && s.CheckInput != nil {
-		err = s.CheckInput(ctx, tx, who, draft)
+		err = s.CheckInput(from.join(ctx), tx, who, draft)
 	}
 	if err != nil {
 		return Message{}, err
@@ -71,15 +78,11 @@ func (s *Service) Publish(ctx context.Context, tx *store.Tx, who access.Actor, d
 	if err != nil {
 		return Message{}, err
 	}
-	from, err := s.origin(ctx, tx, who)
-	if err == nil {
-		err = from.staysInside(ctx, tx, at)
+	m.Hops, m.CauseID = from.hops, from.messageID
+	if ctx, err = s.record(from.join(ctx), tx, who, &m); err == nil && s.Sent != nil {
+		err = s.Sent(ctx, tx, who, messageOf(m))
 	}
 	if err != nil {
-		return Message{}, err
-	}
-	m.Hops, m.CauseID = from.hops, from.messageID
-	if ctx, err = s.record(from.join(ctx), tx, who, &m); err != nil {
 		return Message{}, err
 	}
 	if m.Hops > int64(s.Limits.Hops) {
@@ -131,10 +134,18 @@ func (s *Service) patience(m query.BusMessage, kind access.Kind) int64 {
 
 // audience returns who can serve a message, or a refusal if nobody can. Its sender is not among them, unless named.
 func (s *Service) audience(ctx context.Context, from store.Querier, who access.Actor, at place, m query.BusMessage) ([]party, error) {
+	route, err := s.routeOf(ctx, from, m)
+	if err != nil {
+		return nil, err
+	}
 	if m.RecipientID == "" {
-		parties, err := s.serving(ctx, from, m.Address, at)
-		if parties = without(parties, bar("", m.SenderID)); err == nil && len(parties) == 0 {
-			err = fault.New(fault.NotFound, "Nobody serves the %s here. Bring in an agent that offers it.", strings.Replace(m.Address, ":", " ", 1))
+		parties, err := s.routed(ctx, from, route, m, at)
+		if err == nil && len(parties) == 0 {
+			wanted := "an agent"
+			if route.Confined {
+				wanted += " at FullAutoSandbox"
+			}
+			err = fault.New(fault.NotFound, "Nobody serves the %s here. Bring in %s that offers it.", strings.Replace(m.Address, ":", " ", 1), wanted)
 		}
 		return parties, err
 	}
@@ -145,6 +156,8 @@ func (s *Service) audience(ctx context.Context, from store.Querier, who access.A
 	may, err := s.mayName(ctx, from, who, p, at)
 	if err == nil && !may {
 		err = fault.New(fault.NotFound, "That recipient cannot be reached here. An agent must be active, in the room, and have it in its scope.")
+	} else if err == nil && !route.admits(p) {
+		err = fault.New(fault.Forbidden, "That skill is served only by an agent at FullAutoSandbox.")
 	}
 	return []party{p}, err
 }
@@ -189,7 +202,7 @@ func (s *Service) deliver(ctx context.Context, tx *store.Tx, m query.BusMessage,
 		if slices.ContainsFunc(parties, func(p party) bool { return p.handler != nil }) {
 			tx.AfterCommit(func() { s.bell.ring(hostedQueue) })
 		}
-		return open(m.Address, access.Actor{}, bar(barred, m.SenderID))
+		return open(parties[0].address, access.Actor{}, bar(barred, m.SenderID))
 	}
 	for _, p := range parties {
 		if err := open(p.queue(), p.Actor, ""); err != nil {
@@ -211,6 +224,10 @@ func (s *Service) Retry(ctx context.Context, tx *store.Tx, who access.Actor, id 
 		return fault.New(fault.Conflict, "Only a dead message can be retried, and not one that is erased or that asks an evaluator.")
 	}
 	at, err := s.placeOf(ctx, tx, m)
+	if was := messageOf(m); err == nil && s.CheckInput != nil {
+		again := Draft{RoomID: was.RoomID, Type: was.Type, Text: was.Text, Data: was.Data, RecipientID: was.RecipientID, Role: was.Role, Skill: was.Skill, Chooser: was.Chooser}
+		err = s.CheckInput(bus.Because(ctx, causeOf(m)), tx, who, again)
+	}
 	if err != nil {
 		return err
 	}

@@ -45,7 +45,7 @@ SELECT * FROM tasks WHERE person_id = $1 AND queue <> '' ORDER BY created_at, id
 SELECT sqlc.embed(t), sqlc.embed(m) FROM tasks t JOIN bus_messages m ON m.id = t.subject_id
 WHERE t.queue = @queue AND t.queue <> '' AND t.state = 'submitted' AND t.ready_at <= @now
   AND (t.queue <> 'hosted' OR t.claimant_id = @claimant_id) AND t.barred NOT LIKE @barred
-  AND m.place_id NOT IN (SELECT value FROM json_each(CAST(@closed AS TEXT)))
+  AND NOT EXISTS (SELECT 1 FROM json_each(CAST(@closed AS TEXT)) AS closed WHERE closed.value = m.place_id OR closed.value = m.place_id || m.address)
 ORDER BY t.ready_at LIMIT @most;
 
 -- name: OpenFor :many

@@ -71,6 +71,7 @@ type party struct {
 	handler Handler
 	role    string // of a built-in agent
 	bureau  room.Room
+	address string // at which it was found to serve
 }
 
 // in returns the party as it acts on a message.
@@ -261,6 +262,7 @@ func (s *Service) serving(ctx context.Context, from store.Querier, address strin
 		if err != nil {
 			return nil, err
 		}
+		p.address = address
 		parties = append(parties, p)
 	}
 	return parties, nil

@@ -38,7 +38,11 @@ func (s *Service) fail(ctx context.Context, tx *store.Tx, who access.Actor, j jo
 		if err != nil {
 			return err
 		}
-		others, err := s.serving(ctx, tx, m.Address, at)
+		route, err := s.routeOf(ctx, tx, m)
+		if err != nil {
+			return err
+		}
+		others, err := s.servingAt(ctx, tx, route, m, t.Queue, at)
 		if err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"parley/internal/core/access"
+	"parley/internal/core/fault"
 	"parley/internal/core/model"
 	"parley/internal/core/outline"
 	"parley/internal/core/store"
@@ -18,6 +19,10 @@ type Instructions struct {
 	Text string
 	// Shape, if set, is the schema of an object, which becomes the result's data.
 	Shape *model.Tool
+	// Proposes lets an answer without a Shape come with edits to the document that the message means.
+	Proposes bool
+	// Payer, if set, is the person at whose expense it answers, whoever asks.
+	Payer string
 }
 
 const (
@@ -37,6 +42,7 @@ func (c call) answer(ctx context.Context, how Instructions) (dispatch.Finish, er
 	if !c.Models.Available() {
 		return nil, unable(noModel + "The secretary, the planner, the formatter and the auditor work without one.")
 	}
+	c.payerID = how.Payer
 	material, err := c.surroundings(ctx)
 	if err != nil {
 		return nil, err
@@ -45,6 +51,13 @@ func (c call) answer(ctx context.Context, how Instructions) (dispatch.Finish, er
 	if how.Text != "" {
 		job += " Your maker's instructions say what your job is."
 		material = append(material, model.Message{Role: model.User, Text: "Your maker's instructions:\n" + how.Text})
+	}
+	if how.Shape == nil && how.Proposes {
+		if d, _, err := c.meant(ctx); err == nil {
+			return c.answerOn(ctx, d, job, material)
+		} else if !fault.Is(err, fault.Invalid) {
+			return nil, err
+		}
 	}
 	if how.Shape == nil {
 		job += inProse

@@ -50,6 +50,9 @@ func clipData(data map[string]any, characters int) string {
 
 // payer is the nearest person behind the message. With none, only the server's budget counts.
 func (c call) payer(ctx context.Context) (access.Actor, error) {
+	if c.payerID != "" {
+		return access.Person(c.payerID), nil
+	}
 	causes, err := dispatch.Causes(ctx, c.DB.Read(), c.ID)
 	if i := slices.IndexFunc(causes, func(cause dispatch.Cause) bool { return cause.AuthorID != "" }); i >= 0 {
 		return access.Person(causes[i].AuthorID), nil

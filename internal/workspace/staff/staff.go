@@ -33,6 +33,7 @@ type call struct {
 	who access.Actor
 	dispatch.Message
 	judging *dispatch.Message
+	payerID string
 }
 
 func (c call) mentioned() bool { return c.Type == dispatch.Mention }
@@ -47,7 +48,7 @@ func (c call) given(key string) string {
 // may then go to another agent. Trying again would only spend more. Refusals are told to the room, so they quote nobody.
 func (s *Service) handler(work func(call, context.Context) (dispatch.Finish, error)) dispatch.Handler {
 	return func(ctx context.Context, who access.Actor, delivery dispatch.Delivery) (dispatch.Finish, error) {
-		c := call{s, who, delivery.Message, delivery.Judging}
+		c := call{s, who, delivery.Message, delivery.Judging, ""}
 		finish, err := work(c, ctx)
 		if refusal, is := errors.AsType[*fault.Error](err); is && c.mentioned() {
 			return say(refusal.Message), nil

@@ -39,9 +39,13 @@ func showAgents(v *site.Visit) error {
 	if err != nil {
 		return err
 	}
+	made, err := v.Site.Constructor.List(v, v.Who, "")
+	if err != nil {
+		return err
+	}
 	var own, builtIn []entry
 	for _, one := range all {
-		if e := entryOf(one, keys, v.Now()); e.builtIn() {
+		if e := entryOf(one, keys, made, v.Now()); e.builtIn() {
 			builtIn = append(builtIn, e)
 		} else {
 			own = append(own, e)
@@ -67,7 +71,11 @@ func showAgent(v *site.Visit) error {
 	if err != nil {
 		return err
 	}
-	e := entryOf(found, keys, v.Now())
+	made, err := v.Site.Constructor.List(v, v.Who, "")
+	if err != nil {
+		return err
+	}
+	e := entryOf(found, keys, made, v.Now())
 	if e.builtIn() {
 		return v.Show(e.Name, builtInPage(e))
 	}

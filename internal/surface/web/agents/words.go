@@ -10,6 +10,7 @@ import (
 	"parley/internal/people/agent"
 	"parley/internal/people/credential"
 	"parley/internal/surface/web/ui"
+	"parley/internal/workspace/constructor"
 )
 
 // entry is an agent with its live keys, and a word and a tone for its health.
@@ -17,16 +18,23 @@ type entry struct {
 	agent.Agent
 	keys         []credential.Key
 	health, tone string
+	// instructions are set for one that was constructed.
+	instructions string
 }
 
-func entryOf(a agent.Agent, keys []credential.Key, now time.Time) entry {
+func entryOf(a agent.Agent, keys []credential.Key, made []constructor.Agent, now time.Time) entry {
 	const recent = 10 * time.Minute
 	e := entry{Agent: a, keys: slices.DeleteFunc(slices.Clone(keys), func(k credential.Key) bool { return k.AgentID != a.ID })}
+	if i := slices.IndexFunc(made, func(one constructor.Agent) bool { return one.ID == a.ID }); i >= 0 {
+		e.instructions = made[i].Instructions
+	}
 	switch {
 	case e.builtIn():
 		e.health = "Built in"
 	case e.paused():
 		e.health, e.tone = "Paused", "warm"
+	case e.instructions != "":
+		e.health = "Run by Parley"
 	case len(e.keys) == 0:
 		e.health, e.tone = "Needs a key", "bad"
 	case a.LastPickupAt != nil && now.Sub(*a.LastPickupAt) < agent.Freshness:
@@ -57,18 +65,12 @@ var abilities = []struct {
 	{access.Premises, "Facts about me", "Add and remove the facts that matching draws on."},
 }
 
-// autonomies offers the sandbox level only to an agent that has it, since it adds nothing yet.
-func autonomies(present string) []ui.Option {
-	options := []ui.Option{
-		{Value: access.AutoWithinPolicy.String(), Label: "Acts on its own", Hint: "Within what you allow above."},
-		{Value: access.ApproveBeforeExecution.String(), Label: "Asks first", Hint: "Each change waits in your inbox, and is then made in its name."},
-		{Value: access.SuggestOnly.String(), Label: "Only suggests", Hint: "Each change waits in your inbox, and is then made in your name."},
-		{Value: access.ManualOnly.String(), Label: "Only reads", Hint: "It can change nothing."},
-	}
-	if present == access.FullAutoSandbox.String() {
-		options = append(options, ui.Option{Value: present, Label: "Acts on its own, in a sandbox too"})
-	}
-	return options
+var autonomies = []ui.Option{
+	{Value: access.AutoWithinPolicy.String(), Label: "Acts on its own", Hint: "Within what you allow above."},
+	{Value: access.ApproveBeforeExecution.String(), Label: "Asks first", Hint: "Each change waits in your inbox, and is then made in its name."},
+	{Value: access.SuggestOnly.String(), Label: "Only suggests", Hint: "Each change waits in your inbox, and is then made in your name."},
+	{Value: access.ManualOnly.String(), Label: "Only reads", Hint: "It can change nothing."},
+	{Value: access.FullAutoSandbox.String(), Label: "Works in a sandbox", Hint: "It acts on its own in one sandbox room that you bring it into, and reaches nothing else here, whatever you allow above."},
 }
 
 // setup is how to connect one kind of client.

@@ -1113,7 +1113,7 @@ const waiting = `-- name: Waiting :many
 SELECT t.id, t.kind, t.subject_id, t.person_id, t.state, t.claimant_id, t.generation, t.lease_until, t.artifact, t.receipt_id, t.chain_id, t.event_id, t.created_at, t.updated_at, t.queue, t.ready_at, t.attempts_left, t.barred, m.id, m.place_id, m.object, m.sender_id, m.author_id, m.type, m.text, m.data, m.salt, m.address, m.recipient_id, m.chooser, m.patience, m.hops, m.cause_id, m.chain_id, m.event_id, m.state, m.reason, m.result_id, m.judge_id, m.has_offers, m.due_at, m.created_at, m.settled_at FROM tasks t JOIN bus_messages m ON m.id = t.subject_id
 WHERE t.queue = $1 AND t.queue <> '' AND t.state = 'submitted' AND t.ready_at <= $2
   AND (t.queue <> 'hosted' OR t.claimant_id = $3) AND t.barred NOT LIKE $4
-  AND m.place_id NOT IN (SELECT value FROM json_each(CAST($5 AS TEXT)))
+  AND NOT EXISTS (SELECT 1 FROM json_each(CAST($5 AS TEXT)) AS closed WHERE closed.value = m.place_id OR closed.value = m.place_id || m.address)
 ORDER BY t.ready_at LIMIT $6
 `
 
