@@ -36,7 +36,7 @@ func Parse(text string, limits Limits) ([]Declaration, error) {
 	if err != nil {
 		return nil, fault.New(fault.Invalid, "That is not YAML: %s.", err)
 	}
-	text = strings.ReplaceAll(text, "\n\uFEFF", "\n") // files that were joined
+	text = fence.ReplaceAllString(pasted.Replace(text), "")
 	documents, err := decode(text)
 	if err != nil {
 		return nil, syntaxError(text, err)
@@ -61,6 +61,12 @@ func Parse(text string, limits Limits) ([]Declaration, error) {
 	}
 	return found, nil
 }
+
+// What joining files, or copying from a page, leaves in a text. Taking it out keeps the numbers of the lines.
+var (
+	pasted = strings.NewReplacer("\n\uFEFF", "\n", "\u00A0", " ")
+	fence  = regexp.MustCompile("(?mi)^```(ya?ml)? *$")
+)
 
 // decode leaves aliases as they are. The reader follows them only as far as its limits allow.
 func decode(text string) (documents []*yaml.Node, err error) {
@@ -103,7 +109,7 @@ const (
 
 var (
 	skillKeys = []string{"name", "description", "agent_role", "agent_specialization", "input_schema", "output_schema", "autonomy", "allowed_after", "audit_level"}
-	busName   = regexp.MustCompile(`^[a-z][a-z0-9_.-]*$`)
+	busName   = regexp.MustCompile(`^[a-z]([a-z0-9_.-]*[a-z0-9])?$`)
 	fieldName = regexp.MustCompile(`^[\pL_][\pL\pM\pN_-]{0,63}$`)
 	optional  = regexp.MustCompile(`\s*\(\s*optional\s*\)$`)
 	listOf    = regexp.MustCompile(`^(?:list|array)\s*(?:\[(.+)\]|<(.+)>|\sof\s(.+))$`)
@@ -219,7 +225,7 @@ func (r *reader) text(node *yaml.Node, what string) string {
 func (r *reader) name(node *yaml.Node, what string, most int) string {
 	name := r.text(node, what)
 	if !busName.MatchString(name) || len(name) > most {
-		r.fail(node.Line, "%s cannot be %s. It takes 1 to %d small letters, digits, dots, dashes and underscores, starting with a letter", what, skill.Quote(name), most)
+		r.fail(node.Line, "%s cannot be %s. It takes 1 to %d small letters, digits, dots, dashes and underscores, from a letter to a letter or a digit", what, skill.Quote(name), most)
 	}
 	return name
 }

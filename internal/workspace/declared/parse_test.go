@@ -30,6 +30,7 @@ func TestASkillReadsTheSameHoweverItWasSaved(t *testing.T) {
 	text := example(t)
 	for _, saved := range []string{
 		text, "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n"), strings.ReplaceAll(text, "\n", "\r"), "---\n# ours\n" + text + "---\n", "  " + strings.ReplaceAll(text, "\n", "\n  "),
+		"```yaml\n" + strings.ReplaceAll(text, " ", "\u00A0") + "```",
 	} {
 		if got := parsed(t, saved); got != want {
 			t.Errorf("%q gives %s", saved, got)
