@@ -18,6 +18,7 @@ sql:
       - internal/core/store/migrations/0012_rooms.sql
       - internal/core/store/migrations/0013_documents.sql
       - internal/core/store/migrations/0014_dispatch.sql
+      - internal/core/store/migrations/0015_bureaus.sql
       - internal/core/store/migrations/0016_declared.sql
     queries: internal/core/bus/queries.sql
     gen: {go: {out: internal/core/bus/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
@@ -108,3 +109,6 @@ sql:
   - <<: *shared
     queries: internal/workspace/constructor/queries.sql
     gen: {go: {out: internal/workspace/constructor/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/workspace/bureau/queries.sql
+    gen: {go: {out: internal/workspace/bureau/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}

@@ -24,6 +24,7 @@ import (
 	"parley/internal/core/throttle"
 	"parley/internal/discovery/local"
 	"parley/internal/workspace/audit"
+	"parley/internal/workspace/bureau"
 	"parley/internal/workspace/constructor"
 	"parley/internal/workspace/declared"
 	"parley/internal/workspace/dispatch"
@@ -56,6 +57,7 @@ type Config struct {
 	RoomLimits     room.Limits
 	BusLimits      dispatch.Limits
 	DocumentLimits document.Limits
+	BureauLimits   bureau.Limits
 	SkillLimits    declared.Limits
 	// InstructionLength bounds those of a constructed agent, in characters.
 	InstructionLength int
@@ -99,6 +101,7 @@ type App struct {
 	Constructor *constructor.Service
 	Audit       *audit.Service
 	Staff       *staff.Service
+	Bureaus     *bureau.Service
 
 	db    *store.DB
 	tasks *task.Service
@@ -157,6 +160,7 @@ func Connect(ctx context.Context, config Config) (*App, error) {
 	a.wireDocuments()
 	a.wireAudit()
 	a.wireDeclared()
+	a.wireBureaus()
 	a.wireStaff()
 	a.wireConstructor()
 	if err := a.Jobs.Connect(); err != nil {

@@ -78,6 +78,7 @@ func New(parley *app.App, version string) *API {
 	a.documentRoutes()
 	a.auditRoutes()
 	a.workshopRoutes()
+	a.bureauRoutes()
 	a.internalRoutes()
 
 	return a

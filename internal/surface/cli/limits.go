@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"parley/internal/assistant/chat"
+	"parley/internal/workspace/bureau"
 	"parley/internal/workspace/constructor"
 	"parley/internal/workspace/declared"
 	"parley/internal/workspace/room"
@@ -33,6 +34,11 @@ func skillFlags(flags *pflag.FlagSet, limits *declared.Limits, instructions *int
 	atLeast(flags, &limits.PerRoom, "skills-per-room", 1, declared.DefaultLimits.PerRoom, "let a room, or the workspace, declare `N` skills")
 	atLeast(flags, &limits.Fields, "skill-fields", 1, declared.DefaultLimits.Fields, "let a declared skill's schemas have `N` fields")
 	atLeast(flags, &limits.Bytes, "skill-bytes", 1, declared.DefaultLimits.Bytes, "take `N` bytes of YAML in one declaration")
+}
+
+func bureauFlags(flags *pflag.FlagSet, limits *bureau.Limits) {
+	atLeast(flags, &limits.Tasks, "bureau-tasks", 1, bureau.DefaultLimits.Tasks, "let a bureau have `N` open tasks")
+	atLeast(flags, &limits.Subtasks, "bureau-subtasks", 1, bureau.DefaultLimits.Subtasks, "let a split have `N` subtasks")
 }
 
 func roomFlags(flags *pflag.FlagSet, limits *room.Limits) {

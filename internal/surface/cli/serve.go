@@ -70,6 +70,7 @@ func (s *serveRun) command() *cobra.Command {
 	roomFlags(flags, &s.config.RoomLimits)
 	skillFlags(flags, &s.config.SkillLimits, &s.config.InstructionLength)
 	s.channels.add(flags)
+	bureauFlags(flags, &s.config.BureauLimits)
 	connectionFlags(flags, &s.config.Connection)
 	documentFlags(flags, &s.config.DocumentLimits)
 	limits := &s.config.Limits

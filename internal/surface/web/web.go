@@ -7,6 +7,7 @@ import (
 	"parley/internal/surface/web/admin"
 	"parley/internal/surface/web/agents"
 	"parley/internal/surface/web/audit"
+	"parley/internal/surface/web/bureaus"
 	"parley/internal/surface/web/channels"
 	"parley/internal/surface/web/chat"
 	"parley/internal/surface/web/connections"
@@ -33,6 +34,7 @@ func New(parley *app.App, further ...func(*site.Site)) *site.Site {
 	introductions.Mount(s)
 	rooms.Mount(s)
 	documents.Mount(s)
+	bureaus.Mount(s)
 	tasks.Mount(s)
 	workshop.Mount(s)
 	organiser.Mount(s)

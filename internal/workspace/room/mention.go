@@ -30,6 +30,11 @@ func (s *Service) Mentionable(ctx context.Context, from store.Querier, r Room, m
 	return audience, err
 }
 
+// Called returns those of an audience whom a person's text would call on, themselves included.
+func Called(text string, audience []Participant, personID string) []Participant {
+	return findMentions(text, audience, access.Actor{Person: personID})
+}
+
 // quoted matches code, and quotations of what others said.
 var quoted = regexp.MustCompile("(?s)```.*?```|`[^`\n]*`|(?m:^ {0,3}>[^\n]*)")
 

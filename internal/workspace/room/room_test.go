@@ -180,7 +180,11 @@ func TestMentions(t *testing.T) {
 				t.Errorf("%q mentions %s, want %s", text, got, want)
 			}
 		}
-		bo.Browser.MustTool("list_rooms", nil).Is("rooms.0.id", id).Is("rooms.0.unread", 8).Is("rooms.0.mentioned", true)
+		if err := s.Dispatch.Drain(t.Context()); err != nil { // the host's agent answers
+			t.Fatal(err)
+		}
+		say(host.Browser, id, "Thanks").Want(201)
+		bo.Browser.MustTool("list_rooms", nil).Is("rooms.0.id", id).Is("rooms.0.unread", 10).Is("rooms.0.mentioned", true)
 		say(host.Browser, id, " \n").Want(400)
 		say(host.Browser, id, strings.Repeat("é", 20_001)).Refused("20000 characters")
 

@@ -20,6 +20,14 @@ type Participant struct {
 	OwnerID string      `json:"ownerId,omitempty" doc:"An agent's person. A built-in one has none."`
 }
 
+// Person returns who answers for a participant, and with whose account its name goes: a person themselves, or an agent's owner.
+func (p Participant) Person() string {
+	if p.Kind == access.KindPerson {
+		return p.ID
+	}
+	return p.OwnerID
+}
+
 // Names says who each id is, even if they are gone. A room's id gives a bureau. It checks no permission.
 func (s *Service) Names(ctx context.Context, from store.Querier, ids ...string) (map[string]Participant, error) {
 	builtIn := access.AgentOf("").ID

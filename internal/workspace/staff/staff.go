@@ -7,10 +7,12 @@ import (
 	"errors"
 
 	"parley/internal/core/access"
+	"parley/internal/core/bus"
 	"parley/internal/core/fault"
 	"parley/internal/core/model"
 	"parley/internal/core/store"
 	"parley/internal/workspace/audit"
+	"parley/internal/workspace/bureau"
 	"parley/internal/workspace/dispatch"
 	"parley/internal/workspace/document"
 	"parley/internal/workspace/room"
@@ -19,12 +21,27 @@ import (
 // Service holds what the agents work with.
 type Service struct {
 	DB        *store.DB
+	Bus       *bus.Bus
 	Rooms     *room.Service
+	Dispatch  *dispatch.Service
+	Bureaus   *bureau.Service
 	Documents *document.Service
 	Audit     *audit.Service
 	Models    *model.Service
 	// Origin is where people reach the server.
 	Origin string
+}
+
+// Members returns the built-in agents.
+func (s *Service) Members() []dispatch.Staff {
+	return []dispatch.Staff{
+		{Role: bureau.Secretary, Name: "Secretary", Handle: s.handler(call.record)},
+		{Role: bureau.Planner, Name: "Planner", Handle: s.handler(call.plan)},
+		{Role: "editor", Name: "Editor", Handle: s.handler(call.edit)},
+		{Role: dispatch.Evaluator, Name: "Evaluator", Handle: s.handler(call.evaluate)},
+		{Role: "formatter", Name: "Formatter", Handle: s.handler(call.format)},
+		{Role: "auditor", Name: "Auditor", Handle: s.handler(call.audit)},
+	}
 }
 
 // call is one message in an agent's hands.

@@ -10,6 +10,7 @@ import (
 	"parley/internal/surface/web/rooms"
 	"parley/internal/surface/web/site"
 	"parley/internal/surface/web/ui"
+	"parley/internal/workspace/bureau"
 	"parley/internal/workspace/dispatch"
 	"parley/internal/workspace/room"
 )
@@ -33,6 +34,8 @@ type board struct {
 	names    map[string]room.Participant
 	servers  []dispatch.Server
 	audience []room.Participant
+	// taken holds a bureau's own open tasks.
+	taken []bureau.Summary
 }
 
 func showTab(v *site.Visit) (err error) {
@@ -52,6 +55,9 @@ func showTab(v *site.Visit) (err error) {
 		return err
 	}
 	if b.audience, err = v.Site.Rooms.Mentionable(v, from, b.Room.Room, b.Members); err != nil {
+		return err
+	}
+	if b.taken, err = v.Site.Bureaus.List(v, v.Who, bureau.Listing{RoomID: b.Room.ID}); err != nil {
 		return err
 	}
 	return rooms.Show(v, b.Details, rooms.Tasks, boardPage(b))

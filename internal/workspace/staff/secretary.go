@@ -1,0 +1,127 @@
+package staff
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"parley/internal/core/access"
+	"parley/internal/core/outline"
+	"parley/internal/core/store"
+	"parley/internal/people/account"
+	"parley/internal/workspace/bureau"
+	"parley/internal/workspace/dispatch"
+	"parley/internal/workspace/document"
+)
+
+const recording = `You are the secretary. Write the document that the request asks for, such as the plan or the minutes, from what the room has said: ` +
+	`what was decided, who does what by when, and what is still open. Answer with its Markdown alone, under second-level headings, with no title.`
+
+// record writes the plan or the minutes as a working document.
+func (c call) record(ctx context.Context) (dispatch.Finish, error) {
+	if c.RoomID == "" {
+		return nil, errNoRoom
+	}
+	_, rest := outline.Items(c.Text)
+	name := "Plan"
+	if asked := spaced(rest + " " + c.Type); slices.ContainsFunc([]string{" minutes ", " notes ", " summar", " recap "}, func(word string) bool { return strings.Contains(asked, word) }) {
+		name = "Minutes"
+	}
+	draft, done := c.draft(name), "I have written [the "+strings.ToLower(name)+"](%s)"
+	if !c.Models.Available() {
+		lists, err := c.lists(ctx)
+		if err != nil {
+			return nil, err
+		} else if len(lists) == 0 {
+			return nil, unable(noModel + "Without one I can gather the lists that people write here: put each point on a line as `- point`, and ask me again.")
+		}
+		for _, l := range lists {
+			draft.Parts = append(draft.Parts, c.part(l.personID, "## From "+outline.Escape(l.name)+"\n\n- "+strings.Join(l.items, "\n- ")))
+		}
+		return c.write(draft, done+" from the lists that were written here. This server has no language model, so I have added nothing."), nil
+	}
+	material, err := c.surroundings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	asker, err := c.author(ctx)
+	if err != nil {
+		return nil, err
+	}
+	text, err := c.ask(ctx, bureau.Secretary, recording, nil, material...)
+	draft.Parts = []document.Part{c.part(asker, text)}
+	return c.write(draft, done+"."), err
+}
+
+// list is the items that one participant wrote in a row.
+type list struct {
+	name, personID string
+	items          []string
+}
+
+// lists returns the request's own list, or else those in the chat's last messages, oldest first and each item once.
+func (c call) lists(ctx context.Context) (lists []list, err error) {
+	if items, _ := outline.Items(c.Text); len(items) > 0 {
+		author, err := c.author(ctx)
+		return []list{{"the request", author, items}}, err
+	}
+	messages, err := c.chat(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var senders []string
+	for _, m := range messages {
+		senders = append(senders, m.Sender.Person())
+	}
+	present, err := c.present(ctx, senders)
+	seen := map[string]bool{}
+	for _, m := range messages {
+		if !present[m.Sender.Person()] {
+			continue
+		}
+		items, _ := outline.Items(m.Text)
+		for _, item := range items {
+			if seen[item] {
+				continue
+			} else if seen[item] = true; len(lists) == 0 || lists[len(lists)-1].name != m.Sender.Name || lists[len(lists)-1].personID != m.Sender.Person() {
+				lists = append(lists, list{name: m.Sender.Name, personID: m.Sender.Person()})
+			}
+			lists[len(lists)-1].items = append(lists[len(lists)-1].items, item)
+		}
+	}
+	return lists, err
+}
+
+// present says which of some ids are people's. A deleted agent is named as a person who has left.
+func (c call) present(ctx context.Context, ids []string) (map[string]bool, error) {
+	people, err := account.List(ctx, c.DB.Read(), ids)
+	found := map[string]bool{}
+	for _, person := range people {
+		found[person.ID] = true
+	}
+	return found, err
+}
+
+// author is the person whose words the message is, if any.
+func (c call) author(ctx context.Context) (string, error) {
+	return bureau.AuthorOf(ctx, c.DB.Read(), c.ID)
+}
+
+// draft is a new working document, whose time tells it from others of its kind.
+func (c call) draft(name string) document.Draft {
+	return document.Draft{Title: name + ", " + c.CreatedAt.Format("2 January 2006, 15:04 UTC"), RoomID: c.RoomID, Binding: document.Working}
+}
+
+// part is the agent's writing of a person's words, which is erased with their account.
+func (c call) part(personID, markdown string) document.Part {
+	return document.Part{Author: access.Actor{ID: c.who.ID, Person: personID}, Markdown: markdown}
+}
+
+// write makes a document, and answers with a sentence that takes its address.
+func (c call) write(draft document.Draft, sentence string) dispatch.Finish {
+	return func(ctx context.Context, tx *store.Tx) (dispatch.Result, error) {
+		made, err := c.Documents.Create(ctx, tx, c.who, draft)
+		return dispatch.Result{Text: fmt.Sprintf(sentence, c.Documents.URL(made.DocumentID)), Data: map[string]any{"documentId": made.DocumentID}}, err
+	}
+}
