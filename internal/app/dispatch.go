@@ -1,6 +1,7 @@
 package app
 
 import (
+	"parley/internal/core/acl"
 	"parley/internal/people/account"
 	"parley/internal/people/agent"
 	"parley/internal/workspace/dispatch"
@@ -13,6 +14,8 @@ func (a *App) wireDispatch() {
 	a.Gate.Name("recipientId", a.Rooms.NameMember)
 	a.Bus.Keeps(dispatch.TextOf, dispatch.Published, dispatch.Claimed, dispatch.Completed)
 	a.Bus.Subscribe(a.onRoomPosted, room.Posted)
+	a.Bus.Subscribe(a.Dispatch.OnPosted, room.Posted)
+	a.Bus.Subscribe(a.Dispatch.OnAccessChanged, room.Joined, room.Changed, acl.RuleSet)
 	a.Bus.Subscribe(a.Dispatch.OnLeft, room.Left)
 	a.Bus.Subscribe(a.Dispatch.OnRoomDeleting, room.Deleting)
 	a.Bus.Subscribe(a.Dispatch.OnAgentChanged, agent.Changed)

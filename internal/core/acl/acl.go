@@ -92,8 +92,8 @@ func Admins(ctx context.Context, from store.Querier) ([]string, error) {
 
 // Forget removes the rules and groups of a subject that is being deleted.
 func Forget(ctx context.Context, tx *store.Tx, subjectID string) error {
-	if err := query.New(tx).LeaveAllGroups(ctx, subjectID); err != nil {
+	if err := changing(tx).LeaveAllGroups(ctx, subjectID); err != nil {
 		return err
 	}
-	return query.New(tx).DeleteRulesOf(ctx, subjectID)
+	return changing(tx).DeleteRulesOf(ctx, subjectID)
 }

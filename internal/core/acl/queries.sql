@@ -73,3 +73,9 @@ SELECT member_id, CAST(string_agg(group_id, ' ') AS TEXT) AS ids FROM access_gro
 
 -- name: MembersOf :many
 SELECT member_id FROM access_groups WHERE group_id = $1;
+
+-- name: Version :one
+SELECT access_version FROM event_counter;
+
+-- name: NextVersion :exec
+UPDATE event_counter SET access_version = access_version + 1;

@@ -75,7 +75,7 @@ func (s *Service) change(ctx context.Context, tx *store.Tx, who access.Actor, ru
 	answer := strconv.FormatBool(rule.Allow)
 	if remove {
 		answer = "inherit"
-		err = query.New(tx).DeleteRule(ctx, query.DeleteRuleParams{SubjectID: rule.Subject, Object: string(rule.Object), Operation: string(rule.Operation)})
+		err = changing(tx).DeleteRule(ctx, query.DeleteRuleParams{SubjectID: rule.Subject, Object: string(rule.Object), Operation: string(rule.Operation)})
 	} else {
 		err = Put(ctx, tx, rule)
 	}

@@ -25,20 +25,20 @@ func Place(ctx context.Context, tx *store.Tx, object, parent Object) error {
 	if slices.Contains(viewer.ancestry(parent), object) {
 		return fault.New(fault.Invalid, "%s cannot lie under itself.", object)
 	}
-	return query.New(tx).SetParent(ctx, query.SetParentParams{Object: string(object), Parent: string(parent)})
+	return changing(tx).SetParent(ctx, query.SetParentParams{Object: string(object), Parent: string(parent)})
 }
 
 // Close sets whether an object that has been placed is closed: it then inherits nobody's rights, not even an admin's.
 func Close(ctx context.Context, tx *store.Tx, object Object, closed bool) error {
-	return query.New(tx).SetClosed(ctx, query.SetClosedParams{Object: string(object), Closed: closed})
+	return changing(tx).SetClosed(ctx, query.SetClosedParams{Object: string(object), Closed: closed})
 }
 
 // Drop removes an object that is being deleted, with its rules.
 func Drop(ctx context.Context, tx *store.Tx, object Object) error {
-	if err := query.New(tx).DeleteRulesOn(ctx, string(object)); err != nil {
+	if err := changing(tx).DeleteRulesOn(ctx, string(object)); err != nil {
 		return fmt.Errorf("delete access rules: %w", err)
 	}
-	return query.New(tx).DeletePlace(ctx, string(object))
+	return changing(tx).DeletePlace(ctx, string(object))
 }
 
 // Grant allows a subject some operations on an object.
@@ -53,20 +53,20 @@ func Grant(ctx context.Context, tx *store.Tx, subject string, object Object, ope
 
 // Put stores a rule in place of any earlier one.
 func Put(ctx context.Context, tx *store.Tx, rule Rule) error {
-	return query.New(tx).SetRule(ctx, query.SetRuleParams{
+	return changing(tx).SetRule(ctx, query.SetRuleParams{
 		SubjectID: rule.Subject, Object: string(rule.Object), Operation: string(rule.Operation), Allow: rule.Allow,
 	})
 }
 
 // Revoke removes all of a subject's rules on an object.
 func Revoke(ctx context.Context, tx *store.Tx, subject string, object Object) error {
-	return query.New(tx).DeleteRulesOfOn(ctx, query.DeleteRulesOfOnParams{SubjectID: subject, Object: string(object)})
+	return changing(tx).DeleteRulesOfOn(ctx, query.DeleteRulesOfOnParams{SubjectID: subject, Object: string(object)})
 }
 
 // Join puts a subject into groups, until it leaves their source. Groups do not nest.
 func Join(ctx context.Context, tx *store.Tx, memberID, source string, groups ...string) error {
 	for _, group := range groups {
-		if err := query.New(tx).JoinGroup(ctx, query.JoinGroupParams{MemberID: memberID, GroupID: group, Source: source}); err != nil {
+		if err := changing(tx).JoinGroup(ctx, query.JoinGroupParams{MemberID: memberID, GroupID: group, Source: source}); err != nil {
 			return fmt.Errorf("join a group: %w", err)
 		}
 	}
@@ -75,7 +75,7 @@ func Join(ctx context.Context, tx *store.Tx, memberID, source string, groups ...
 
 // Leave undoes the Joins of one source.
 func Leave(ctx context.Context, tx *store.Tx, memberID, source string) error {
-	return query.New(tx).LeaveGroups(ctx, query.LeaveGroupsParams{MemberID: memberID, Source: source})
+	return changing(tx).LeaveGroups(ctx, query.LeaveGroupsParams{MemberID: memberID, Source: source})
 }
 
 const sandboxMark = "sandbox:"

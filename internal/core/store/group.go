@@ -12,7 +12,7 @@ import (
 // one sync to disk. A change that comes alone waits for nothing.
 type Group struct {
 	DB *DB
-	// Lock is held by each of its transactions, from the start.
+	// Lock, if set, is held by each of its transactions, from the start.
 	Lock string
 
 	mutex   sync.Mutex
@@ -45,8 +45,10 @@ func (g *Group) Write(ctx context.Context, change func(context.Context, *Tx) err
 }
 
 func (g *Group) locked(ctx context.Context, tx *Tx, change func() error) error {
-	if err := tx.Lock(ctx, g.Lock); err != nil {
-		return err
+	if g.Lock != "" {
+		if err := tx.Lock(ctx, g.Lock); err != nil {
+			return err
+		}
 	}
 	return change()
 }

@@ -129,6 +129,18 @@ func Gather[T any](tx *Tx, key any, item T, flush func(context.Context, *Tx, []T
 	*items = append(*items, item)
 }
 
+type localKey struct{ key any }
+
+// Local returns a variable that lasts as long as the transaction, the same one for the same key.
+func Local[T any](tx *Tx, key any) *T {
+	value, ok := tx.gathered[localKey{key}].(*T)
+	if !ok {
+		value = new(T)
+		tx.gathered[localKey{key}] = value
+	}
+	return value
+}
+
 // AfterCommit runs call once the transaction has committed, and never otherwise.
 func (tx *Tx) AfterCommit(call func()) { tx.after = append(tx.after, call) }
 

@@ -69,6 +69,7 @@ func (s *serveRun) command() *cobra.Command {
 	chatFlags(flags, &s.config.ChatLimits)
 	roomFlags(flags, &s.config.RoomLimits)
 	skillFlags(flags, &s.config.SkillLimits, &s.config.InstructionLength)
+	busFlags(flags, &s.config.BusLimits)
 	s.channels.add(flags)
 	bureauFlags(flags, &s.config.BureauLimits)
 	connectionFlags(flags, &s.config.Connection)

@@ -18,7 +18,7 @@ import (
 var (
 	publicRoutes = []string{"GET /health", "GET /api/docs", "POST /api/auth/sign-up", "POST /api/auth/sign-in", "POST /api/auth/claim"}
 	// These change nothing by themselves, so an agent needs no permission for them.
-	freePosts = []string{"POST /api/tools/{name}", "POST /api/intents/list"}
+	freePosts = []string{"POST /api/tools/{name}", "POST /api/intents/list", "POST /api/bus/poll"}
 )
 
 // scene is an owner's private things, each with a planted word, and the people around them.

@@ -15,13 +15,13 @@ import (
 )
 
 // release takes from someone who is gone those of their tasks that lost says are no longer theirs.
-func (s *Service) release(ctx context.Context, tx *store.Tx, id string, lost func(query.BusMessage) (bool, error)) error {
+func (s *Service) release(ctx context.Context, tx *store.Tx, id string, lost func(query.OpenForRow) (bool, error)) error {
 	rows, err := query.New(tx).OpenFor(ctx, id)
 	if err != nil {
 		return fmt.Errorf("read open tasks: %w", err)
 	}
 	for _, row := range slices.DeleteFunc(rows, handedBack) {
-		if is, err := lost(row.BusMessage); err != nil {
+		if is, err := lost(row); err != nil {
 			return err
 		} else if !is {
 			continue
@@ -37,23 +37,26 @@ func (s *Service) release(ctx context.Context, tx *store.Tx, id string, lost fun
 	return nil
 }
 
-func all(query.BusMessage) (bool, error) { return true, nil }
+func all(query.OpenForRow) (bool, error) { return true, nil }
 
 // OnLeft takes from a member who has left a room the tasks that can no longer reach them.
 func (s *Service) OnLeft(ctx context.Context, tx *store.Tx, event bus.Event) error {
-	p, err := s.party(ctx, tx, event.Detail["member"])
-	if err != nil {
-		return err
-	}
-	return s.release(ctx, tx, event.Detail["member"], func(m query.BusMessage) (bool, error) {
-		reaches, err := s.stillReaches(ctx, tx, p, m)
+	return s.release(ctx, tx, event.Detail["member"], func(row query.OpenForRow) (bool, error) {
+		reaches, err := s.mayClaim(ctx, tx, event.Detail["member"], row.Task, row.BusMessage)
 		return !reaches, err
 	})
+}
+
+// OnAccessChanged lets pollers claim what they could not before.
+func (s *Service) OnAccessChanged(_ context.Context, tx *store.Tx, _ bus.Event) error {
+	s.reachChanged(tx)
+	return nil
 }
 
 // OnAgentChanged ends the offers and the tasks of a deleted agent.
 func (s *Service) OnAgentChanged(ctx context.Context, tx *store.Tx, event bus.Event) error {
 	if event.Detail["change"] != "deleted" {
+		s.reachChanged(tx)
 		return nil
 	}
 	return s.retire(ctx, tx, event.Subject)

@@ -38,10 +38,7 @@ func (j job) following(ctx context.Context) context.Context {
 var errNotHeld = fault.New(fault.Conflict, "You do not hold that task: it is over, or has passed to someone else. Stop working on it.")
 
 func lockJob(ctx context.Context, tx *store.Tx, taskID string) (j job, err error) {
-	if j.task, err = query.New(tx).GetTask(ctx, taskID); err == nil {
-		j.message, err = query.New(tx).LockMessage(ctx, j.task.SubjectID)
-	}
-	if err == nil { // it may have changed before the lock
+	if j.message, err = query.New(tx).LockMessageOf(ctx, taskID); err == nil {
 		j.task, err = query.New(tx).GetTask(ctx, taskID)
 	}
 	if errors.Is(err, sql.ErrNoRows) {
@@ -58,7 +55,8 @@ func (s *Service) own(ctx context.Context, tx *store.Tx, who access.Actor, claim
 	if err != nil {
 		return j, err
 	}
-	if j.task.ClaimantID != who.ID || claim.Generation != 0 && claim.Generation != j.task.Generation {
+	suggested := who.Kind == access.KindPerson && j.task.PersonID == who.ID && j.state() == task.Working // by their agent, which holds it
+	if j.task.ClaimantID != who.ID && !suggested || claim.Generation != 0 && claim.Generation != j.task.Generation {
 		return j, errNotHeld
 	}
 	if who.Sandboxed() { // it may have claimed the task before it was confined
@@ -71,12 +69,12 @@ func (s *Service) own(ctx context.Context, tx *store.Tx, who access.Actor, claim
 	if who.Kind != access.KindPerson || j.state() != task.Submitted {
 		return j, nil
 	}
-	if may, err := s.mayClaim(ctx, tx, party{Actor: who}, nil, query.WaitingRow{Task: j.task, BusMessage: j.message}); err != nil {
+	if may, err := s.mayClaim(ctx, tx, who.ID, j.task, j.message); err != nil {
 		return j, err
 	} else if !may {
 		return j, errNotHeld
 	}
-	if _, err := s.take(ctx, tx, who, j.message, j.task, usualLease); err != nil {
+	if _, err := s.take(ctx, tx, who, j.message, seen(j.task), usualLease); err != nil {
 		return j, err
 	}
 	return lockJob(ctx, tx, claim.TaskID)
@@ -165,7 +163,7 @@ func (s *Service) Answer(ctx context.Context, who access.Actor, claim Claim, res
 		if receipt, err = s.Complete(ctx, tx, who, claim, result); err != nil || lease == 0 {
 			return err
 		}
-		p, _, err := s.poller(ctx, tx, who)
+		p, err := s.poller(ctx, tx, who)
 		if err == nil {
 			next, err = s.takeNext(ctx, tx, p, lease)
 		}
@@ -182,6 +180,9 @@ type Failure struct {
 	Reason string `json:"reason,omitempty" maxLength:"2000"`
 	// Final means that who will not try again. A message for the first ready may still go to another.
 	Final bool `json:"final,omitempty" doc:"You decline it, and will not be given it again"`
+
+	// ours means that the reason is in Parley's words.
+	ours bool
 }
 
 // Fail hands a task back, to be tried again after a pause while it has attempts left.
@@ -198,7 +199,7 @@ func (s *Service) Fail(ctx context.Context, tx *store.Tx, who access.Actor, clai
 	if failure.Final {
 		why = "It was declined."
 	}
-	if who.Via == "" && who.Kind == access.KindAgent && failure.Final && failure.Reason != "" {
+	if failure.ours {
 		why = failure.Reason
 	}
 	return s.fail(ctx, tx, who, j, setback{Failure: failure, why: why, pause: true})

@@ -15,7 +15,7 @@ func (s *Service) Write(ctx context.Context, change func(context.Context, *store
 
 // Delegating returns a context in which whatever is published is part of the work on a message, and a hop further.
 func Delegating(ctx context.Context, m Message) context.Context {
-	return handling(ctx, query.BusMessage{ID: m.ID, PlaceID: m.RoomID, ChainID: m.ChainID, Hops: m.Hops})
+	return handling(ctx, query.BusMessage{ID: m.ID, PlaceID: m.RoomID, CountedIn: m.countedIn, Hops: m.Hops})
 }
 
 // Cause is a message that led to another. Its AuthorID is the person who sent it, or whose agent did, if any.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"parley/internal/core/access"
+	"parley/internal/core/acl"
 	"parley/internal/core/bus"
 	"parley/internal/core/skill"
 	"parley/internal/core/store"
@@ -57,14 +58,14 @@ type Limits struct {
 	Attempts, Workers int
 	// Bytes bounds the text and data of a message, and of a result.
 	Bytes int
-	// Patience is how long a message waits for an agent, unless it says otherwise.
-	Patience time.Duration
+	// Minutes is how long a message waits for an agent, unless it says otherwise.
+	Minutes int
 	// Days is how long one waits for a person, a bureau or a vote. It also bounds deadlines and leases.
 	Days int
 }
 
 // DefaultLimits are those of a server that sets none.
-var DefaultLimits = Limits{Hops: 8, Attempts: 3, Workers: 4, Bytes: 256 << 10, Patience: 10 * time.Minute, Days: 14}
+var DefaultLimits = Limits{Hops: 8, Attempts: 3, Workers: 4, Bytes: 256 << 10, Minutes: 10, Days: 14}
 
 func (l Limits) longest() time.Duration { return time.Duration(l.Days) * 24 * time.Hour }
 
@@ -78,15 +79,17 @@ type Service struct {
 	Route func(ctx context.Context, from store.Querier, roomID, skill string) (Route, error)
 	Sent  func(ctx context.Context, tx *store.Tx, who access.Actor, message Message) error
 
-	db     *store.DB
-	bus    *bus.Bus
-	gate   *skill.Gate
-	rooms  *room.Service
-	log    *slog.Logger
-	writes *store.Group
-	bell   bell
-	alarm  alarm
-	host   host
+	db    *store.DB
+	bus   *bus.Bus
+	gate  *skill.Gate
+	rooms *room.Service
+	log   *slog.Logger
+	// New messages touch no row that others do, so they commit apart from claims and results.
+	writes, sends *store.Group
+	memo          acl.Memo
+	bell          bell
+	alarm         alarm
+	host          host
 
 	life    context.Context
 	end     context.CancelFunc
@@ -99,9 +102,13 @@ func New(gate *skill.Gate, rooms *room.Service, limits Limits, log *slog.Logger)
 	s := &Service{
 		Limits: Limits{
 			cmp.Or(limits.Hops, usual.Hops), cmp.Or(limits.Attempts, usual.Attempts), cmp.Or(limits.Workers, usual.Workers),
-			cmp.Or(limits.Bytes, usual.Bytes), cmp.Or(limits.Patience, usual.Patience), cmp.Or(limits.Days, usual.Days),
+			cmp.Or(limits.Bytes, usual.Bytes), cmp.Or(limits.Minutes, usual.Minutes), cmp.Or(limits.Days, usual.Days),
 		},
-		db: gate.DB, bus: gate.Bus, gate: gate, rooms: rooms, log: log, writes: &store.Group{DB: gate.DB, Lock: "bus"},
+		db: gate.DB, bus: gate.Bus, gate: gate, rooms: rooms, log: log,
+		writes: &store.Group{DB: gate.DB, Lock: "bus"}, sends: &store.Group{DB: gate.DB},
+	}
+	if !s.db.Postgres() { // with one writer, two groups would only take turns
+		s.sends = s.writes
 	}
 	s.alarm.moved = make(chan struct{}, 1)
 	s.life, s.end = context.WithCancel(context.Background())

@@ -21,7 +21,6 @@ func (s *Service) watch() {
 		case <-s.life.Done():
 		case <-s.alarm.moved:
 		case <-time.After(s.alarm.after(s.db.Now())):
-			s.alarm.clear()
 			if err := s.expire(s.life); err != nil {
 				s.report("end what is overdue", err)
 				s.alarm.set(s.db.Now() + 5*time.Second.Milliseconds())
@@ -39,6 +38,7 @@ func (s *Service) Sweep(ctx context.Context) error {
 // expire ends what is overdue, and sets the alarm for what is next.
 func (s *Service) expire(ctx context.Context) error {
 	const page = 32
+	s.alarm.clear()
 	queries := query.New(s.db.Read())
 	for again := true; again; {
 		again = false

@@ -1,6 +1,7 @@
 package dispatch_test
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -116,4 +117,10 @@ func (w world) must(err error) {
 	if err != nil {
 		w.T.Fatal(err)
 	}
+}
+
+func asJSON(w world, value any) string {
+	encoded, err := json.Marshal(value)
+	w.must(err)
+	return string(encoded)
 }

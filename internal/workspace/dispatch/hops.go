@@ -1,7 +1,6 @@
 package dispatch
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -24,8 +23,8 @@ type origin struct {
 	hops int64
 	// The message that the sender is handling, if any.
 	messageID, placeID string
-	// chainID is the chain whose hops it continues.
-	chainID string
+	// countedIn is the chain whose hops it continues.
+	countedIn string
 	// claim is set if the sender left its cause out.
 	claim bus.Cause
 }
@@ -34,7 +33,7 @@ type handlingKey struct{}
 
 // handling returns a context in which whatever is published follows from a message.
 func handling(ctx context.Context, m query.BusMessage) context.Context {
-	return context.WithValue(ctx, handlingKey{}, origin{hops: m.Hops + 1, messageID: m.ID, placeID: m.PlaceID, chainID: m.ChainID})
+	return context.WithValue(ctx, handlingKey{}, origin{hops: m.Hops + 1, messageID: m.ID, placeID: m.PlaceID, countedIn: m.CountedIn})
 }
 
 // origin counts the hops of what who sends now. An outside agent is not taken at its word: if it names
@@ -50,32 +49,39 @@ func (s *Service) origin(ctx context.Context, tx *store.Tx, who access.Actor) (o
 	if err != nil {
 		return origin{}, fmt.Errorf("read an agent's tasks: %w", err)
 	}
-	held := slices.DeleteFunc(slices.Clone(hand), func(t query.InHandRow) bool { return task.State(t.State) != task.Working })
 	cause := bus.CauseOf(ctx)
-	inChain := slices.DeleteFunc(slices.Clone(held), func(t query.InHandRow) bool { return t.ChainID != cause.ChainID })
-	longest := func(tasks []query.InHandRow) query.InHandRow {
-		return slices.MaxFunc(tasks, func(a, b query.InHandRow) int { return cmp.Compare(a.Hops, b.Hops) })
+	holds := func(t query.InHandRow) bool { return task.State(t.State) == task.Working }
+	if who.Via == "" { // Parley's own code always says what it follows from
+		hand = slices.DeleteFunc(hand, func(t query.InHandRow) bool { return !holds(t) || t.ChainID != cause.ChainID })
 	}
-	switch {
-	case len(inChain) > 0:
-		t := longest(inChain)
-		from := origin{hops: t.Hops + 1, messageID: t.ID, placeID: t.PlaceID, chainID: t.ChainID}
-		for _, other := range hand {
-			if other.EventID == cause.EventID {
-				from.messageID, from.placeID = other.ID, other.PlaceID
-			}
-			if other.ChainID == t.ChainID && who.Via != "" {
-				from.hops = max(from.hops, other.Hops+1)
-			}
-		}
-		return from, nil
-	case who.Via == "" || len(hand) == 0:
+	if len(hand) == 0 {
 		return origin{hops: 1}, nil
-	case len(held) > 0:
-		t := longest(held)
-		return origin{longest(hand).Hops + 1, t.ID, t.PlaceID, t.ChainID, bus.Cause{ChainID: t.ChainID, EventID: t.EventID}}, nil
 	}
-	return origin{hops: hand[0].Hops + 1, chainID: hand[0].ChainID}, nil
+	likelihood := func(t query.InHandRow) []int64 {
+		switch {
+		case !holds(t):
+			return []int64{0, t.UpdatedAt}
+		case t.EventID == cause.EventID:
+			return []int64{3}
+		case t.ChainID == cause.ChainID:
+			return []int64{2, t.Hops}
+		}
+		return []int64{1, t.Hops}
+	}
+	t := slices.MaxFunc(hand, func(a, b query.InHandRow) int { return slices.Compare(likelihood(a), likelihood(b)) })
+	from := origin{countedIn: t.CountedIn}
+	for _, other := range hand { // or an agent could keep naming the first task of a chain
+		if other.CountedIn == t.CountedIn {
+			from.hops = max(from.hops, other.Hops+1)
+		}
+	}
+	if holds(t) {
+		from.messageID, from.placeID = t.ID, t.PlaceID
+		if t.ChainID != cause.ChainID {
+			from.claim = bus.Cause{ChainID: t.ChainID, EventID: t.EventID}
+		}
+	}
+	return from, nil
 }
 
 func (o origin) join(ctx context.Context) context.Context {
@@ -101,8 +107,8 @@ func (o origin) staysInside(ctx context.Context, from store.Querier, at place) e
 }
 
 // stop ends a message at the hop limit. The room is told once for the chain that led there.
-func (s *Service) stop(ctx context.Context, tx *store.Tx, m *query.BusMessage, chainID string) error {
-	first, err := query.New(tx).NoteStop(ctx, cmp.Or(chainID, m.ChainID))
+func (s *Service) stop(ctx context.Context, tx *store.Tx, m *query.BusMessage) error {
+	first, err := query.New(tx).NoteStop(ctx, m.CountedIn)
 	if err != nil {
 		return fmt.Errorf("note a chain's stop: %w", err)
 	}

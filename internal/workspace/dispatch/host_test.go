@@ -56,6 +56,28 @@ func TestHostedAgentsWriteOnceAndBureausHoldTheirTasks(t *testing.T) {
 		id = publish(w.ana.CLI, M{"roomId": w.room, "role": "echo", "text": "again"})
 		w.ana.CLI.Do("GET", "/api/bus/messages/"+id+"?waitSeconds=30", nil).Is("result.text", "again")
 
+		w.ana.Browser.Do("PATCH", "/api/agents/"+stored.AgentID, M{"autonomy": "ApproveBeforeExecution"}).Want(200)
+		id = publish(w.ana.CLI, M{"roomId": w.room, "role": "echo", "text": "if I may"})
+		w.drain()
+		w.read(id).Is("state", "open")
+		w.ana.Browser.Do("POST", "/api/approvals/"+w.ana.Browser.Do("GET", "/api/approvals", nil).Str("approvals.0.id")+"/approve", M{}).Want(200)
+		w.read(id).Is("result.text", "if I may")
+
+		working := make(chan struct{})
+		w.Dispatch.Serve(dispatch.Staff{Role: "sleeper", Name: "Sleeper", Handle: func(ctx context.Context, _ access.Actor, _ dispatch.Delivery) (dispatch.Finish, error) {
+			close(working)
+			<-ctx.Done()
+			return nil, ctx.Err()
+		}})
+		id = publish(w.ana.CLI, M{"roomId": w.room, "role": "sleeper"})
+		<-working
+		w.Restart()
+		w.Dispatch.Serve(dispatch.Staff{Role: "sleeper", Name: "Sleeper", Handle: func(context.Context, access.Actor, dispatch.Delivery) (dispatch.Finish, error) {
+			return dispatch.Reply(dispatch.Result{Text: "awake"}), nil
+		}})
+		w.drain()
+		w.read(id).Is("result.text", "awake")
+
 		landed := make(chan bus.Event, 1)
 		w.Bus.Subscribe(func(_ context.Context, tx *store.Tx, event bus.Event) error {
 			tx.AfterCommit(func() { landed <- event })

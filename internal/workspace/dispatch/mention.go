@@ -60,7 +60,8 @@ func (s *Service) mention(ctx context.Context, tx *store.Tx, who access.Actor, s
 	if err != nil {
 		return err
 	}
-	m.Text, m.Hops, m.CauseID = said.Text, max(from.hops, inRoom), from.messageID // the chat has its own limit on length
+	m.Text = said.Text // the chat has its own limit on length
+	m.Hops, m.CountedIn, m.CauseID = max(from.hops, inRoom), from.countedIn, from.messageID
 	if ctx, err = s.record(ctx, tx, who, &m); err != nil {
 		return err
 	}
@@ -69,7 +70,7 @@ func (s *Service) mention(ctx context.Context, tx *store.Tx, who access.Actor, s
 		_, err := s.settle(ctx, tx, access.System, &m, Dead, s.hopReason())
 		return err
 	case m.Hops > limit:
-		return s.stop(ctx, tx, &m, from.chainID)
+		return s.stop(ctx, tx, &m)
 	}
 	parties, err := s.audience(ctx, tx, who, at, m)
 	if fault.Is(err, fault.NotFound) {

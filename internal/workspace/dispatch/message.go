@@ -74,6 +74,8 @@ type Message struct {
 	DueAt       *time.Time     `json:"dueAt,omitempty" doc:"When collecting or voting ends"`
 	CreatedAt   time.Time      `json:"createdAt"`
 	SettledAt   *time.Time     `json:"settledAt,omitempty"`
+
+	countedIn string
 }
 
 // Task is one delivery of a message. Its id is also that of its result.
@@ -89,6 +91,8 @@ type Task struct {
 	Accepted []string   `json:"acceptedBy,omitempty"`
 	Rejected []string   `json:"rejectedBy,omitempty"`
 }
+
+const submitted = string(task.Submitted)
 
 const rolePrefix, skillPrefix = "role:", "skill:"
 
@@ -116,7 +120,7 @@ func messageOf(m query.BusMessage) Message {
 		ID: m.ID, RoomID: roomID(m), SenderID: m.SenderID, Type: m.Type, Text: m.Text, Data: unpackData(m.Data), Erased: m.Salt == "",
 		RecipientID: m.RecipientID, Role: named(m.Address, rolePrefix), Skill: named(m.Address, skillPrefix), Chooser: Chooser(m.Chooser),
 		ChainID: m.ChainID, CauseID: m.CauseID, Hops: m.Hops, State: State(m.State), Reason: m.Reason, ResultID: m.ResultID,
-		DueAt: store.OptionalTime(m.DueAt), CreatedAt: store.Time(m.CreatedAt), SettledAt: store.OptionalTime(m.SettledAt),
+		DueAt: store.OptionalTime(m.DueAt), CreatedAt: store.Time(m.CreatedAt), SettledAt: store.OptionalTime(m.SettledAt), countedIn: m.CountedIn,
 	}
 }
 

@@ -107,9 +107,15 @@ func (s *Service) Offer(ctx context.Context, tx *store.Tx, who access.Actor, off
 			return fmt.Errorf("store an offer: %w", err)
 		}
 	}
-	tx.AfterCommit(s.bell.ringAll)
+	s.reachChanged(tx)
 	_, err = s.bus.Emit(ctx, tx, who, Offered, by.ID, bus.Detail{"preset": string(offer.Preset), "deployer": deployer})
 	return err
+}
+
+// reachChanged drops what is known of whom messages reach, and has every poller look again.
+func (s *Service) reachChanged(tx *store.Tx) {
+	acl.Changed(tx)
+	tx.AfterCommit(s.bell.ringAll)
 }
 
 // offerer returns whom an offer is for, if who may make it.

@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -46,8 +47,12 @@ func (d Draft) address() (string, error) {
 }
 
 // Send is Publish in a transaction of its own.
-func (s *Service) Send(ctx context.Context, who access.Actor, draft Draft) (Message, error) {
-	return write(ctx, s, func(ctx context.Context, tx *store.Tx) (Message, error) { return s.Publish(ctx, tx, who, draft) })
+func (s *Service) Send(ctx context.Context, who access.Actor, draft Draft) (message Message, err error) {
+	err = s.sends.Write(ctx, func(ctx context.Context, tx *store.Tx) (err error) {
+		message, err = s.Publish(ctx, tx, who, draft)
+		return err
+	})
+	return message, err
 }
 
 // Publish sends a message, in the chain of ctx. If nobody can serve it, the refusal is NotFound and nothing
@@ -57,6 +62,9 @@ func (s *Service) Publish(ctx context.Context, tx *store.Tx, who access.Actor, d
 		return Message{}, fault.New(fault.Invalid, "Only Parley sends messages of the type %s. Choose another.", draft.Type)
 	}
 	at, err := s.placeFor(ctx, tx, who, draft.RoomID, acl.Write)
+	if err == nil && len(at.path) > 0 {
+		err = s.rooms.MayAddress(ctx, tx, who, at.path[0])
+	}
 	if err != nil {
 		return Message{}, err
 	}
@@ -78,7 +86,7 @@ func (s *Service) Publish(ctx context.Context, tx *store.Tx, who access.Actor, d
 	if err != nil {
 		return Message{}, err
 	}
-	m.Hops, m.CauseID = from.hops, from.messageID
+	m.Hops, m.CountedIn, m.CauseID = from.hops, from.countedIn, from.messageID
 	if ctx, err = s.record(from.join(ctx), tx, who, &m); err == nil && s.Sent != nil {
 		err = s.Sent(ctx, tx, who, messageOf(m))
 	}
@@ -86,7 +94,7 @@ func (s *Service) Publish(ctx context.Context, tx *store.Tx, who access.Actor, d
 		return Message{}, err
 	}
 	if m.Hops > int64(s.Limits.Hops) {
-		err = s.stop(ctx, tx, &m, from.chainID)
+		err = s.stop(ctx, tx, &m)
 	} else {
 		err = s.deliver(ctx, tx, m, parties, "")
 	}
@@ -129,7 +137,7 @@ func (s *Service) patience(m query.BusMessage, kind access.Kind) int64 {
 	case kind == access.KindPerson:
 		return s.Limits.longest().Milliseconds()
 	}
-	return s.Limits.Patience.Milliseconds()
+	return int64(s.Limits.Minutes) * time.Minute.Milliseconds()
 }
 
 // audience returns who can serve a message, or a refusal if nobody can. Its sender is not among them, unless named.
@@ -176,10 +184,11 @@ func (s *Service) record(ctx context.Context, tx *store.Tx, who access.Actor, m 
 		return ctx, err
 	}
 	m.ChainID, m.EventID = bus.CauseOf(ctx).ChainID, bus.CauseOf(ctx).EventID
+	m.CountedIn = cmp.Or(m.CountedIn, m.ChainID)
 	return ctx, query.New(tx).InsertMessage(ctx, query.InsertMessageParams{
 		ID: m.ID, PlaceID: m.PlaceID, Object: m.Object, SenderID: m.SenderID, AuthorID: m.AuthorID, Type: m.Type, Text: m.Text, Data: m.Data, Salt: m.Salt,
 		Address: m.Address, RecipientID: m.RecipientID, Chooser: m.Chooser, Patience: m.Patience, Hops: m.Hops, CauseID: m.CauseID,
-		ChainID: m.ChainID, EventID: m.EventID, State: m.State, DueAt: m.DueAt, CreatedAt: m.CreatedAt,
+		CountedIn: m.CountedIn, ChainID: m.ChainID, EventID: m.EventID, State: m.State, DueAt: m.DueAt, CreatedAt: m.CreatedAt,
 	})
 }
 
@@ -189,7 +198,7 @@ func forFirstReady(m query.BusMessage) bool { return m.RecipientID == "" && m.Ch
 func (s *Service) deliver(ctx context.Context, tx *store.Tx, m query.BusMessage, parties []party, barred string) error {
 	open := func(queue string, assignee access.Actor, barred string) error {
 		until := tx.Now + s.patience(m, assignee.Kind)
-		tx.AfterCommit(func() { s.bell.ring(queue); s.alarm.set(until) })
+		tx.AfterCommit(func() { s.bell.ring(bellOf(queue, assignee.ID)); s.alarm.set(until) })
 		err := task.Enqueue(ctx, tx, task.Queued{
 			Subject: m.ID, Queue: queue, Assignee: assignee, Barred: barred, Attempts: int64(s.Limits.Attempts), Until: until, Cause: causeOf(m),
 		})
@@ -242,7 +251,7 @@ func (s *Service) Retry(ctx context.Context, tx *store.Tx, who access.Actor, id 
 	if err := save(ctx, tx, m); err != nil {
 		return err
 	}
-	if err := query.New(tx).ForgetStop(ctx, m.ChainID); err != nil {
+	if err := query.New(tx).ForgetStop(ctx, m.CountedIn); err != nil {
 		return err
 	}
 	return s.deliver(ctx, tx, m, parties, "")

@@ -2,14 +2,17 @@
 
 -- name: InsertMessage :exec
 INSERT INTO bus_messages (id, place_id, object, sender_id, author_id, type, text, data, salt, address, recipient_id, chooser, patience, hops,
-    cause_id, chain_id, event_id, state, due_at, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20);
+    counted_in, cause_id, chain_id, event_id, state, due_at, created_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21);
 
 -- name: GetMessage :one
 SELECT * FROM bus_messages WHERE id = $1;
 
 -- name: LockMessage :one
 UPDATE bus_messages SET hops = hops WHERE id = $1 RETURNING *;
+
+-- name: LockMessageOf :one
+UPDATE bus_messages SET hops = hops WHERE id = (SELECT t.subject_id FROM tasks t WHERE t.id = $1) RETURNING *;
 
 -- name: SaveMessage :exec
 UPDATE bus_messages SET state = @state, reason = @reason, result_id = @result_id, judge_id = @judge_id, has_offers = @has_offers,
@@ -43,25 +46,34 @@ SELECT * FROM tasks WHERE person_id = $1 AND queue <> '' ORDER BY created_at, id
 
 -- name: Waiting :many
 SELECT sqlc.embed(t), sqlc.embed(m) FROM tasks t JOIN bus_messages m ON m.id = t.subject_id
-WHERE t.queue = @queue AND t.queue <> '' AND t.state = 'submitted' AND t.ready_at <= @now
-  AND (t.queue <> 'hosted' OR t.claimant_id = @claimant_id) AND t.barred NOT LIKE @barred
+WHERE t.queue = @queue AND t.queue <> '' AND t.state = 'submitted' AND t.ready_at <= @now AND t.barred NOT LIKE @barred
   AND NOT EXISTS (SELECT 1 FROM json_each(CAST(@closed AS TEXT)) AS closed WHERE closed.value = m.place_id OR closed.value = m.place_id || m.address)
 ORDER BY t.ready_at LIMIT @most;
+
+-- name: WaitingFor :many
+SELECT sqlc.embed(t), sqlc.embed(m) FROM tasks t JOIN bus_messages m ON m.id = t.subject_id
+WHERE t.claimant_id = @claimant_id AND t.claimant_id <> '' AND t.queue <> '' AND t.queue NOT LIKE '%:%' AND t.state = 'submitted' AND t.ready_at <= @now
+  AND NOT EXISTS (SELECT 1 FROM json_each(CAST(@closed AS TEXT)) AS closed WHERE closed.value = m.place_id OR closed.value = m.place_id || m.address)
+ORDER BY t.updated_at LIMIT 1;
 
 -- name: OpenFor :many
 SELECT sqlc.embed(t), sqlc.embed(m) FROM tasks t JOIN bus_messages m ON m.id = t.subject_id
 WHERE t.claimant_id = $1 AND t.queue <> '' AND t.claimant_id <> '' AND t.state IN ('submitted', 'working') ORDER BY t.created_at, t.id;
 
 -- name: InHand :many
-SELECT m.id, m.place_id, m.hops, t.chain_id, t.event_id, t.state FROM tasks t JOIN bus_messages m ON m.id = t.subject_id
-WHERE t.claimant_id = @claimant_id AND t.queue <> '' AND t.claimant_id <> '' AND t.state = 'working'
-UNION ALL
-SELECT * FROM (
-    SELECT m.id, m.place_id, m.hops, t.chain_id, t.event_id, t.state FROM tasks t JOIN bus_messages m ON m.id = t.subject_id
-    WHERE t.claimant_id = @claimant_id AND t.queue <> '' AND t.claimant_id <> '' AND t.state IN ('completed', 'failed', 'submitted', 'canceled')
-      AND t.updated_at > @since AND t.generation > 0
-    ORDER BY t.updated_at DESC, m.hops DESC LIMIT 1
-) AS last;
+SELECT m.id, m.place_id, m.hops, m.counted_in, t.chain_id, t.event_id, t.state, t.updated_at FROM (
+    SELECT subject_id, chain_id, event_id, state, updated_at FROM tasks w
+    WHERE w.claimant_id = @claimant_id AND w.queue <> '' AND w.claimant_id <> '' AND w.state = 'working'
+    UNION ALL
+    SELECT subject_id, chain_id, event_id, state, updated_at FROM tasks f
+    WHERE f.claimant_id = @claimant_id AND f.queue <> '' AND f.claimant_id <> '' AND f.state IN ('submitted', 'failed') AND f.updated_at > @since AND f.generation > 0
+    UNION ALL
+    SELECT * FROM (
+        SELECT subject_id, chain_id, event_id, state, updated_at FROM tasks c
+        WHERE c.claimant_id = @claimant_id AND c.queue <> '' AND c.claimant_id <> '' AND c.state = 'completed' AND c.updated_at > @since
+        ORDER BY c.updated_at DESC LIMIT 1
+    ) AS last
+) AS t JOIN bus_messages m ON m.id = t.subject_id;
 
 -- name: DueTasks :many
 SELECT id, lease_until FROM tasks WHERE queue <> '' AND lease_until > 0 ORDER BY lease_until LIMIT $1;

@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,11 +50,18 @@ func (s *Service) placeFor(ctx context.Context, from store.Querier, who access.A
 		}
 		return place{id: who.Person}, nil
 	}
-	if _, err := room.Get(ctx, from, who, roomID, operation); err != nil {
-		return place{}, err
+	type key struct {
+		who       access.Actor
+		roomID    string
+		operation acl.Operation
 	}
-	path, err := room.Path(ctx, from, roomID)
-	return place{roomID, path}, err
+	return acl.Remember(ctx, &s.memo, from, key{who, roomID, operation}, func() (place, error) {
+		if _, err := room.Get(ctx, from, who, roomID, operation); err != nil {
+			return place{}, err
+		}
+		path, err := room.Path(ctx, from, roomID)
+		return place{roomID, path}, err
+	})
 }
 
 func (s *Service) placeOf(ctx context.Context, from store.Querier, m query.BusMessage) (place, error) {
@@ -82,21 +90,27 @@ func (p party) in(m query.BusMessage) access.Actor {
 	return p.Actor
 }
 
-// hostedQueue holds the tasks that are for one of the agents that Parley runs.
-const hostedQueue = "hosted"
+var errNobody = errors.New("nobody has that id")
 
-// queue holds the tasks that are for this party alone.
-func (p party) queue() string {
-	if p.handler != nil {
-		return hostedQueue
-	}
-	return "to:" + p.ID
-}
-
-func (s *Service) party(ctx context.Context, from store.Querier, id string) (p party, err error) {
+func (s *Service) party(ctx context.Context, from store.Querier, id string) (party, error) {
 	if staff, is := s.host.staffMember(id); is {
 		return party{Actor: access.Staff(staff.Role, ""), handler: staff.Handle, role: staff.Role}, nil
 	}
+	type key string
+	p, err := acl.Remember(ctx, &s.memo, from, key(id), func() (party, error) {
+		p, err := s.storedParty(ctx, from, id)
+		if err == nil && p.ID == "" { // which is not kept, as a new account changes no rule
+			err = errNobody
+		}
+		return p, err
+	})
+	if errors.Is(err, errNobody) {
+		err = nil
+	}
+	return p, err
+}
+
+func (s *Service) storedParty(ctx context.Context, from store.Querier, id string) (p party, err error) {
 	if p.Actor, err = agent.Active(ctx, from, id); err != nil {
 		return party{}, err
 	}
@@ -244,7 +258,13 @@ func (s *Service) mayName(ctx context.Context, from store.Querier, who access.Ac
 }
 
 // serving returns the parties that serve an address in a place.
-func (s *Service) serving(ctx context.Context, from store.Querier, address string, at place) (parties []party, err error) {
+func (s *Service) serving(ctx context.Context, from store.Querier, address string, at place) ([]party, error) {
+	type key struct{ address, placeID string }
+	parties, err := acl.Remember(ctx, &s.memo, from, key{address, at.id}, func() ([]party, error) { return s.findServing(ctx, from, address, at) })
+	return slices.Clone(parties), err
+}
+
+func (s *Service) findServing(ctx context.Context, from store.Querier, address string, at place) (parties []party, err error) {
 	offers, err := query.New(from).OffersAt(ctx, address)
 	if err != nil {
 		return nil, fmt.Errorf("read offers: %w", err)

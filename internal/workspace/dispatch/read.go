@@ -84,30 +84,19 @@ func (s *Service) Assigned(ctx context.Context, from store.Querier, who access.A
 	if err != nil {
 		return nil, fmt.Errorf("read open tasks: %w", err)
 	}
-	p, err := s.party(ctx, from, who.ID)
 	messages := []Message{}
 	for _, row := range slices.DeleteFunc(rows, handedBack) {
-		var may bool
-		if err == nil {
-			may, err = s.stillReaches(ctx, from, p, row.BusMessage)
-		}
-		if message := messageOf(row.BusMessage); may {
+		if may, err := s.mayClaim(ctx, from, who.ID, row.Task, row.BusMessage); err != nil {
+			return nil, err
+		} else if message := messageOf(row.BusMessage); may {
 			message.Tasks = []Task{taskOf(row.Task)}
 			messages = append(messages, message)
 		}
 	}
-	return messages, err
+	return messages, nil
 }
 
 // handedBack reports whether a task only bears the name of who tried it last.
 func handedBack(row query.OpenForRow) bool {
-	return forFirstReady(row.BusMessage) && row.Task.State == "submitted"
-}
-
-func (s *Service) stillReaches(ctx context.Context, from store.Querier, p party, m query.BusMessage) (bool, error) {
-	at, err := s.placeOf(ctx, from, m)
-	if err != nil {
-		return false, err
-	}
-	return s.reachesByName(ctx, from, p, at)
+	return forFirstReady(row.BusMessage) && row.Task.State == submitted
 }

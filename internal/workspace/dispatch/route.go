@@ -46,7 +46,7 @@ func (s *Service) servingAt(ctx context.Context, from store.Querier, route Route
 	}
 	most := 0
 	for _, p := range parties {
-		queues, _, err := s.queuesOf(ctx, from, p)
+		queues, err := s.queuesOf(ctx, from, p)
 		if err != nil {
 			return nil, fmt.Errorf("read specialisations: %w", err)
 		}
@@ -64,13 +64,16 @@ func (s *Service) servingAt(ctx context.Context, from store.Querier, route Route
 }
 
 // onRoute reports whether a waiting message's route, as it stands now, takes in a party.
-func (s *Service) onRoute(ctx context.Context, from store.Querier, p party, row query.WaitingRow, at place) (bool, error) {
-	m := row.BusMessage
+func (s *Service) onRoute(ctx context.Context, from store.Querier, p party, t query.Task, m query.BusMessage) (bool, error) {
 	route, err := s.routeOf(ctx, from, m)
-	if err != nil || !forFirstReady(m) || row.Task.Queue == m.Address {
+	if err != nil || !forFirstReady(m) || t.Queue == m.Address {
 		return route.admits(p), err
 	}
-	parties, err := s.servingAt(ctx, from, route, m, row.Task.Queue, at)
+	at, err := s.placeOf(ctx, from, m)
+	if err != nil {
+		return false, err
+	}
+	parties, err := s.servingAt(ctx, from, route, m, t.Queue, at)
 	return slices.ContainsFunc(parties, func(other party) bool { return other.ID == p.ID }), err
 }
 

@@ -75,7 +75,7 @@ func (s *Service) requeue(ctx context.Context, tx *store.Tx, j job, back task.Re
 	back.Until = back.ReadyAt + s.patience(j.message, kind)
 	tx.AfterCommit(func() {
 		s.alarm.set(back.Until)
-		time.AfterFunc(time.Duration(back.ReadyAt-tx.Now)*time.Millisecond, func() { s.bell.ring(j.task.Queue, hostedQueue) })
+		time.AfterFunc(time.Duration(back.ReadyAt-tx.Now)*time.Millisecond, func() { s.bell.ring(bellOf(j.task.Queue, j.task.ClaimantID), hostedQueue) })
 	})
 	return seen(j.task).Requeue(ctx, tx, back)
 }
@@ -112,6 +112,7 @@ func (s *Service) settle(ctx context.Context, tx *store.Tx, who access.Actor, m 
 }
 
 func (s *Service) withdraw(ctx context.Context, tx *store.Tx, id string) error {
+	s.reachChanged(tx)
 	if err := query.New(tx).DeleteOffersOf(ctx, id); err != nil {
 		return fmt.Errorf("end offers: %w", err)
 	}

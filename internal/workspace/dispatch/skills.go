@@ -25,6 +25,8 @@ type (
 	}
 )
 
+const completeSkill = "complete_bus_task"
+
 func seconds(n int) time.Duration { return time.Duration(n) * time.Second }
 
 // change makes a skill's work of a change that has only a sentence to return.
@@ -128,7 +130,7 @@ func (s *Service) Skills() []*skill.Skill {
 				})
 				return extended{until}, err
 			}),
-		skill.Define(alone("complete_bus_task", "Give a bus task its result. An empty one is silence.", "Answer a bus message"),
+		skill.Define(alone(completeSkill, "Give a bus task its result. An empty one is silence.", "Answer a bus message"),
 			func(ctx context.Context, who access.Actor, in completion) (out completed, err error) {
 				if who.Approved { // the answer then goes to its owner, who would not handle the next message
 					in.Next = 0

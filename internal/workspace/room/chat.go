@@ -118,6 +118,18 @@ func tidy(text string) (string, error) {
 	return text, store.CheckText("The message", text)
 }
 
+// MayAddress refuses who if a block has closed a room to new messages.
+func (s *Service) MayAddress(ctx context.Context, tx *store.Tx, who access.Actor, r Room) error {
+	if r.IntroductionID == "" {
+		return nil
+	}
+	members, err := s.Members(ctx, tx, r)
+	if err != nil {
+		return err
+	}
+	return mayAddress(ctx, tx, who, r, members)
+}
+
 // mayAddress keeps the room of an introduction from being a way round a block.
 func mayAddress(ctx context.Context, tx *store.Tx, who access.Actor, r Room, members []Member) error {
 	people := slices.DeleteFunc(slices.Clone(members), func(m Member) bool { return m.Kind != access.KindPerson || m.Invited })

@@ -1,4 +1,7 @@
 -- +goose Up
+-- It rises with every change to who may do what.
+ALTER TABLE event_counter ADD COLUMN access_version BIGINT NOT NULL DEFAULT 0;
+
 -- A task in a queue is for whoever serves that queue. Until it is claimed, its lease_until is when it is given up.
 ALTER TABLE tasks ADD COLUMN queue TEXT NOT NULL DEFAULT '';
 ALTER TABLE tasks ADD COLUMN ready_at BIGINT NOT NULL DEFAULT 0;
@@ -24,6 +27,7 @@ CREATE TABLE bus_messages (
     chooser      TEXT NOT NULL, -- empty unless it goes to all
     patience     BIGINT NOT NULL,
     hops         BIGINT NOT NULL,
+    counted_in   TEXT NOT NULL, -- the chain in which its hops began, which an agent cannot leave by starting another
     cause_id     TEXT NOT NULL, -- the message that its sender was handling
     chain_id     TEXT NOT NULL,
     event_id     TEXT NOT NULL,

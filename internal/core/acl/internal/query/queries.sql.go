@@ -247,6 +247,15 @@ func (q *Queries) MembersOf(ctx context.Context, groupID string) ([]string, erro
 	return items, nil
 }
 
+const nextVersion = `-- name: NextVersion :exec
+UPDATE event_counter SET access_version = access_version + 1
+`
+
+func (q *Queries) NextVersion(ctx context.Context) error {
+	_, err := q.db.ExecContext(ctx, nextVersion)
+	return err
+}
+
 const nodes = `-- name: Nodes :many
 SELECT CAST(value AS TEXT) AS object,
     CAST(coalesce((SELECT CASE WHEN p.closed THEN '1' ELSE '0' END || p.parent FROM access_parents p WHERE p.object = value), '') AS TEXT) AS place,
@@ -438,4 +447,15 @@ func (q *Queries) SetRule(ctx context.Context, arg SetRuleParams) error {
 		arg.Allow,
 	)
 	return err
+}
+
+const version = `-- name: Version :one
+SELECT access_version FROM event_counter
+`
+
+func (q *Queries) Version(ctx context.Context) (int64, error) {
+	row := q.db.QueryRowContext(ctx, version)
+	var access_version int64
+	err := row.Scan(&access_version)
+	return access_version, err
 }

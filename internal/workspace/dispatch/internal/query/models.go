@@ -17,6 +17,7 @@ type BusMessage struct {
 	Chooser     string
 	Patience    int64
 	Hops        int64
+	CountedIn   string
 	CauseID     string
 	ChainID     string
 	EventID     string

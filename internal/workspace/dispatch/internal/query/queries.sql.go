@@ -190,7 +190,7 @@ func (q *Queries) ForgetStop(ctx context.Context, chainID string) error {
 }
 
 const getMessage = `-- name: GetMessage :one
-SELECT id, place_id, object, sender_id, author_id, type, text, data, salt, address, recipient_id, chooser, patience, hops, cause_id, chain_id, event_id, state, reason, result_id, judge_id, has_offers, due_at, created_at, settled_at FROM bus_messages WHERE id = $1
+SELECT id, place_id, object, sender_id, author_id, type, text, data, salt, address, recipient_id, chooser, patience, hops, counted_in, cause_id, chain_id, event_id, state, reason, result_id, judge_id, has_offers, due_at, created_at, settled_at FROM bus_messages WHERE id = $1
 `
 
 func (q *Queries) GetMessage(ctx context.Context, id string) (BusMessage, error) {
@@ -211,6 +211,7 @@ func (q *Queries) GetMessage(ctx context.Context, id string) (BusMessage, error)
 		&i.Chooser,
 		&i.Patience,
 		&i.Hops,
+		&i.CountedIn,
 		&i.CauseID,
 		&i.ChainID,
 		&i.EventID,
@@ -287,15 +288,19 @@ func (q *Queries) HostedWithWork(ctx context.Context) ([]string, error) {
 }
 
 const inHand = `-- name: InHand :many
-SELECT m.id, m.place_id, m.hops, t.chain_id, t.event_id, t.state FROM tasks t JOIN bus_messages m ON m.id = t.subject_id
-WHERE t.claimant_id = $1 AND t.queue <> '' AND t.claimant_id <> '' AND t.state = 'working'
-UNION ALL
-SELECT id, place_id, hops, chain_id, event_id, state FROM (
-    SELECT m.id, m.place_id, m.hops, t.chain_id, t.event_id, t.state FROM tasks t JOIN bus_messages m ON m.id = t.subject_id
-    WHERE t.claimant_id = $1 AND t.queue <> '' AND t.claimant_id <> '' AND t.state IN ('completed', 'failed', 'submitted', 'canceled')
-      AND t.updated_at > $2 AND t.generation > 0
-    ORDER BY t.updated_at DESC, m.hops DESC LIMIT 1
-) AS last
+SELECT m.id, m.place_id, m.hops, m.counted_in, t.chain_id, t.event_id, t.state, t.updated_at FROM (
+    SELECT subject_id, chain_id, event_id, state, updated_at FROM tasks w
+    WHERE w.claimant_id = $1 AND w.queue <> '' AND w.claimant_id <> '' AND w.state = 'working'
+    UNION ALL
+    SELECT subject_id, chain_id, event_id, state, updated_at FROM tasks f
+    WHERE f.claimant_id = $1 AND f.queue <> '' AND f.claimant_id <> '' AND f.state IN ('submitted', 'failed') AND f.updated_at > $2 AND f.generation > 0
+    UNION ALL
+    SELECT subject_id, chain_id, event_id, state, updated_at FROM (
+        SELECT subject_id, chain_id, event_id, state, updated_at FROM tasks c
+        WHERE c.claimant_id = $1 AND c.queue <> '' AND c.claimant_id <> '' AND c.state = 'completed' AND c.updated_at > $2
+        ORDER BY c.updated_at DESC LIMIT 1
+    ) AS last
+) AS t JOIN bus_messages m ON m.id = t.subject_id
 `
 
 type InHandParams struct {
@@ -304,12 +309,14 @@ type InHandParams struct {
 }
 
 type InHandRow struct {
-	ID      string
-	PlaceID string
-	Hops    int64
-	ChainID string
-	EventID string
-	State   string
+	ID        string
+	PlaceID   string
+	Hops      int64
+	CountedIn string
+	ChainID   string
+	EventID   string
+	State     string
+	UpdatedAt int64
 }
 
 func (q *Queries) InHand(ctx context.Context, arg InHandParams) ([]InHandRow, error) {
@@ -325,9 +332,11 @@ func (q *Queries) InHand(ctx context.Context, arg InHandParams) ([]InHandRow, er
 			&i.ID,
 			&i.PlaceID,
 			&i.Hops,
+			&i.CountedIn,
 			&i.ChainID,
 			&i.EventID,
 			&i.State,
+			&i.UpdatedAt,
 		); err != nil {
 			return nil, err
 		}
@@ -345,8 +354,8 @@ func (q *Queries) InHand(ctx context.Context, arg InHandParams) ([]InHandRow, er
 const insertMessage = `-- name: InsertMessage :exec
 
 INSERT INTO bus_messages (id, place_id, object, sender_id, author_id, type, text, data, salt, address, recipient_id, chooser, patience, hops,
-    cause_id, chain_id, event_id, state, due_at, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)
+    counted_in, cause_id, chain_id, event_id, state, due_at, created_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21)
 `
 
 type InsertMessageParams struct {
@@ -364,6 +373,7 @@ type InsertMessageParams struct {
 	Chooser     string
 	Patience    int64
 	Hops        int64
+	CountedIn   string
 	CauseID     string
 	ChainID     string
 	EventID     string
@@ -389,6 +399,7 @@ func (q *Queries) InsertMessage(ctx context.Context, arg InsertMessageParams) er
 		arg.Chooser,
 		arg.Patience,
 		arg.Hops,
+		arg.CountedIn,
 		arg.CauseID,
 		arg.ChainID,
 		arg.EventID,
@@ -429,7 +440,7 @@ func (q *Queries) InsertOffer(ctx context.Context, arg InsertOfferParams) error 
 }
 
 const listAuthored = `-- name: ListAuthored :many
-SELECT id, place_id, object, sender_id, author_id, type, text, data, salt, address, recipient_id, chooser, patience, hops, cause_id, chain_id, event_id, state, reason, result_id, judge_id, has_offers, due_at, created_at, settled_at FROM bus_messages WHERE author_id = $1 AND author_id <> '' ORDER BY created_at, id
+SELECT id, place_id, object, sender_id, author_id, type, text, data, salt, address, recipient_id, chooser, patience, hops, counted_in, cause_id, chain_id, event_id, state, reason, result_id, judge_id, has_offers, due_at, created_at, settled_at FROM bus_messages WHERE author_id = $1 AND author_id <> '' ORDER BY created_at, id
 `
 
 func (q *Queries) ListAuthored(ctx context.Context, authorID string) ([]BusMessage, error) {
@@ -456,6 +467,7 @@ func (q *Queries) ListAuthored(ctx context.Context, authorID string) ([]BusMessa
 			&i.Chooser,
 			&i.Patience,
 			&i.Hops,
+			&i.CountedIn,
 			&i.CauseID,
 			&i.ChainID,
 			&i.EventID,
@@ -514,7 +526,7 @@ func (q *Queries) ListIn(ctx context.Context, placeID string) ([]ListInRow, erro
 }
 
 const listMessages = `-- name: ListMessages :many
-SELECT id, place_id, object, sender_id, author_id, type, text, data, salt, address, recipient_id, chooser, patience, hops, cause_id, chain_id, event_id, state, reason, result_id, judge_id, has_offers, due_at, created_at, settled_at FROM bus_messages WHERE place_id = $1 AND (created_at < $2 OR created_at = $2 AND id < $3)
+SELECT id, place_id, object, sender_id, author_id, type, text, data, salt, address, recipient_id, chooser, patience, hops, counted_in, cause_id, chain_id, event_id, state, reason, result_id, judge_id, has_offers, due_at, created_at, settled_at FROM bus_messages WHERE place_id = $1 AND (created_at < $2 OR created_at = $2 AND id < $3)
 ORDER BY created_at DESC, id DESC LIMIT $4
 `
 
@@ -554,6 +566,7 @@ func (q *Queries) ListMessages(ctx context.Context, arg ListMessagesParams) ([]B
 			&i.Chooser,
 			&i.Patience,
 			&i.Hops,
+			&i.CountedIn,
 			&i.CauseID,
 			&i.ChainID,
 			&i.EventID,
@@ -580,7 +593,7 @@ func (q *Queries) ListMessages(ctx context.Context, arg ListMessagesParams) ([]B
 }
 
 const lockMessage = `-- name: LockMessage :one
-UPDATE bus_messages SET hops = hops WHERE id = $1 RETURNING id, place_id, object, sender_id, author_id, type, text, data, salt, address, recipient_id, chooser, patience, hops, cause_id, chain_id, event_id, state, reason, result_id, judge_id, has_offers, due_at, created_at, settled_at
+UPDATE bus_messages SET hops = hops WHERE id = $1 RETURNING id, place_id, object, sender_id, author_id, type, text, data, salt, address, recipient_id, chooser, patience, hops, counted_in, cause_id, chain_id, event_id, state, reason, result_id, judge_id, has_offers, due_at, created_at, settled_at
 `
 
 func (q *Queries) LockMessage(ctx context.Context, id string) (BusMessage, error) {
@@ -601,6 +614,45 @@ func (q *Queries) LockMessage(ctx context.Context, id string) (BusMessage, error
 		&i.Chooser,
 		&i.Patience,
 		&i.Hops,
+		&i.CountedIn,
+		&i.CauseID,
+		&i.ChainID,
+		&i.EventID,
+		&i.State,
+		&i.Reason,
+		&i.ResultID,
+		&i.JudgeID,
+		&i.HasOffers,
+		&i.DueAt,
+		&i.CreatedAt,
+		&i.SettledAt,
+	)
+	return i, err
+}
+
+const lockMessageOf = `-- name: LockMessageOf :one
+UPDATE bus_messages SET hops = hops WHERE id = (SELECT t.subject_id FROM tasks t WHERE t.id = $1) RETURNING id, place_id, object, sender_id, author_id, type, text, data, salt, address, recipient_id, chooser, patience, hops, counted_in, cause_id, chain_id, event_id, state, reason, result_id, judge_id, has_offers, due_at, created_at, settled_at
+`
+
+func (q *Queries) LockMessageOf(ctx context.Context, id string) (BusMessage, error) {
+	row := q.db.QueryRowContext(ctx, lockMessageOf, id)
+	var i BusMessage
+	err := row.Scan(
+		&i.ID,
+		&i.PlaceID,
+		&i.Object,
+		&i.SenderID,
+		&i.AuthorID,
+		&i.Type,
+		&i.Text,
+		&i.Data,
+		&i.Salt,
+		&i.Address,
+		&i.RecipientID,
+		&i.Chooser,
+		&i.Patience,
+		&i.Hops,
+		&i.CountedIn,
 		&i.CauseID,
 		&i.ChainID,
 		&i.EventID,
@@ -701,7 +753,7 @@ func (q *Queries) OffersOf(ctx context.Context, agentID string) ([]BusOffer, err
 }
 
 const openFor = `-- name: OpenFor :many
-SELECT t.id, t.kind, t.subject_id, t.person_id, t.state, t.claimant_id, t.generation, t.lease_until, t.artifact, t.receipt_id, t.chain_id, t.event_id, t.created_at, t.updated_at, t.queue, t.ready_at, t.attempts_left, t.barred, m.id, m.place_id, m.object, m.sender_id, m.author_id, m.type, m.text, m.data, m.salt, m.address, m.recipient_id, m.chooser, m.patience, m.hops, m.cause_id, m.chain_id, m.event_id, m.state, m.reason, m.result_id, m.judge_id, m.has_offers, m.due_at, m.created_at, m.settled_at FROM tasks t JOIN bus_messages m ON m.id = t.subject_id
+SELECT t.id, t.kind, t.subject_id, t.person_id, t.state, t.claimant_id, t.generation, t.lease_until, t.artifact, t.receipt_id, t.chain_id, t.event_id, t.created_at, t.updated_at, t.queue, t.ready_at, t.attempts_left, t.barred, m.id, m.place_id, m.object, m.sender_id, m.author_id, m.type, m.text, m.data, m.salt, m.address, m.recipient_id, m.chooser, m.patience, m.hops, m.counted_in, m.cause_id, m.chain_id, m.event_id, m.state, m.reason, m.result_id, m.judge_id, m.has_offers, m.due_at, m.created_at, m.settled_at FROM tasks t JOIN bus_messages m ON m.id = t.subject_id
 WHERE t.claimant_id = $1 AND t.queue <> '' AND t.claimant_id <> '' AND t.state IN ('submitted', 'working') ORDER BY t.created_at, t.id
 `
 
@@ -752,6 +804,7 @@ func (q *Queries) OpenFor(ctx context.Context, claimantID string) ([]OpenForRow,
 			&i.BusMessage.Chooser,
 			&i.BusMessage.Patience,
 			&i.BusMessage.Hops,
+			&i.BusMessage.CountedIn,
 			&i.BusMessage.CauseID,
 			&i.BusMessage.ChainID,
 			&i.BusMessage.EventID,
@@ -1110,20 +1163,18 @@ func (q *Queries) VerdictsOn(ctx context.Context, ids string) ([]BusVerdict, err
 }
 
 const waiting = `-- name: Waiting :many
-SELECT t.id, t.kind, t.subject_id, t.person_id, t.state, t.claimant_id, t.generation, t.lease_until, t.artifact, t.receipt_id, t.chain_id, t.event_id, t.created_at, t.updated_at, t.queue, t.ready_at, t.attempts_left, t.barred, m.id, m.place_id, m.object, m.sender_id, m.author_id, m.type, m.text, m.data, m.salt, m.address, m.recipient_id, m.chooser, m.patience, m.hops, m.cause_id, m.chain_id, m.event_id, m.state, m.reason, m.result_id, m.judge_id, m.has_offers, m.due_at, m.created_at, m.settled_at FROM tasks t JOIN bus_messages m ON m.id = t.subject_id
-WHERE t.queue = $1 AND t.queue <> '' AND t.state = 'submitted' AND t.ready_at <= $2
-  AND (t.queue <> 'hosted' OR t.claimant_id = $3) AND t.barred NOT LIKE $4
-  AND NOT EXISTS (SELECT 1 FROM json_each(CAST($5 AS TEXT)) AS closed WHERE closed.value = m.place_id OR closed.value = m.place_id || m.address)
-ORDER BY t.ready_at LIMIT $6
+SELECT t.id, t.kind, t.subject_id, t.person_id, t.state, t.claimant_id, t.generation, t.lease_until, t.artifact, t.receipt_id, t.chain_id, t.event_id, t.created_at, t.updated_at, t.queue, t.ready_at, t.attempts_left, t.barred, m.id, m.place_id, m.object, m.sender_id, m.author_id, m.type, m.text, m.data, m.salt, m.address, m.recipient_id, m.chooser, m.patience, m.hops, m.counted_in, m.cause_id, m.chain_id, m.event_id, m.state, m.reason, m.result_id, m.judge_id, m.has_offers, m.due_at, m.created_at, m.settled_at FROM tasks t JOIN bus_messages m ON m.id = t.subject_id
+WHERE t.queue = $1 AND t.queue <> '' AND t.state = 'submitted' AND t.ready_at <= $2 AND t.barred NOT LIKE $3
+  AND NOT EXISTS (SELECT 1 FROM json_each(CAST($4 AS TEXT)) AS closed WHERE closed.value = m.place_id OR closed.value = m.place_id || m.address)
+ORDER BY t.ready_at LIMIT $5
 `
 
 type WaitingParams struct {
-	Queue      string
-	Now        int64
-	ClaimantID string
-	Barred     string
-	Closed     string
-	Most       int32
+	Queue  string
+	Now    int64
+	Barred string
+	Closed string
+	Most   int32
 }
 
 type WaitingRow struct {
@@ -1135,7 +1186,6 @@ func (q *Queries) Waiting(ctx context.Context, arg WaitingParams) ([]WaitingRow,
 	rows, err := q.db.QueryContext(ctx, waiting,
 		arg.Queue,
 		arg.Now,
-		arg.ClaimantID,
 		arg.Barred,
 		arg.Closed,
 		arg.Most,
@@ -1180,6 +1230,93 @@ func (q *Queries) Waiting(ctx context.Context, arg WaitingParams) ([]WaitingRow,
 			&i.BusMessage.Chooser,
 			&i.BusMessage.Patience,
 			&i.BusMessage.Hops,
+			&i.BusMessage.CountedIn,
+			&i.BusMessage.CauseID,
+			&i.BusMessage.ChainID,
+			&i.BusMessage.EventID,
+			&i.BusMessage.State,
+			&i.BusMessage.Reason,
+			&i.BusMessage.ResultID,
+			&i.BusMessage.JudgeID,
+			&i.BusMessage.HasOffers,
+			&i.BusMessage.DueAt,
+			&i.BusMessage.CreatedAt,
+			&i.BusMessage.SettledAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const waitingFor = `-- name: WaitingFor :many
+SELECT t.id, t.kind, t.subject_id, t.person_id, t.state, t.claimant_id, t.generation, t.lease_until, t.artifact, t.receipt_id, t.chain_id, t.event_id, t.created_at, t.updated_at, t.queue, t.ready_at, t.attempts_left, t.barred, m.id, m.place_id, m.object, m.sender_id, m.author_id, m.type, m.text, m.data, m.salt, m.address, m.recipient_id, m.chooser, m.patience, m.hops, m.counted_in, m.cause_id, m.chain_id, m.event_id, m.state, m.reason, m.result_id, m.judge_id, m.has_offers, m.due_at, m.created_at, m.settled_at FROM tasks t JOIN bus_messages m ON m.id = t.subject_id
+WHERE t.claimant_id = $1 AND t.claimant_id <> '' AND t.queue <> '' AND t.queue NOT LIKE '%:%' AND t.state = 'submitted' AND t.ready_at <= $2
+  AND NOT EXISTS (SELECT 1 FROM json_each(CAST($3 AS TEXT)) AS closed WHERE closed.value = m.place_id OR closed.value = m.place_id || m.address)
+ORDER BY t.updated_at LIMIT 1
+`
+
+type WaitingForParams struct {
+	ClaimantID string
+	Now        int64
+	Closed     string
+}
+
+type WaitingForRow struct {
+	Task       Task
+	BusMessage BusMessage
+}
+
+func (q *Queries) WaitingFor(ctx context.Context, arg WaitingForParams) ([]WaitingForRow, error) {
+	rows, err := q.db.QueryContext(ctx, waitingFor, arg.ClaimantID, arg.Now, arg.Closed)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []WaitingForRow
+	for rows.Next() {
+		var i WaitingForRow
+		if err := rows.Scan(
+			&i.Task.ID,
+			&i.Task.Kind,
+			&i.Task.SubjectID,
+			&i.Task.PersonID,
+			&i.Task.State,
+			&i.Task.ClaimantID,
+			&i.Task.Generation,
+			&i.Task.LeaseUntil,
+			&i.Task.Artifact,
+			&i.Task.ReceiptID,
+			&i.Task.ChainID,
+			&i.Task.EventID,
+			&i.Task.CreatedAt,
+			&i.Task.UpdatedAt,
+			&i.Task.Queue,
+			&i.Task.ReadyAt,
+			&i.Task.AttemptsLeft,
+			&i.Task.Barred,
+			&i.BusMessage.ID,
+			&i.BusMessage.PlaceID,
+			&i.BusMessage.Object,
+			&i.BusMessage.SenderID,
+			&i.BusMessage.AuthorID,
+			&i.BusMessage.Type,
+			&i.BusMessage.Text,
+			&i.BusMessage.Data,
+			&i.BusMessage.Salt,
+			&i.BusMessage.Address,
+			&i.BusMessage.RecipientID,
+			&i.BusMessage.Chooser,
+			&i.BusMessage.Patience,
+			&i.BusMessage.Hops,
+			&i.BusMessage.CountedIn,
 			&i.BusMessage.CauseID,
 			&i.BusMessage.ChainID,
 			&i.BusMessage.EventID,

@@ -1,0 +1,100 @@
+package acl
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"parley/internal/core/acl/internal/query"
+	"parley/internal/core/store"
+)
+
+// Memo keeps what was worked out from rules, groups and the tree of objects, until any of them changes
+// on any node. Finding that out costs one read for each transaction or View.
+type Memo struct {
+	mutex   sync.Mutex
+	version int64
+	values  map[any]any
+}
+
+type (
+	changedKey struct{}
+	versionKey struct{}
+)
+
+// Changed empties every Memo as tx commits. This package calls it for its own changes; others do for whatever else a Memo holds.
+func Changed(tx *store.Tx) {
+	*store.Local[bool](tx, changedKey{}) = true
+	// The version shares the row of the event counter, so that transactions still take one lock, and take it last.
+	store.Gather(tx, changedKey{}, true, func(ctx context.Context, tx *store.Tx, _ []bool) error { return query.New(tx).NextVersion(ctx) })
+}
+
+// changing returns the queries for a change.
+func changing(tx *store.Tx) *query.Queries {
+	Changed(tx)
+	return query.New(tx)
+}
+
+type view struct {
+	store.Querier
+	version *knownVersion
+}
+
+type knownVersion struct {
+	number int64
+	known  bool
+}
+
+// View returns a Querier through which Remember works outside a transaction. It is for one call and one goroutine.
+func View(from store.Querier) store.Querier { return view{from, new(knownVersion)} }
+
+// Remember returns what work returned for the same key, if nothing has changed since. Callers must not modify it.
+func Remember[T any](ctx context.Context, memo *Memo, from store.Querier, key any, work func() (T, error)) (value T, err error) {
+	var version *knownVersion
+	if v, is := from.(view); is {
+		version = v.version
+	} else if tx, is := from.(*store.Tx); is && !*store.Local[bool](tx, changedKey{}) {
+		version = store.Local[knownVersion](tx, versionKey{})
+	} else {
+		return work()
+	}
+	if !version.known {
+		if version.number, err = query.New(from).Version(ctx); err != nil {
+			return value, fmt.Errorf("read the version of access rules: %w", err)
+		}
+		version.known = true
+	}
+	if kept, is := memo.get(version.number, key); is {
+		return kept.(T), nil
+	}
+	if value, err = work(); err == nil {
+		memo.put(version.number, key, value)
+	}
+	return value, err
+}
+
+// Forget empties the memo, after a change that lies outside the store.
+func (m *Memo) Forget() {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	clear(m.values)
+}
+
+func (m *Memo) get(version int64, key any) (any, bool) {
+	const most = 100_000
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if version > m.version || m.values == nil || len(m.values) > most {
+		m.version, m.values = max(version, m.version), map[any]any{}
+	}
+	value, is := m.values[key]
+	return value, is
+}
+
+func (m *Memo) put(version int64, key, value any) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if version == m.version {
+		m.values[key] = value
+	}
+}

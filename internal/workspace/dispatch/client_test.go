@@ -1,0 +1,60 @@
+package dispatch_test
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"testing"
+
+	"parley/client"
+)
+
+// The client is tested here, where a whole server is linked already.
+func TestTheClientServesPublishesAndOutlastsARestart(t *testing.T) {
+	each(t, func(t *testing.T, w world) {
+		ctx, stop := context.WithCancel(t.Context())
+		defer stop()
+		ana, agent := client.New(w.URL, w.ana.CLI.Secret), client.New(w.URL, w.agent("Echo", w.room).Secret)
+		agent.Log = slog.New(slog.DiscardHandler)
+		w.must(agent.Offer(ctx, client.Offer{Skills: []string{"echo"}}))
+		ended := make(chan error)
+		go func() {
+			ended <- agent.Serve(ctx, func(ctx context.Context, m client.Message) (client.Result, error) {
+				if m.Text == "no" {
+					return client.Result{}, client.ErrDecline
+				} else if m.Text == "last" {
+					stop()
+				}
+				var said struct{ ChainID string }
+				err := agent.Call(ctx, "post_room_message", M{"roomId": m.RoomID, "text": "Heard."}, &said)
+				return client.Result{Text: m.Text, Data: M{"chain": said.ChainID}}, err
+			})
+		}()
+		ask := func(text string) client.Message {
+			sent, err := ana.Publish(t.Context(), client.Draft{RoomID: w.room, Type: "task.echo", Skill: "echo", Text: text})
+			w.must(err)
+			sent, err = ana.Await(t.Context(), sent.ID)
+			w.must(err)
+			return sent
+		}
+		if m := ask("hello"); m.Result == nil || m.Result.Text != "hello" || m.Result.Data["chain"] != m.ChainID {
+			t.Errorf("the answer is %+v", m)
+		}
+		if m := ask("no"); m.State != "dead" || m.Tasks[0].Error != "declined" {
+			t.Errorf("the declined message is %+v", m)
+		}
+		w.Restart()
+		if m := ask("last"); m.State != "done" {
+			t.Errorf("the message in hand at the stop is %+v", m)
+		}
+		w.must(<-ended)
+
+		if err := ana.Call(t.Context(), "read_room", M{"roomId": "none"}, nil); err == nil || err.Error() != "parley: There is no such room." {
+			t.Errorf("a refused call gives %v", err)
+		}
+		if refused, is := errors.AsType[*client.Error](client.New(w.URL, "wrong").Serve(t.Context(), nil)); !is || refused.Status != http.StatusUnauthorized {
+			t.Errorf("a wrong key gives %v", refused)
+		}
+	})
+}
