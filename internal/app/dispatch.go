@@ -14,7 +14,6 @@ func (a *App) wireDispatch() {
 	a.Gate.Name("recipientId", a.Rooms.NameMember)
 	a.Bus.Keeps(dispatch.TextOf, dispatch.Published, dispatch.Claimed, dispatch.Completed)
 	a.Bus.Subscribe(a.onRoomPosted, room.Posted)
-	a.Bus.Subscribe(a.Dispatch.OnPosted, room.Posted)
 	a.Bus.Subscribe(a.Dispatch.OnAccessChanged, room.Joined, room.Changed, acl.RuleSet)
 	a.Bus.Subscribe(a.Dispatch.OnLeft, room.Left)
 	a.Bus.Subscribe(a.Dispatch.OnRoomDeleting, room.Deleting)
