@@ -5,6 +5,12 @@
   const posted = document.getElementById("posted")
   if (posted) history.replaceState(null, "", posted.dataset.address)
 
+  // A refusal must not stay folded away with its form.
+  for (const refusal of document.querySelectorAll("details .problem:not(:empty)")) {
+    refusal.closest("details").open = true
+    refusal.focus()
+  }
+
   // The second click of a double click may land on the next page, and on another button.
   document.addEventListener("click", (event) => {
     if (event.detail > 1 && event.target.closest("button")?.form) event.preventDefault()
