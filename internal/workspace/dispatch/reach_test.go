@@ -60,7 +60,9 @@ func TestScopesNarrowWhatAnAgentMayReadAndNeverWidenIt(t *testing.T) {
 
 		// The right to read counts at the time of the claim.
 		guest := w.agent("Guest", inner, "writer")
-		w.ana.CLI.Do("GET", "/api/bus/offers?roomId="+inner, nil).Is("servers.1.roles", roles).Is("servers.2", nil)
+		if listed := w.ana.CLI.Do("GET", "/api/bus/offers?roomId="+inner, nil).Text; !strings.Contains(listed, guest.AgentID) || strings.Contains(listed, spy.AgentID) {
+			w.T.Errorf("the room is served by %s", listed)
+		}
 		try(guest, M{"role": "writer"}).Want(403)
 		held, waiting := publish(w.ana.CLI, M{"roomId": inner, "role": "writer"}), publish(w.ana.CLI, M{"roomId": inner, "role": "writer"})
 		polled := poll(guest)

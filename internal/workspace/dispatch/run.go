@@ -136,7 +136,7 @@ func (s *Service) attempt(handle Handler, who access.Actor, delivery Delivery) (
 		}
 	}()
 	if who.Kind == access.KindAgent && who.Autonomy <= access.ManualOnly {
-		return Decline("Its owner lets this agent do nothing by itself.")
+		return Decline("Its owner does not let it act on its own.")
 	}
 	ctx, cancel := context.WithTimeout(handling(bus.Because(s.life, delivery.cause), delivery.row), longest)
 	defer cancel()

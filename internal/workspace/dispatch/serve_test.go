@@ -199,7 +199,8 @@ func TestTheBestOfAllResultsIsChosen(t *testing.T) {
 		judge(w.ana, id, one, "vote").Want(200)
 		w.read(id).Is("result.text", "one")
 
-		id, one, _ = contest("evaluator") // the only evaluator is a rival
+		id, one, _ = contest("evaluator") // one evaluator is a rival, and the built-in one has no model
+		w.drain()
 		w.read(id).Is("state", "voting")
 		w.heard(w.room, "No evaluator could choose", 1)
 		judge(w.ana, id, one, "pick").Want(200)
@@ -207,6 +208,7 @@ func TestTheBestOfAllResultsIsChosen(t *testing.T) {
 
 		critic := w.agent("Critic", w.room, "evaluator")
 		id, one, _ = contest("evaluator")
+		w.drain()
 		idle(first)
 		asked := poll(critic).Is("delivery.judging.tasks.1.result.text", "other")
 		act(critic, asked, "complete", M{"data": M{"resultId": "neither"}}).Want(400)
@@ -214,7 +216,9 @@ func TestTheBestOfAllResultsIsChosen(t *testing.T) {
 		w.read(id).Is("result.text", "one")
 
 		id, _, _ = contest("evaluator")
+		w.drain()
 		act(critic, poll(critic), "fail", M{"final": true}).Want(200)
+		w.drain()
 		w.heard(w.room, "No evaluator could choose", 2)
 		late := publish(w.ana.CLI, M{"roomId": w.room, "role": "writer", "chooser": "room", "deadlineSeconds": 30})
 		serve(first, "alone")
