@@ -18,6 +18,7 @@ import (
 
 	"parley/internal/app"
 	"parley/internal/core/access"
+	"parley/internal/core/acl"
 	"parley/internal/core/store"
 	"parley/internal/workspace/document"
 )
@@ -85,7 +86,7 @@ func run(ctx context.Context, sections int, spell time.Duration, postgres string
 	if err := errors.Join(failures...); err != nil {
 		return err
 	}
-	fmt.Println("| Database | Sections with the word | Bare query, ms | Sees 100% | Sees 10% | Sees 1% |\n|---|---|---|---|---|---|")
+	fmt.Println("| Database | Sections with the word | Bare query, ms | Sees 100% | Sees 10% | Sees 1% | Sees 10%, just after a rule changed |\n|---|---|---|---|---|---|---|")
 	for _, c := range corpora {
 		for _, kind := range c.kinds {
 			if err := c.measure(ctx, kind, spell); err != nil {
@@ -129,6 +130,11 @@ func (c *corpus) measure(ctx context.Context, kind kind, spell time.Duration) er
 			}
 		}
 	}
+	cold, err := c.afterGrants(ctx, kind, leastRounds)
+	if err != nil {
+		return err
+	}
+	times = append(times, cold)
 	name := "SQLite"
 	if c.Gate.DB.Postgres() {
 		name = "PostgreSQL"
@@ -139,6 +145,21 @@ func (c *corpus) measure(ctx context.Context, kind kind, spell time.Duration) er
 	}
 	fmt.Println()
 	return nil
+}
+
+// afterGrants times the second reader's search when what Parley remembers of their reach is void.
+func (c *corpus) afterGrants(ctx context.Context, kind kind, rounds int) (times []time.Duration, err error) {
+	for round := range rounds {
+		if err := c.Gate.DB.Write(ctx, func(tx *store.Tx) error { return acl.Grant(ctx, tx, "nobody", acl.Skill("nothing"), acl.Use) }); err != nil {
+			return nil, err
+		}
+		began := time.Now()
+		if _, err := c.Documents.Search(ctx, access.Person(c.readers[1].id), document.Query{Text: kind.words[round%len(kind.words)], Limit: page}); err != nil {
+			return nil, err
+		}
+		times = append(times, time.Since(began))
+	}
+	return times, nil
 }
 
 func median(times []time.Duration) float64 {

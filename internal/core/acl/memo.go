@@ -50,19 +50,11 @@ func View(from store.Querier) store.Querier { return view{from, new(knownVersion
 
 // Remember returns what work returned for the same key, if nothing has changed since. Callers must not modify it.
 func Remember[T any](ctx context.Context, memo *Memo, from store.Querier, key any, work func() (T, error)) (value T, err error) {
-	var version *knownVersion
-	if v, is := from.(view); is {
-		version = v.version
-	} else if tx, is := from.(*store.Tx); is && !*store.Local[bool](tx, changedKey{}) {
-		version = store.Local[knownVersion](tx, versionKey{})
-	} else {
+	version, err := versionOf(ctx, from)
+	if err != nil {
+		return value, err
+	} else if version == nil {
 		return work()
-	}
-	if !version.known {
-		if version.number, err = query.New(from).Version(ctx); err != nil {
-			return value, fmt.Errorf("read the version of access rules: %w", err)
-		}
-		version.known = true
 	}
 	if kept, is := memo.get(version.number, key); is {
 		return kept.(T), nil
@@ -71,6 +63,32 @@ func Remember[T any](ctx context.Context, memo *Memo, from store.Querier, key an
 		memo.put(version.number, key, value)
 	}
 	return value, err
+}
+
+// Recall is Remember without the work: it returns the zero value if nothing is kept.
+func Recall[T any](ctx context.Context, memo *Memo, from store.Querier, key any) (value T, err error) {
+	version, err := versionOf(ctx, from)
+	if version != nil {
+		kept, _ := memo.get(version.number, key)
+		value, _ = kept.(T)
+	}
+	return value, err
+}
+
+// versionOf returns nil where nothing can be remembered: outside a View, and in a transaction that has changed a rule.
+func versionOf(ctx context.Context, from store.Querier) (version *knownVersion, err error) {
+	if v, is := from.(view); is {
+		version = v.version
+	} else if tx, is := from.(*store.Tx); is && !*store.Local[bool](tx, changedKey{}) {
+		version = store.Local[knownVersion](tx, versionKey{})
+	}
+	if version != nil && !version.known {
+		if version.number, err = query.New(from).Version(ctx); err != nil {
+			return nil, fmt.Errorf("read the version of access rules: %w", err)
+		}
+		version.known = true
+	}
+	return version, nil
 }
 
 // Forget empties the memo, after a change that lies outside the store.

@@ -106,6 +106,9 @@ type Service struct {
 	Limits    Limits
 	// Origin is where people reach the server.
 	Origin string
+
+	// candidates holds what each reader who sees little might read. It only narrows a search: every hit is judged afresh.
+	candidates acl.Memo
 }
 
 var errMissing = fault.New(fault.NotFound, "There is no such document.")

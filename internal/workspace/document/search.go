@@ -56,12 +56,23 @@ type search struct {
 // for a reader who sees most. Any other reader sees little, so it is cheap to search within what they might see.
 func (s search) run(ctx context.Context, who access.Actor, q Query) ([]entry, error) {
 	if q.RoomID == "" && q.Binding == "" {
-		if found, sure, err := s.attempt(ctx, nil); err != nil || sure {
-			return found, err
-		}
-		likely, err := idsOf(s.viewer.Candidates(ctx, acl.Read, objectKind))
+		// A longer list costs a rare word more than it saves.
+		const longest = 500
+		from, reader := acl.View(s.DB.Read()), cmp.Or(who.Person, who.Room)
+		likely, err := acl.Recall[[]string](ctx, &s.candidates, from, reader)
 		if err != nil {
 			return nil, err
+		}
+		if likely == nil || len(likely) > longest {
+			if found, sure, err := s.attempt(ctx, nil); err != nil || sure {
+				return found, err
+			}
+			likely, err = acl.Remember(ctx, &s.candidates, from, reader, func() ([]string, error) {
+				return idsOf(s.viewer.Candidates(ctx, acl.Read, objectKind))
+			})
+			if err != nil {
+				return nil, err
+			}
 		}
 		if found, sure, err := s.attempt(ctx, likely); err != nil || sure {
 			return found, err

@@ -46,3 +46,24 @@ func TestSearchTakesEveryCharacterAsText(t *testing.T) {
 		c.ada.Browser.MustTool("search_documents", M{"query": "quince"}).Is("hits.19.heading", "Quince").Is("hits.20", nil)
 	})
 }
+
+func TestAReaderWhoSeesLittleFindsWhatTheyAreGivenAndNotWhatIsTaken(t *testing.T) {
+	eachTeam(t, func(t *testing.T, c team) {
+		write(c.ada.Browser, M{"title": "Hidden", "markdown": strings.Repeat("# Quince\n\nQuince quince.\n\n", 50)})
+		id := c.open(M{"title": "Orchard"})
+		write(c.ada.Browser, M{"title": "Shared", "markdown": "One quince among many other words.", "roomId": id})
+		finds := func(want ...string) {
+			t.Helper()
+			for range 2 { // the second time from what is remembered
+				equal(t, "found", column(c.ben.Browser.MustTool("search_documents", M{"query": "quince"}), "hits", "title"), want...)
+			}
+		}
+		finds()
+		c.ben.Browser.MustTool("join_room", M{"code": c.ada.Browser.MustTool("create_room_link", M{"roomId": id}).Str("code")})
+		finds("Shared")
+		write(c.ada.Browser, M{"title": "Later", "markdown": "Quince, quince.", "roomId": id})
+		finds("Later", "Shared")
+		c.ada.Browser.MustTool("remove_room_member", M{"roomId": id, "memberId": c.ben.ID})
+		finds()
+	})
+}

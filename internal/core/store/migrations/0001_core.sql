@@ -16,7 +16,11 @@ CREATE TABLE events (
 );
 CREATE INDEX events_chain ON events (chain_id, seq);
 
-CREATE TABLE event_counter (last_seq BIGINT NOT NULL);
+-- One row for both counts, so that two transactions cannot lock them in opposite orders.
+CREATE TABLE event_counter (
+    last_seq       BIGINT NOT NULL,
+    access_version BIGINT NOT NULL DEFAULT 0 -- rises with each change to who may do what
+);
 INSERT INTO event_counter (last_seq) VALUES (0);
 
 CREATE TABLE tasks (

@@ -1,7 +1,3 @@
--- +goose Up
--- It rises with every change to who may do what.
-ALTER TABLE event_counter ADD COLUMN access_version BIGINT NOT NULL DEFAULT 0;
-
 -- A task in a queue is for whoever serves that queue. Until it is claimed, its lease_until is when it is given up.
 ALTER TABLE tasks ADD COLUMN queue TEXT NOT NULL DEFAULT '';
 ALTER TABLE tasks ADD COLUMN ready_at BIGINT NOT NULL DEFAULT 0;
