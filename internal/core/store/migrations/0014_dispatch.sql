@@ -1,3 +1,4 @@
+-- +goose Up
 -- A task in a queue is for whoever serves that queue. Until it is claimed, its lease_until is when it is given up.
 ALTER TABLE tasks ADD COLUMN queue TEXT NOT NULL DEFAULT '';
 ALTER TABLE tasks ADD COLUMN ready_at BIGINT NOT NULL DEFAULT 0;
