@@ -155,18 +155,28 @@ func establish(ctx context.Context, tx *store.Tx, who access.Actor, d Document, 
 }
 
 // Delete removes a document with all its versions and proposals. An agent needs
-// its owner's approval, unless it could overwrite the document anyway.
+// its owner's approval, unless it could overwrite the document and nobody else has written in it.
 func (s *Service) Delete(ctx context.Context, tx *store.Tx, who access.Actor, id string) error {
 	d, err := hold(ctx, tx, who, id, acl.Delete)
 	if err != nil {
 		return err
 	}
-	if rights, err := rightsOf(ctx, tx, who, d); err != nil {
-		return err
-	} else if automated(who) && !who.Approved && !rights.Write {
-		return ErrNeedsPerson
+	if automated(who) && !who.Approved {
+		if alone, err := deletesAlone(ctx, tx, who, d); err != nil || !alone {
+			return cmp.Or(err, ErrNeedsPerson)
+		}
 	}
 	return s.remove(ctx, tx, who, d)
+}
+
+func deletesAlone(ctx context.Context, from store.Querier, who access.Actor, d Document) (bool, error) {
+	rights, err := rightsOf(ctx, from, who, d)
+	if err != nil || !rights.Write || who.Person == "" || who.Sandboxed() {
+		return rights.Write, err
+	}
+	// It can make a shared document private unasked, so being private is not enough.
+	shared, err := query.New(from).HoldsOthersWords(ctx, query.HoldsOthersWordsParams{DocumentID: d.ID, PersonID: store.Null(who.Person)})
+	return !shared, err
 }
 
 func (s *Service) remove(ctx context.Context, tx *store.Tx, who access.Actor, d Document) error {

@@ -73,6 +73,9 @@ SELECT document_id, section_id, version, heading, body FROM document_revisions W
 SELECT r.document_id FROM document_revisions r WHERE r.person_id = @person_id
 UNION SELECT p.document_id FROM document_proposals p WHERE p.person_id = @person_id;
 
+-- name: HoldsOthersWords :one
+SELECT EXISTS (SELECT 1 FROM document_revisions WHERE document_id = @document_id AND NOT erased AND (person_id IS NULL OR person_id <> @person_id));
+
 -- name: EraseRevisions :exec
 UPDATE document_revisions SET erased = TRUE, person_id = NULL, salt = '', heading = '', body = '' WHERE document_id = $1 AND person_id = $2;
 

@@ -43,6 +43,11 @@ func TestOnlyAPersonWidensWhoSeesADocument(t *testing.T) {
 		c.eve.Browser.MustTool("list_documents", nil).Is("documents", []any{})
 		paper{c.eve.Browser, approve(c.ada, asked).Str("result.documentId")}.read().Is("visibility", "public")
 		write(c.ada.Agent, M{}).must("delete_document", M{})
+
+		joint := write(c.ada.Agent, M{"roomId": c.room})
+		joint.as(c.ben.Browser).edit(M{"action": "add", "heading": "Ben's work"})
+		joint.must("share_document", M{"visibility": "internal"})
+		joint.try("delete_document", M{}).Refused("Only the owner")
 	})
 }
 

@@ -214,6 +214,22 @@ func (q *Queries) GetRevision(ctx context.Context, arg GetRevisionParams) (GetRe
 	return i, err
 }
 
+const holdsOthersWords = `-- name: HoldsOthersWords :one
+SELECT EXISTS (SELECT 1 FROM document_revisions WHERE document_id = $1 AND NOT erased AND (person_id IS NULL OR person_id <> $2))
+`
+
+type HoldsOthersWordsParams struct {
+	DocumentID string
+	PersonID   sql.NullString
+}
+
+func (q *Queries) HoldsOthersWords(ctx context.Context, arg HoldsOthersWordsParams) (bool, error) {
+	row := q.db.QueryRowContext(ctx, holdsOthersWords, arg.DocumentID, arg.PersonID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const insertDocument = `-- name: InsertDocument :exec
 INSERT INTO documents (id, room_id, binding, format, title, maker_id, charged_to, touched, version, chain_id, created_at, updated_at)
 VALUES ($1, $2, $3, $4, '', $5, $6, FALSE, 0, $7, $8, $8)
