@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"parley/internal/core/access"
 	"parley/internal/core/acl"
@@ -61,11 +62,15 @@ func (s *Service) Create(ctx context.Context, tx *store.Tx, who access.Actor, dr
 	} else if int(made) >= s.Limits.PerMaker {
 		return none, fault.New(fault.Conflict, "One person or room can make at most %d documents. Delete one first.", s.Limits.PerMaker)
 	}
-	sharing := Sharing{Visibility: cmp.Or(draft.Visibility, usual(who, home, d.Binding)), Readers: draft.Readers, Writers: draft.Writers}
+	widest, err := widestUnasked(ctx, tx, who, home)
+	if err != nil {
+		return none, err
+	}
+	sharing := Sharing{Visibility: cmp.Or(draft.Visibility, usual(home, d.Binding, widest)), Readers: draft.Readers, Writers: draft.Writers}
 	if err := s.checkSharing(ctx, tx, who, home, sharing); err != nil {
 		return none, err
 	}
-	if automated(who) && !who.Approved && (sharing.Visibility == Public || len(sharing.Readers)+len(sharing.Writers) > 0) {
+	if automated(who) && !who.Approved && (wider(sharing.Visibility, widest) || len(sharing.Readers)+len(sharing.Writers) > 0) {
 		return none, ErrNeedsPerson
 	}
 
@@ -122,13 +127,22 @@ func homeFor(ctx context.Context, tx *store.Tx, who access.Actor, roomID string,
 	return room.Room{}, nil
 }
 
+// widestUnasked returns how far a room's document goes without a person's say: never out of a private room or a sandbox.
+func widestUnasked(ctx context.Context, from store.Querier, who access.Actor, home room.Room) (Visibility, error) {
+	path, err := room.Path(ctx, from, home.ID)
+	if confined(who, home) || slices.ContainsFunc(path, func(r room.Room) bool { return r.Private }) {
+		return Bureau, err
+	}
+	return Project, err
+}
+
 // usual returns the visibility of a document whose maker names none.
-func usual(who access.Actor, home room.Room, binding Binding) Visibility {
+func usual(home room.Room, binding Binding, widest Visibility) Visibility {
 	switch {
 	case home.ID == "" || binding == Working || binding == Memory:
 		return Internal
-	case binding == Result && !confined(who, home):
-		return Project
+	case binding == Result:
+		return widest
 	}
 	return Bureau
 }

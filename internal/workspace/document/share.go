@@ -196,7 +196,7 @@ type Placing struct {
 	DocumentID string     `json:"documentId" maxLength:"100"`
 	RoomID     string     `json:"roomId,omitempty" maxLength:"100" doc:"Leave it out to take the document out of its room"`
 	Binding    Binding    `json:"binding,omitempty" enum:"working,result,memory"`
-	Visibility Visibility `json:"visibility,omitempty" enum:"internal,bureau,project,public" doc:"By default internal for working and memory, project for a result, and otherwise bureau"`
+	Visibility Visibility `json:"visibility,omitempty" enum:"internal,bureau,project,public" doc:"By default internal for working and memory, project for a result outside private rooms, and otherwise bureau"`
 }
 
 // Bind sets a document's room and binding. A room's own document stays in that room.
@@ -209,7 +209,11 @@ func (s *Service) Bind(ctx context.Context, tx *store.Tx, who access.Actor, plac
 	if err != nil {
 		return err
 	}
-	visibility, roomOwns := cmp.Or(placing.Visibility, usual(who, home, placing.Binding)), st.ownerID == d.RoomID
+	widest, err := widestUnasked(ctx, tx, who, home)
+	if err != nil {
+		return err
+	}
+	visibility, roomOwns := cmp.Or(placing.Visibility, usual(home, placing.Binding, widest)), st.ownerID == d.RoomID
 	if err := s.checkSharing(ctx, tx, who, home, Sharing{Visibility: visibility}); err != nil {
 		return err
 	}
@@ -219,7 +223,7 @@ func (s *Service) Bind(ctx context.Context, tx *store.Tx, who access.Actor, plac
 	}
 	// A room's agents may make of their own work what they could have made anew.
 	widens := moves && home.ID != "" || wider(visibility, st.visibility) || !roomOwns && d.Binding == "" && placing.Binding != ""
-	if own := roomOwns && who.Room == d.RoomID && !d.touched && visibility != Public; widens && automated(who) && !who.Approved && !own {
+	if own := roomOwns && who.Room == d.RoomID && !d.touched && !wider(visibility, widest); widens && automated(who) && !who.Approved && !own {
 		return ErrNeedsPerson
 	}
 	if d, err = rehome(ctx, tx, d, home, placing.Binding, visibility, roomOwns); err != nil {

@@ -87,6 +87,12 @@ func TestRoomsAndTheirAgentsHoldDocuments(t *testing.T) {
 		memory.read().Is("visibility", "internal").Is("owner.id", c.room).Is("may.write", true).Is("may.share", false)
 		memory.as(c.ada.Browser).try("bind_document", M{"roomId": sandbox}).Refused("stays there")
 
+		hideout := c.open(M{"title": "Hideout", "parentId": c.room, "private": true})
+		for _, id := range []string{hideout, c.open(M{"title": "Nook", "parentId": hideout})} {
+			write(c.ada.Agent, M{"roomId": id, "binding": "result"}).as(c.ben.Browser).missing()
+			c.ada.Agent.Tool("create_document", M{"title": "Out", "roomId": id, "visibility": "project"}).Refused("Only the owner")
+		}
+
 		result := write(c.ben.Browser, M{"markdown": "grafting", "readers": []string{c.ada.ID}})
 		result.must("bind_document", M{"roomId": c.room, "binding": "result"})
 		result.read().Is("visibility", "project")

@@ -18,7 +18,7 @@ var (
 	bindingOptions = []ui.Option{
 		{Label: "Plain document", Value: plain, Hint: "For the room’s members, and those of what holds it."},
 		{Label: "Working document", Value: string(document.Working), Hint: "A plan or a draft. Only the room’s own members see it."},
-		{Label: "Result", Value: string(document.Result), Hint: "Finished work. Everyone in the project can read it."},
+		{Label: "Result", Value: string(document.Result), Hint: "Finished work. Everyone in the project can read it, unless it lies in a private room."},
 		{Label: "Memory", Value: string(document.Memory), Hint: "What agents look up when a task starts. Only the room’s own members see it."},
 	}
 
