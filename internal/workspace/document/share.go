@@ -138,7 +138,8 @@ func place(ctx context.Context, tx *store.Tx, d Document, home room.Room) error 
 
 // show writes a visibility as rules, in place of the last one.
 func show(ctx context.Context, tx *store.Tx, d Document, home room.Room, visibility Visibility, roomOwns bool) error {
-	if err := unshow(ctx, tx, d, home); err != nil {
+	denials, err := unshow(ctx, tx, d, home)
+	if err != nil {
 		return err
 	}
 	if err := acl.Close(ctx, tx, d.Object(), visibility == Internal); err != nil {
@@ -150,23 +151,41 @@ func show(ctx context.Context, tx *store.Tx, d Document, home room.Room, visibil
 	case visibility == Project:
 		return acl.Grant(ctx, tx, home.ProjectGroup(), d.Object(), acl.Read)
 	case visibility == Internal && home.ID != "" && (roomOwns || d.Binding != ""):
-		return acl.Grant(ctx, tx, home.ID, d.Object(), acl.Read, acl.Write)
+		return acl.Grant(ctx, tx, home.ID, d.Object(), slices.DeleteFunc([]acl.Operation{acl.Read, acl.Write}, func(operation acl.Operation) bool {
+			return slices.Contains(subjects(denials, operation, false), home.ID)
+		})...)
 	}
 	return nil
 }
 
-func unshow(ctx context.Context, tx *store.Tx, d Document, home room.Room) error {
-	for _, group := range []string{acl.Everyone, home.ProjectGroup(), home.ID} {
+// unshow takes away what a visibility allows. What was denied to the same groups stays, and is returned.
+func unshow(ctx context.Context, tx *store.Tx, d Document, home room.Room) ([]acl.Rule, error) {
+	groups := []string{acl.Everyone, home.ProjectGroup(), home.ID}
+	rules, err := acl.On(ctx, tx, d.Object())
+	if err != nil {
+		return nil, err
+	}
+	for _, group := range groups {
 		if err := acl.Revoke(ctx, tx, group, d.Object()); err != nil {
-			return fmt.Errorf("change a visibility: %w", err)
+			return nil, fmt.Errorf("change a visibility: %w", err)
 		}
 	}
-	return nil
+	denials := slices.DeleteFunc(rules, func(rule acl.Rule) bool { return rule.Allow || !slices.Contains(groups, rule.Subject) })
+	for _, rule := range denials {
+		if err := acl.Put(ctx, tx, rule); err != nil {
+			return nil, fmt.Errorf("keep a denial: %w", err)
+		}
+	}
+	return denials, nil
 }
 
 // name writes the lists of a Sharing as rules.
 func name(ctx context.Context, tx *store.Tx, d Document, sharing Sharing) error {
 	type answers map[acl.Operation]bool
+	before, err := acl.On(ctx, tx, d.Object())
+	if err != nil {
+		return err
+	}
 	for _, list := range []struct {
 		ids   []string
 		rules answers
@@ -185,6 +204,14 @@ func name(ctx context.Context, tx *store.Tx, d Document, sharing Sharing) error 
 				if err := acl.Put(ctx, tx, acl.Rule{Subject: id, Object: d.Object(), Operation: operation, Allow: allow}); err != nil {
 					return err
 				}
+			}
+		}
+	}
+	// Whoever read it by name, and is now to change nothing, still reads it.
+	for _, id := range subjects(before, acl.Read, true) {
+		if slices.Contains(sharing.ReadOnly, id) {
+			if err := acl.Grant(ctx, tx, id, d.Object(), acl.Read); err != nil {
+				return err
 			}
 		}
 	}
@@ -237,7 +264,7 @@ func rehome(ctx context.Context, tx *store.Tx, d Document, home room.Room, bindi
 	if d.RoomID != "" {
 		former, err := room.Find(ctx, tx, d.RoomID)
 		if err == nil {
-			err = unshow(ctx, tx, d, former)
+			_, err = unshow(ctx, tx, d, former)
 		}
 		if err != nil {
 			return d, err

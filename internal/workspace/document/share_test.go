@@ -184,3 +184,21 @@ func TestADeletedAccountTakesItsWordsAlong(t *testing.T) {
 		c.verify()
 	})
 }
+
+func TestADenialTakesAwayOnlyWhatItSaysAndLasts(t *testing.T) {
+	eachTeam(t, func(t *testing.T, c team) {
+		named := write(c.ada.Browser, M{"writers": []string{c.ben.ID}})
+		named.must("share_document", M{"readOnly": []string{c.ben.ID}})
+		named.as(c.ben.Browser).read().Is("may.propose", false)
+
+		frozen, hidden := write(c.ada.Browser, M{"roomId": c.room, "binding": "working"}), write(c.ada.Browser, M{"roomId": c.room, "binding": "working"})
+		frozen.must("share_document", M{"readOnly": []string{c.room}})
+		hidden.must("share_document", M{"restrictions": []string{c.room}})
+		for _, visibility := range []string{"internal", "bureau", "project", "public", "internal"} {
+			frozen.must("share_document", M{"visibility": visibility})
+			frozen.as(c.ben.Browser).read().Is("may.propose", false)
+			hidden.must("share_document", M{"visibility": visibility})
+			hidden.as(c.ben.Browser).missing()
+		}
+	})
+}
