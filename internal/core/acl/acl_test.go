@@ -90,6 +90,8 @@ func TestProfilesReachDownAndNeverUp(t *testing.T) {
 	eachTree(t, func(_ *testing.T, r tree) {
 		root := access.Person("root")
 		r.assign(access.System, root, acl.Superadmin, acl.Workspace, "")
+		r.want(root, acl.Read, document, true)
+		r.want(root, acl.Read, "document:deleted", false)
 		r.assign(root, ana, acl.ProjectOwner, bureau, fault.Invalid)
 		r.assign(root, ana, acl.ProjectOwner, project, "")
 		r.want(ana, acl.Delete, document, true)

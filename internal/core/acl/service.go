@@ -95,8 +95,7 @@ func manages(ctx context.Context, viewer *Viewer, object Object) (bool, error) {
 	if err := object.check(); err != nil {
 		return false, err
 	}
-	gone, err := viewer.Gone(ctx, object)
-	if err != nil {
+	if err := viewer.load(ctx, []Object{object}); err != nil {
 		return false, err
 	}
 	managing, err := viewer.Judge(ctx, ManageACL, object)
@@ -104,7 +103,7 @@ func manages(ctx context.Context, viewer *Viewer, object Object) (bool, error) {
 		return false, err
 	}
 	reading, err := viewer.Judge(ctx, Read, object)
-	if err == nil && (gone || object.placeable() && !managing.Allow && !reading.Allow) {
+	if err == nil && (viewer.gone(object) || object.placeable() && !managing.Allow && !reading.Allow) {
 		return false, fault.New(fault.NotFound, "There is no such %s.", object.Kind())
 	}
 	return managing.Allow, err

@@ -49,17 +49,8 @@ func (v *Viewer) As(ctx context.Context, who access.Actor) (*Viewer, error) {
 	return other, other.loadGroups(ctx)
 }
 
-// Gone reports whether a project, room, bureau or document was deleted or never made. Judge
-// takes it to lie under the workspace, so a caller that has not looked it up must ask.
-func (v *Viewer) Gone(ctx context.Context, object Object) (bool, error) {
-	if !object.placeable() {
-		return false, nil
-	}
-	if err := v.load(ctx, []Object{object}); err != nil {
-		return false, err
-	}
-	return !v.nodes[object].placed, nil
-}
+// gone reports whether a loaded project, room, bureau or document was deleted or never made.
+func (v *Viewer) gone(object Object) bool { return object.placeable() && !v.nodes[object].placed }
 
 // Ground is why a Verdict is as it is.
 type Ground string
@@ -142,6 +133,9 @@ func (v *Viewer) Path(ctx context.Context, object Object) (path []Object, closed
 }
 
 func (v *Viewer) decide(operation Operation, object Object) Verdict {
+	if v.gone(object) { // it has lost its rules, and would be an admin's even if it was private
+		return Verdict{Ground: ByDefault}
+	}
 	ancestry := v.ancestry(object)
 	if v.who.Kind == access.KindAgent {
 		if rule, ruled := v.nearest(ancestry, operation, []string{v.who.ID}); ruled && !rule.Allow {

@@ -76,10 +76,6 @@ func (s *Service) reader(from store.Querier, who access.Actor) *reader {
 }
 
 func (r *reader) may(ctx context.Context, operation acl.Operation, object acl.Object) (bool, error) {
-	// What is gone has lost its rules, and would be an admin's to read even if it was private.
-	if gone, err := r.viewer.Gone(ctx, object); err != nil || gone {
-		return false, err
-	}
 	verdict, err := r.viewer.Judge(ctx, operation, object)
 	return verdict.Allow, err
 }
