@@ -10,6 +10,7 @@ import (
 	"parley/internal/discovery/opportunity"
 	"parley/internal/people/account"
 	"parley/internal/people/agent"
+	"parley/internal/people/safety"
 	"parley/internal/workspace/room"
 )
 
@@ -29,5 +30,6 @@ func (a *App) wireRooms() {
 	}, opportunity.Accept.Event())
 	a.Bus.Subscribe(a.Rooms.OnAccountDeleting, account.Deleting)
 	a.Bus.Subscribe(a.Rooms.OnAgentChanged, agent.Changed)
+	a.Bus.Subscribe(a.Rooms.OnBlocking, safety.Blocking)
 	a.Accounts.AddExport("rooms", a.Rooms.Export)
 }

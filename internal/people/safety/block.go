@@ -3,6 +3,7 @@
 package safety
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"parley/internal/core/bus"
 	"parley/internal/core/fault"
 	"parley/internal/core/store"
+	"parley/internal/people/account"
 	"parley/internal/people/profile"
 	"parley/internal/people/safety/internal/query"
 )
@@ -28,6 +30,8 @@ type Service struct {
 	Bus      *bus.Bus
 	Live     *bus.Live
 	Profiles *profile.Service
+	// ShareRoom reports whether two people are in one room, where they meet without seeing each other's profiles.
+	ShareRoom func(ctx context.Context, from store.Querier, oneID, otherID string) (bool, error)
 }
 
 // Block is someone whom a person has blocked.
@@ -60,6 +64,8 @@ func Apart(ctx context.Context, from store.Querier, userIDs ...string) ([][2]str
 // Standing is where a person stands with another whom they know.
 type Standing struct {
 	Person profile.Card
+	// Profiled means that their profile can be seen. Otherwise Person has only an id and a name.
+	Profiled bool
 	// Blocked is true only for the one who blocked.
 	Blocked bool
 	// Networks are those that both are in, to which a report can go.
@@ -72,20 +78,31 @@ type Named struct {
 	Name string `json:"name"`
 }
 
-// known returns someone else whose profile who may see.
-func (s *Service) known(ctx context.Context, who access.Actor, userID string) (profile.Card, error) {
+// known returns someone else whose profile who may see, or who shares a room with them.
+func (s *Service) known(ctx context.Context, who access.Actor, userID string) (Standing, error) {
 	if err := access.Human.Check(who); err != nil {
-		return profile.Card{}, err
+		return Standing{}, err
 	}
 	if userID == who.Person {
-		return profile.Card{}, fault.New(fault.Invalid, "You cannot block or report yourself.")
+		return Standing{}, fault.New(fault.Invalid, "You cannot block or report yourself.")
 	}
-	return s.Profiles.Card(ctx, who, userID)
+	card, unseen := s.Profiles.Card(ctx, who, userID)
+	if !fault.Is(unseen, fault.NotFound) {
+		return Standing{Person: card, Profiled: true}, unseen
+	}
+	if together, err := s.ShareRoom(ctx, s.DB.Read(), who.Person, userID); err != nil || !together {
+		return Standing{}, cmp.Or(err, unseen)
+	}
+	people, err := account.List(ctx, s.DB.Read(), []string{userID})
+	if err != nil || len(people) == 0 { // agents have seats too
+		return Standing{}, cmp.Or(err, unseen)
+	}
+	return Standing{Person: profile.Card{ID: userID, Name: people[0].Name}}, nil
 }
 
 // With returns who's standing with another person.
 func (s *Service) With(ctx context.Context, who access.Actor, userID string) (standing Standing, err error) {
-	if standing.Person, err = s.known(ctx, who, userID); err != nil {
+	if standing, err = s.known(ctx, who, userID); err != nil {
 		return standing, err
 	}
 	if standing.Blocked, err = HasBlocked(ctx, s.DB.Read(), who.Person, userID); err != nil {

@@ -109,7 +109,7 @@ func (s *Service) checkSharing(ctx context.Context, tx *store.Tx, who access.Act
 		} else if id == who.Person {
 			return fault.New(fault.Invalid, "You cannot put yourself in a document's lists.")
 		}
-		if known, err := s.knows(ctx, tx, who, id); err != nil {
+		if known, err := s.knows(ctx, tx, who, id, i < len(sharing.Readers)+len(sharing.Writers)); err != nil {
 			return err
 		} else if !known {
 			return fault.New(fault.NotFound, "You can name people who share a network or a room with you, rooms that you see, and your own agents.")
@@ -118,14 +118,18 @@ func (s *Service) checkSharing(ctx context.Context, tx *store.Tx, who access.Act
 	return nil
 }
 
-func (s *Service) knows(ctx context.Context, from store.Querier, who access.Actor, id string) (bool, error) {
+// knows reports whether who may name an id. A block forbids letting someone in, but not keeping them out.
+func (s *Service) knows(ctx context.Context, from store.Querier, who access.Actor, id string, letsIn bool) (bool, error) {
 	if _, err := room.Get(ctx, from, who, id, acl.Read); !fault.Is(err, fault.NotFound) {
 		return err == nil, err
 	}
 	if own, err := agent.Owns(ctx, from, who.Person, id); err != nil || own {
 		return own, err
 	}
-	return s.Rooms.Knows(ctx, from, who, id)
+	if letsIn {
+		return s.Rooms.Knows(ctx, from, who, id)
+	}
+	return s.Rooms.HasMet(ctx, from, who, id)
 }
 
 // place puts a document under its room in the tree of access rules.

@@ -202,3 +202,18 @@ func TestADenialTakesAwayOnlyWhatItSaysAndLasts(t *testing.T) {
 		}
 	})
 }
+
+func TestPeopleWhoShareOnlyARoomCanBlockEachOther(t *testing.T) {
+	eachTeam(t, func(t *testing.T, c team) {
+		c.ada.Browser.MustTool("invite_to_room", M{"roomId": c.open(M{"title": "Read this, Ben"}), "userId": c.ben.ID})
+		c.eve.Browser.Tool("block_person", M{"userId": c.ada.ID}).Refused("no such person")
+		c.ben.Browser.MustTool("block_person", M{"userId": c.ada.ID})
+		c.ben.Browser.MustTool("list_rooms", nil).Is("invitations", []any{})
+		for owner, other := range map[*apitest.User]*apitest.User{c.ada: c.ben, c.ben: c.ada} {
+			notes := write(owner.Browser, M{"roomId": c.room})
+			notes.try("share_document", M{"readers": []string{other.ID}}).Refused("share a network or a room")
+			notes.must("share_document", M{"restrictions": []string{other.ID}})
+			notes.as(other.Browser).missing()
+		}
+	})
+}

@@ -3,10 +3,12 @@ package room
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"parley/internal/core/access"
 	"parley/internal/core/bus"
 	"parley/internal/core/conversation"
+	"parley/internal/core/fault"
 	"parley/internal/core/store"
 	"parley/internal/workspace/room/internal/query"
 )
@@ -25,6 +27,35 @@ func (s *Service) OnAgentChanged(ctx context.Context, tx *store.Tx, event bus.Ev
 		return nil
 	}
 	return s.vacate(ctx, tx, access.System, event.Subject)
+}
+
+// OnBlocking withdraws the invitations between two people, whose titles would otherwise still carry words.
+func (s *Service) OnBlocking(ctx context.Context, tx *store.Tx, event bus.Event) error {
+	for guest, host := range map[string]string{event.Subject: event.Detail["other"], event.Detail["other"]: event.Subject} {
+		seats, err := query.New(tx).ListSeats(ctx, guest)
+		if err != nil {
+			return fmt.Errorf("read invitations: %w", err)
+		}
+		for _, held := range seats {
+			if held.Joined || held.AddedBy != host {
+				continue
+			}
+			r, err := Find(ctx, tx, held.RoomID)
+			if err == nil {
+				err = lock(ctx, tx, r)
+			}
+			if err == nil {
+				held, err = seatOf(ctx, tx, r.ID, guest) // they may have joined meanwhile
+			}
+			if err == nil && !held.Joined { // in a chain of its own, so that it reads as any other that is declined or withdrawn
+				err = s.unseat(bus.Because(ctx, bus.Cause{}), tx, access.Person(event.Subject), r, guest)
+			}
+			if err != nil && !fault.Is(err, fault.NotFound) {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // Export returns the rooms that a person is in or has named, and all that they and their agents said in any.

@@ -18,25 +18,38 @@ import (
 
 const linkLife = 7 * 24 * time.Hour
 
-// Knows reports whether who may put something before another person: they share a network or
-// a room, or were introduced, and neither has blocked the other. An admin knows everyone.
+// Knows reports whether who may put something before another person: they have met, and neither has blocked the other.
 func (s *Service) Knows(ctx context.Context, from store.Querier, who access.Actor, otherID string) (bool, error) {
+	if parted, err := apart(ctx, from, who.Person, otherID); err != nil || parted {
+		return false, err
+	}
+	return s.HasMet(ctx, from, who, otherID)
+}
+
+// HasMet reports whether who may name another person, as to keep them out: they share a network
+// or a room, or were introduced, or who has blocked them. An admin has met everyone.
+func (s *Service) HasMet(ctx context.Context, from store.Querier, who access.Actor, otherID string) (bool, error) {
 	if found, err := account.List(ctx, from, []string{otherID}); err != nil || len(found) == 0 {
 		return false, err
 	}
 	if who.ActsFor(otherID) {
 		return true, nil
 	}
-	if parted, err := apart(ctx, from, who.Person, otherID); err != nil || parted {
-		return false, err
+	if blocked, err := safety.HasBlocked(ctx, from, who.Person, otherID); err != nil || blocked {
+		return blocked, err
 	}
-	if together, err := query.New(from).Together(ctx, query.TogetherParams{OneID: who.Person, OtherID: otherID}); err != nil || together {
+	if together, err := Together(ctx, from, who.Person, otherID); err != nil || together {
 		return together, err
 	}
 	if admin, err := acl.IsAdmin(ctx, from, who); err != nil || admin {
 		return admin, err
 	}
 	return s.Acquainted(ctx, from, who, otherID)
+}
+
+// Together reports whether two people are members of one room. It checks no permission.
+func Together(ctx context.Context, from store.Querier, oneID, otherID string) (bool, error) {
+	return query.New(from).Together(ctx, query.TogetherParams{OneID: oneID, OtherID: otherID})
 }
 
 func apart(ctx context.Context, from store.Querier, one, other string) (bool, error) {

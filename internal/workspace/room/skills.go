@@ -40,7 +40,7 @@ func (s *Service) NameMember(ctx context.Context, owner access.Actor, id string)
 	if member.Kind == access.KindBureau {
 		return s.Name(ctx, owner, id)
 	}
-	if known, err := s.Knows(ctx, s.DB.Read(), owner, cmp.Or(member.OwnerID, id)); err != nil || !known {
+	if known, err := s.HasMet(ctx, s.DB.Read(), owner, cmp.Or(member.OwnerID, id)); err != nil || !known {
 		return "", cmp.Or(err, errMissing)
 	}
 	return skill.Plain(member.Name), nil
