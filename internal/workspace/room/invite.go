@@ -212,6 +212,9 @@ func (s *Service) Join(ctx context.Context, tx *store.Tx, who access.Actor, entr
 	if err == nil {
 		err = lock(ctx, tx, r)
 	}
+	if err == nil && entry.Code != "" { // a removal or a deletion that held the lock has ended the link
+		r, err = linked(ctx, tx, tx.Now, who, entry.Code)
+	}
 	if err != nil {
 		return Room{}, err
 	}
