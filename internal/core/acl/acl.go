@@ -77,6 +77,14 @@ func Allowed(ctx context.Context, from store.Querier, who access.Actor, operatio
 	return verdict.Allow, err
 }
 
+// Hears reports whether who, listening to an object that they may read, is told of an event. It may be about something within that.
+func Hears(ctx context.Context, from store.Querier, who access.Actor, listened Object, event bus.Event) (bool, error) {
+	if about := Object(event.Detail[bus.Object]); about != "" && about != listened {
+		return Allowed(ctx, from, who, Read, about)
+	}
+	return true, nil
+}
+
 // IsAdmin reports whether who is a person who administers the server, or its operator.
 func IsAdmin(ctx context.Context, from store.Querier, who access.Actor) (bool, error) {
 	if who.Kind == access.KindAgent || who.Kind == "" {

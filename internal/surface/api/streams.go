@@ -150,6 +150,9 @@ func (a *API) streamObject(pattern, summary string, guard skill.Definition, find
 			} else if err != nil || event.Type == "" {
 				return nil, err
 			}
+			if hears, err := acl.Hears(ctx, a.Gate.DB.Read(), who, object, event); err != nil || !hears {
+				return nil, err
+			}
 			return objectEvent{event.Type, event.ID, event.ChainID, event.ActorID, event.Subject, event.Detail}, nil
 		}), err
 	}, streaming)

@@ -180,7 +180,16 @@ func (s *Service) emit(ctx context.Context, tx *store.Tx, who access.Actor, kind
 	if detail[bus.Object] = string(d.Object()); d.RoomID != "" {
 		detail["room"] = d.RoomID
 	}
-	return s.Bus.Emit(ctx, tx, who, kind, d.ID, detail)
+	cause, err := s.Bus.Emit(ctx, tx, who, kind, d.ID, detail)
+	if err != nil || d.RoomID == "" || kind == SectionWritten || kind == SectionDeleted {
+		return cause, err
+	}
+	// The room's listeners hear of it too, each only if they may read the document.
+	home, err := room.Find(ctx, tx, d.RoomID)
+	if err == nil {
+		s.Rooms.Live.Tell(tx, bus.Event{ID: cause.EventID, ChainID: cause.ChainID, Type: kind, ActorID: who.ID, Subject: d.ID, Detail: detail}, string(home.Object()))
+	}
+	return cause, err
 }
 
 // URL is a document's page.

@@ -217,3 +217,21 @@ func TestPeopleWhoShareOnlyARoomCanBlockEachOther(t *testing.T) {
 		}
 	})
 }
+
+func TestARoomsStreamTellsOfTheDocumentsThatItsListenerMayRead(t *testing.T) {
+	eachTeam(t, func(t *testing.T, c team) {
+		stream := c.ben.Browser.Open("GET", "/api/rooms/"+c.room+"/stream", nil)
+		defer stream.Body.Close() //nolint:errcheck // only read
+		lines := bufio.NewScanner(stream.Body)
+		lines.Scan() // connected
+		hidden, shown := write(c.ada.Browser, M{"roomId": c.room, "visibility": "internal"}), write(c.ada.Browser, M{"roomId": c.room})
+		c.ada.Browser.MustTool("post_room_message", M{"roomId": c.room, "text": "Done."})
+		var told string
+		for !strings.Contains(told, "message_posted") && lines.Scan() {
+			told += lines.Text()
+		}
+		if !strings.Contains(told, shown.id) || strings.Contains(told, hidden.id) {
+			t.Errorf("the stream told %s", told)
+		}
+	})
+}

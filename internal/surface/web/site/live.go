@@ -65,12 +65,15 @@ func (s *Site) stream(v *Visit) error {
 				return nil
 			}
 			soon()
-		case _, open := <-watched:
+		case event, open := <-watched:
 			if !open {
 				return nil
 			}
-			if soon(); !readable() { // one last redraw says so
+			if !readable() { // one last redraw says so
 				watched = nil
+				soon()
+			} else if hears, err := acl.Hears(v, s.Gate.DB.Read(), v.Who, object, event); err == nil && hears {
+				soon()
 			}
 		case draft := <-drafts:
 			encoded, _ := json.Marshal(draft) // a string and a boolean
