@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 
 	"parley/internal/core/access"
 	"parley/internal/core/acl"
+	"parley/internal/core/store"
 	"parley/internal/workspace/document"
 )
 
@@ -64,11 +66,19 @@ func (a *API) documentRoutes() {
 }
 
 func (a *API) importDocument(ctx context.Context, who access.Actor, in *importRequest) (*reply[document.Made], error) {
-	name, data, err := a.uploaded(ctx, "file")
+	form, err := a.uploaded(ctx, "file")
 	if err != nil {
 		return nil, err
 	}
-	return ok(a.Documents.Import(ctx, who, document.Draft{Title: in.Title, RoomID: in.RoomID, Binding: in.Binding, Visibility: in.Visibility}, name, data))
+	field := form.values.Get
+	draft := document.Draft{
+		Title: cmp.Or(in.Title, field("title")), RoomID: cmp.Or(in.RoomID, field("roomId")),
+		Binding: cmp.Or(in.Binding, document.Binding(field("binding"))), Visibility: cmp.Or(in.Visibility, document.Visibility(field("visibility"))),
+	}
+	if err := store.CheckText("The form", draft.Title+draft.RoomID); err != nil {
+		return nil, err
+	}
+	return ok(a.Documents.Import(ctx, who, draft, form.name, form.content))
 }
 
 func (a *API) exportDocument(ctx context.Context, who access.Actor, in *exportRequest) (*exportedFile, error) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"net/url"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -23,31 +24,46 @@ func takesFile(field string) func(*huma.Operation) {
 	}
 }
 
-// uploaded returns the name and the content of the file in a field of the request's form.
-func (a *API) uploaded(ctx context.Context, field string) (string, []byte, error) {
-	r := requestOf(ctx)
-	r.Body = http.MaxBytesReader(nil, r.Body, a.Limits.UploadBytes)
-	name, content, err := readPart(r, field)
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return "", nil, fault.New(fault.Invalid, "An upload can be at most %d bytes.", a.Limits.UploadBytes)
-	} else if err != nil {
-		return "", nil, fault.New(fault.Invalid, "Send a multipart form with the file in its field %q.", field)
-	}
-	return name, content, nil
+// upload is a form's file, and its other fields.
+type upload struct {
+	name    string
+	content []byte
+	values  url.Values
 }
 
-func readPart(r *http.Request, field string) (string, []byte, error) {
-	form, err := r.MultipartReader()
+// uploaded reads the request's form, whose file is in a field.
+func (a *API) uploaded(ctx context.Context, field string) (upload, error) {
+	r := requestOf(ctx)
+	r.Body = http.MaxBytesReader(nil, r.Body, a.Limits.UploadBytes)
+	form, err := readForm(r, field)
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return form, fault.New(fault.Invalid, "An upload can be at most %d bytes.", a.Limits.UploadBytes)
+	} else if err != nil {
+		return form, fault.New(fault.Invalid, "Send a multipart form with the file in its field %q.", field)
+	}
+	return form, nil
+}
+
+func readForm(r *http.Request, field string) (upload, error) {
+	form := upload{values: url.Values{}}
+	parts, err := r.MultipartReader()
 	if err != nil {
-		return "", nil, err
+		return form, err
 	}
 	for {
-		part, err := form.NextPart()
+		part, err := parts.NextPart()
+		if errors.Is(err, io.EOF) && form.content != nil {
+			return form, nil
+		} else if err != nil {
+			return form, err
+		}
+		content, err := io.ReadAll(part)
 		if err != nil {
-			return "", nil, err
-		} else if part.FormName() == field {
-			content, err := io.ReadAll(part)
-			return part.FileName(), content, err
+			return form, err
+		} else if part.FormName() != field {
+			form.values.Set(part.FormName(), string(content))
+		} else if form.content == nil {
+			form.name, form.content = part.FileName(), content
 		}
 	}
 }

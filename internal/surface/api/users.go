@@ -33,11 +33,11 @@ func (a *API) userRoutes() {
 		})
 	route(a, "POST /api/storage/avatars", "Upload a picture, to set as your avatar within an hour", only(access.Human, "upload_avatar"),
 		func(ctx context.Context, who access.Actor, _ *struct{}) (*reply[storedAvatar], error) {
-			_, picture, err := a.uploaded(ctx, "avatar")
+			form, err := a.uploaded(ctx, "avatar")
 			if err != nil {
 				return nil, err
 			}
-			path, err := a.Accounts.StoreAvatar(ctx, who, picture)
+			path, err := a.Accounts.StoreAvatar(ctx, who, form.content)
 			return ok(storedAvatar{path}, err)
 		}, takesFile("avatar"))
 }

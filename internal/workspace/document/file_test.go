@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"mime"
 	"net/http"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -41,7 +42,9 @@ func TestFilesComeAndGoAndABadOneLeavesNothing(t *testing.T) {
 			t.Errorf("bad files left %d rows", after-before)
 		}
 
-		p := paper{c.ben.Browser, upload("?roomId="+c.room, "plan.md", plan).Want(http.StatusCreated).Str("documentId")}
+		form := apitest.Upload{Field: "file", Name: "plan.md", Content: []byte(plan), Values: url.Values{"roomId": {c.room}, "title": {"From the form"}}}
+		p := paper{c.ben.Browser, c.ada.Agent.Do("POST", "/api/documents/import?binding=working", form).Want(http.StatusCreated).Str("documentId")}
+		p.read().Is("title", "From the form").Is("binding", "working")
 		p.edit(M{"action": "rename", "title": `../Plän "B"; x=y`})
 		path := "/api/documents/" + p.id + "/export?format="
 		file := p.Do("GET", path+"markdown", nil).Want(http.StatusOK)
