@@ -57,6 +57,7 @@ type Config struct {
 	RoomLimits     room.Limits
 	BusLimits      dispatch.Limits
 	DocumentLimits document.Limits
+	ImportLimits   ImportLimits
 	BureauLimits   bureau.Limits
 	SkillLimits    declared.Limits
 	// InstructionLength bounds those of a constructed agent, in characters.

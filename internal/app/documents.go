@@ -2,12 +2,17 @@ package app
 
 import (
 	"cmp"
+	"time"
 
 	"parley/internal/adapter/format"
+	"parley/internal/adapter/format/pdf"
 	"parley/internal/people/account"
 	"parley/internal/workspace/document"
 	"parley/internal/workspace/room"
 )
+
+// ImportLimits bound the reading of a file as a document. Zero means the standard.
+type ImportLimits struct{ UnpackedBytes, PDFPages, PDFCharacters, PDFMemoryMB, PDFSeconds int }
 
 type documents struct {
 	Documents *document.Service
@@ -16,6 +21,11 @@ type documents struct {
 
 // wireDocuments comes after wireRooms, so that a deleted account's documents pass only to rooms that outlast it.
 func (a *App) wireDocuments() {
+	imports := a.ImportLimits
+	a.converter = format.Converter{MostUnpackedBytes: int64(imports.UnpackedBytes), PDF: pdf.Reader{
+		MostBytes: int(a.Limits.UploadBytes), MostPages: imports.PDFPages, MostCharacters: imports.PDFCharacters,
+		MostMemoryMB: imports.PDFMemoryMB, MostTime: time.Duration(imports.PDFSeconds) * time.Second,
+	}}
 	given, usual := a.DocumentLimits, document.DefaultLimits
 	a.Documents = &document.Service{
 		DB: a.db, Bus: a.Bus, Gate: a.Gate, Rooms: a.Rooms, Converter: &a.converter, Origin: a.Origin,

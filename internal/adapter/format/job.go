@@ -10,11 +10,13 @@ import (
 	"parley/internal/core/fault"
 )
 
+// DefaultUnpackedBytes is the limit of a Converter that sets none.
+const DefaultUnpackedBytes = 200 << 20
+
 const (
-	defaultUnpackedBytes = 200 << 20
-	nodeBytes            = 64  // what an element, a cell or a span counts for, beside its text
-	mostDepth            = 256 // of XML and JSON
-	mostFrames           = 16  // lists and quotations around a block; deeper ones are flattened
+	nodeBytes  = 64  // what an element, a cell or a span counts for, beside its text
+	mostDepth  = 256 // of XML and JSON
+	mostFrames = 16  // lists and quotations around a block; deeper ones are flattened
 )
 
 var (
@@ -32,7 +34,7 @@ type job struct {
 }
 
 func (c *Converter) newJob(ctx context.Context) *job {
-	return &job{ctx: ctx, most: cmp.Or(c.MostUnpackedBytes, defaultUnpackedBytes), times: map[string]int{}}
+	return &job{ctx: ctx, most: cmp.Or(c.MostUnpackedBytes, DefaultUnpackedBytes), times: map[string]int{}}
 }
 
 // stop is the panic with which spend ends a job from deep inside a reader.

@@ -3,6 +3,9 @@ package cli
 import (
 	"github.com/spf13/pflag"
 
+	"parley/internal/adapter/format"
+	"parley/internal/adapter/format/pdf"
+	"parley/internal/app"
 	"parley/internal/core/fault"
 	"parley/internal/workspace/document"
 )
@@ -13,6 +16,14 @@ func documentFlags(flags *pflag.FlagSet, limits *document.Limits) {
 	flags.IntVar(&limits.Sections, "max-document-sections", usual.Sections, "let a document hold `N` sections")
 	flags.IntVar(&limits.Proposals, "max-document-proposals", usual.Proposals, "let `N` proposals wait on a document, a quarter of them from one author")
 	flags.IntVar(&limits.PerMaker, "max-documents", usual.PerMaker, "let each person or room make `N` documents")
+}
+
+func importFlags(flags *pflag.FlagSet, limits *app.ImportLimits) {
+	atLeast(flags, &limits.UnpackedBytes, "max-document-unpacked-bytes", 1, format.DefaultUnpackedBytes, "let a file that is imported or exported unpack to `N` bytes")
+	atLeast(flags, &limits.PDFPages, "max-pdf-pages", 1, pdf.DefaultPages, "import a PDF of up to `N` pages")
+	atLeast(flags, &limits.PDFCharacters, "max-pdf-characters", 1, pdf.DefaultCharacters, "import a PDF of up to `N` characters")
+	atLeast(flags, &limits.PDFMemoryMB, "max-pdf-memory", 64, pdf.DefaultMemoryMB, "give the reading of a PDF `N` MB of memory")
+	atLeast(flags, &limits.PDFSeconds, "max-pdf-seconds", 1, pdf.DefaultSeconds, "give the reading of a PDF `N` seconds")
 }
 
 func checkDocuments(limits document.Limits) error {

@@ -74,6 +74,7 @@ func (s *serveRun) command() *cobra.Command {
 	bureauFlags(flags, &s.config.BureauLimits)
 	connectionFlags(flags, &s.config.Connection)
 	documentFlags(flags, &s.config.DocumentLimits)
+	importFlags(flags, &s.config.ImportLimits)
 	limits := &s.config.Limits
 	flags.Int64Var(&limits.RequestBytes, "max-request-bytes", app.DefaultLimits.RequestBytes, "refuse a request of more than `N` bytes")
 	flags.Int64Var(&limits.UploadBytes, "max-upload-bytes", app.DefaultLimits.UploadBytes, "refuse an upload of more than `N` bytes")

@@ -34,6 +34,7 @@ func TestFilesComeAndGoAndABadOneLeavesNothing(t *testing.T) {
 			{"", "long.md", strings.Repeat("long ", 300_000), "at most 1300000 bytes"},
 			{"", "huge.md", strings.Repeat("huge ", 500_000), "An upload can be at most"},
 			{"", "varied.md", "# First\n\nfine\n\n# Second\n\n" + varied.String(), "Divide it"},
+			{"", "cells.csv", strings.Repeat("a,b,c,d\n", 100_000), "limit of 8 MB"},
 			{"?binding=memory", "fine.md", plan, "needs a roomId"},
 		} {
 			upload(bad.query, bad.name, bad.content).Want(http.StatusBadRequest).Refused(bad.says)
@@ -64,6 +65,7 @@ func TestFilesComeAndGoAndABadOneLeavesNothing(t *testing.T) {
 		}
 		p.Do("GET", "/api/documents/"+p.id+"/export/check?format=pdf", nil).Is("warnings", warnings)
 	}, apitest.Configure(func(config *app.Config) {
+		config.ImportLimits.UnpackedBytes = 8 << 20
 		config.DocumentLimits.Sections, config.DocumentLimits.Bytes, config.DocumentLimits.PerMaker, config.Limits.UploadBytes = 5, 1_300_000, 2, 2_000_000
 	}))
 }

@@ -17,6 +17,14 @@ import (
 	"parley/internal/core/outline"
 )
 
+// The limits of a Reader that sets none.
+const (
+	DefaultPages      = 1000
+	DefaultCharacters = 3_000_000
+	DefaultMemoryMB   = 512
+	DefaultSeconds    = 60
+)
+
 // Reader imports PDFs. Its zero value is ready, and it is safe for concurrent use.
 type Reader struct {
 	MostBytes      int           // 0 means 25 MB
@@ -37,9 +45,9 @@ func (r *Reader) Read(ctx context.Context, data []byte) (outline.Imported, error
 		return outline.Imported{}, err
 	}
 	var read outline.Imported
-	mostTime, mostMemory := cmp.Or(r.MostTime, time.Minute), cmp.Or(r.MostMemoryMB, 512)
+	mostTime, mostMemory := cmp.Or(r.MostTime, DefaultSeconds*time.Second), cmp.Or(r.MostMemoryMB, DefaultMemoryMB)
 	err := r.engine.use(ctx, mostMemory, mostTime, cmp.Or(r.MostIdle, 5*time.Minute), func(lib pdfium.Pdfium) error {
-		doc, err := extract(lib, data, cmp.Or(r.MostPages, 1000), cmp.Or(r.MostCharacters, 3_000_000))
+		doc, err := extract(lib, data, cmp.Or(r.MostPages, DefaultPages), cmp.Or(r.MostCharacters, DefaultCharacters))
 		if err == nil {
 			read, err = doc.imported()
 		}
