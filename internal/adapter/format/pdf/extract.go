@@ -125,6 +125,7 @@ func (x *extractor) readPage(index, mostCharacters int) error {
 	p := &page{box: boxOf(bounds.Rect), words: glyphs.words, ours: x.doc.ours}
 	x.readTree(tree, roots, p.words)
 	x.readDrawings(p)
+	p.annotated = x.hasAnnotations()
 	p.setUpright()
 	x.doc.pages = append(x.doc.pages, p)
 	if _, err := x.lib.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: text.TextPage}); err != nil {
@@ -165,6 +166,23 @@ func (x *extractor) readLinks() (links []link) {
 		}
 	}
 	return links
+}
+
+// hasAnnotations reports whether the page has a comment or a form field, whose text is no part of the page's.
+func (x *extractor) hasAnnotations() bool {
+	count, err := x.lib.FPDFPage_GetAnnotCount(&requests.FPDFPage_GetAnnotCount{Page: x.page})
+	for i := 0; err == nil && i < min(count.Count, mostLinks); i++ {
+		found, err := x.lib.FPDFPage_GetAnnot(&requests.FPDFPage_GetAnnot{Page: x.page, Index: i})
+		if err != nil {
+			continue
+		}
+		kind, err := x.lib.FPDFAnnot_GetSubtype(&requests.FPDFAnnot_GetSubtype{Annotation: found.Annotation})
+		_, _ = x.lib.FPDFPage_CloseAnnot(&requests.FPDFPage_CloseAnnot{Annotation: found.Annotation}) // at worst it goes with the sandbox
+		if err == nil && kind.Subtype != enums.FPDF_ANNOT_SUBTYPE_LINK {
+			return true
+		}
+	}
+	return false
 }
 
 // isLive reports whether an address is safe to follow, and means something away from its author's machine.

@@ -63,10 +63,11 @@ func (w *word) touches(next *word) bool {
 
 type page struct {
 	box
-	words    []*word
-	shapes   []box // rules, fills and drawn bullets
-	pictures int
-	ours     bool // Write made it
+	words     []*word
+	shapes    []box // rules, fills and drawn bullets
+	pictures  int
+	annotated bool // it has comments or form fields
+	ours      bool // Write made it
 }
 
 type bookmark struct {

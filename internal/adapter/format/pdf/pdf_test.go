@@ -133,7 +133,12 @@ func TestUnusualLayouts(t *testing.T) {
 func TestWhatIsLeftOutIsReported(t *testing.T) {
 	t.Parallel()
 	const text = "BT /F 12 Tf 72 600 Td (Some text) Tj "
+	annotated := func(annotation string) []byte {
+		return bytes.Replace(drawn(text+"ET"), []byte("/Contents"), []byte("/Annots[<</Type/Annot/Rect[72 500 200 520]"+annotation+">>]/Contents"), 1)
+	}
 	for want, data := range map[string][]byte{
+		"Comments and form fields":          annotated("/Subtype/Text/Contents(Check this)"),
+		"form fields were left out":         annotated("/Subtype/Widget/FT/Tx/T(name)/V(Ada)"),
 		"scanned, were left out: 2.":        fixture(t, "part-scanned.pdf"),
 		"Pictures were left out":            drawn(text + "ET q 50 0 0 50 72 400 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"),
 		"no character are shown as �: 2 in": drawn(text + "/U 12 Tf (AA) Tj ET"),

@@ -87,8 +87,11 @@ func (r *Reader) check(data []byte) error {
 }
 
 func (d *document) warnings() (warnings []string) {
-	var blank, pictured []string
+	var blank, pictured, annotated []string
 	for i, p := range d.pages {
+		if p.annotated {
+			annotated = append(annotated, strconv.Itoa(i+1))
+		}
 		if len(p.words) == 0 {
 			blank = append(blank, strconv.Itoa(i+1))
 		} else if p.pictures > 0 {
@@ -100,6 +103,9 @@ func (d *document) warnings() (warnings []string) {
 	}
 	if len(pictured) > 0 {
 		warnings = append(warnings, "Pictures were left out, on these pages: "+some(pictured)+".")
+	}
+	if len(annotated) > 0 {
+		warnings = append(warnings, "Comments and form fields were left out, on these pages: "+some(annotated)+".")
 	}
 	if d.unmapped > 0 {
 		warnings = append(warnings, fmt.Sprintf("Glyphs that map to no character are shown as %c: %d in all.", standIn, d.unmapped))
