@@ -181,7 +181,8 @@ type block struct {
 	level   int     // of a heading; 0 until it is known
 	depth   int     // how many list items hold it, an item itself included
 	marker  string  // of an item, as it was drawn
-	indent  float64 // of a tagged item
+	indent  float64 // of a tagged item, and hang that of its text after any marker
+	hang    float64
 	quoted  bool
 	centred bool
 	rows    [][][]*word

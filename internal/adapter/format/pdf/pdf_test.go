@@ -130,6 +130,24 @@ func TestUnusualLayouts(t *testing.T) {
 	}
 }
 
+func TestAListWithDrawnBulletsDoesNotLieInTheNumberedOneBeforeIt(t *testing.T) {
+	t.Parallel()
+	data := drawn("/LI <</MCID 0>> BDC BT /F 12 Tf 72 600 Td (1. First) Tj ET EMC /LI <</MCID 1>> BDC BT /F 12 Tf 85.3 570 Td (Other) Tj ET EMC")
+	for at, tags := range map[string]string{
+		"/Pages 2 0 R": "/MarkInfo<</Marked true>>/StructTreeRoot 5 0 R",
+		"/Contents":    "/StructParents 0",
+		"trailer": `5 0 obj <</Type/StructTreeRoot/K[6 0 R 7 0 R]/ParentTree<</Nums[0[8 0 R 9 0 R]]>>>> endobj
+6 0 obj <</Type/StructElem/S/L/P 5 0 R/K[8 0 R]>> endobj
+7 0 obj <</Type/StructElem/S/L/P 5 0 R/K[9 0 R]>> endobj
+8 0 obj <</Type/StructElem/S/LI/P 6 0 R/Pg 3 0 R/K 0>> endobj
+9 0 obj <</Type/StructElem/S/LI/P 7 0 R/Pg 3 0 R/K 1>> endobj
+`,
+	} {
+		data = bytes.Replace(data, []byte(at), []byte(tags+at), 1)
+	}
+	wantSame(t, read(t, data).Markdown, "1. First\n\n- Other\n")
+}
+
 func TestWhatIsLeftOutIsReported(t *testing.T) {
 	t.Parallel()
 	const text = "BT /F 12 Tf 72 600 Td (Some text) Tj "

@@ -63,7 +63,7 @@ func (d *document) layOutLoose(tagged []*block) (blocks []*block) {
 
 // nestByIndent deepens inner lists that are tagged as lists of their own, as LibreOffice's may be.
 func nestByIndent(blocks []*block) {
-	var open []float64 // the indent of each open item
+	var open []*block
 	for _, b := range blocks {
 		if b.depth == 0 {
 			open = nil
@@ -72,10 +72,11 @@ func nestByIndent(blocks []*block) {
 			continue
 		}
 		if size := b.words[0].size; b.kind == item && b.depth == 1 {
-			for len(open) > 0 && (b.indent < last(open)+0.8*size || b.indent > last(open)+8*size) {
+			// A bullet that is drawn is no word, so an item's start alone would put it under a numbered one.
+			for len(open) > 0 && (min(b.indent-last(open).indent, b.hang-last(open).hang) < 0.8*size || b.indent > last(open).indent+8*size) {
 				open = open[:len(open)-1]
 			}
-			open = append(open, b.indent)
+			open = append(open, b)
 		}
 		b.depth += max(0, len(open)-1)
 	}
@@ -197,7 +198,7 @@ func (t *tagReader) readItem(e *element, within block) {
 	t.begin(block{kind: item, depth: within.depth, quoted: within.quoted})
 	opened := t.open
 	if words := e.allWords(); len(words) > 0 {
-		opened.indent = words[0].left
+		opened.indent, opened.hang = words[0].left, words[min(markerLength(words), len(words)-1)].left
 	}
 	for _, kid := range e.children() {
 		if label := kid.allWords(); kid.role == "Lbl" && len(label) > 0 && markerLength(label) == len(label) {
