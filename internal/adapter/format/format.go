@@ -70,7 +70,8 @@ var writers = map[string]struct {
 }
 
 func writePDF(j *job, title, markdown string) ([]byte, error) {
-	data, warnings, err := pdf.Write(title, markdown)
+	const pageBytes = 64 << 10 // short lines make a small text into very many pages
+	data, warnings, err := pdf.Write(title, markdown, func() { j.spend(pageBytes) })
 	for _, sentence := range warnings {
 		j.warn(sentence)
 	}

@@ -64,6 +64,8 @@ func TestFilesComeAndGoAndABadOneLeavesNothing(t *testing.T) {
 			t.Fatal(err)
 		}
 		p.Do("GET", "/api/documents/"+p.id+"/export/check?format=pdf", nil).Is("warnings", warnings)
+		p.edit(M{"markdown": "```\n" + strings.Repeat("\n", 20_000) + "end", "baseVersion": 3})
+		p.Do("GET", path+"pdf", nil).Want(http.StatusBadRequest).Refused("limit of 8 MB")
 	}, apitest.Configure(func(config *app.Config) {
 		config.ImportLimits.UnpackedBytes = 8 << 20
 		config.DocumentLimits.Sections, config.DocumentLimits.Bytes, config.DocumentLimits.PerMaker, config.Limits.UploadBytes = 5, 1_300_000, 2, 2_000_000

@@ -35,6 +35,7 @@ var headingSizes = [...]float64{19, 15.5, 13, 11.7, 10.6}
 // writer sets Markdown on pages.
 type writer struct {
 	*pen
+	onPage   func()
 	source   []byte
 	y        float64   // where the next line starts
 	indent   float64   // from the left margin
@@ -56,9 +57,10 @@ type outlineEntry struct {
 }
 
 // Write sets a document as a PDF. The warnings tell of what it could not show.
-func Write(title, markdown string) (data []byte, warnings []string, err error) {
+// It calls onPage before each page, which may panic to end the work.
+func Write(title, markdown string, onPage func()) (data []byte, warnings []string, err error) {
 	title = oneLine(title)
-	w := &writer{pen: newPen(title), source: []byte(strings.ToValidUTF8(markdown, string(standIn)))}
+	w := &writer{pen: newPen(title), onPage: onPage, source: []byte(strings.ToValidUTF8(markdown, string(standIn)))}
 	w.newPage()
 	root := outline.Parse(w.source)
 	if first, opens := root.FirstChild().(*ast.Heading); title != "" && !(opens && plain(w.runs(first, style{})) == title) {
@@ -86,6 +88,7 @@ func Write(title, markdown string) (data []byte, warnings []string, err error) {
 }
 
 func (w *writer) newPage() {
+	w.onPage()
 	w.pdf.AddPage()
 	number := run{text: strconv.Itoa(w.pdf.GetNumberOfPages())}
 	w.draw(number, (pageWidth-w.width(number, smallSize))/2, pageHeight-margin/2, smallSize)

@@ -12,7 +12,7 @@ import (
 
 func write(t fataler, title, markdown string) ([]byte, []string) {
 	t.Helper()
-	data, warnings, err := pdf.Write(title, markdown)
+	data, warnings, err := pdf.Write(title, markdown, func() {})
 	if err != nil {
 		t.Fatalf("write: %v", err)
 	}
