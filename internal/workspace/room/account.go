@@ -18,7 +18,7 @@ func (s *Service) OnAccountDeleting(ctx context.Context, tx *store.Tx, event bus
 	if err := s.vacate(ctx, tx, access.Person(event.Subject), event.Subject); err != nil {
 		return err
 	}
-	return errors.Join(conversation.EraseWritten(ctx, tx, event.Subject), query.New(tx).EraseAuthored(ctx, event.Subject))
+	return errors.Join(conversation.EraseWritten(ctx, tx, event.Subject), query.New(tx).EraseAuthored(ctx, event.Subject), query.New(tx).ErasePurposes(ctx, event.Subject))
 }
 
 // OnAgentChanged takes a deleted agent out of every room.

@@ -140,7 +140,7 @@ func (s *Service) Update(ctx context.Context, tx *store.Tx, who access.Actor, ed
 	if err != nil {
 		return err
 	}
-	next := query.UpdateRoomParams{ID: r.ID, Title: r.Title, Purpose: r.Purpose, AuthorID: r.row.AuthorID, Private: r.Private}
+	next := query.UpdateRoomParams{ID: r.ID, Title: r.Title, Purpose: r.Purpose, AuthorID: r.row.AuthorID, PurposeBy: r.row.PurposeBy, Private: r.Private}
 	if edit.Title != nil {
 		if next.Title = oneLine(*edit.Title); next.Title == "" {
 			return errUntitled
@@ -149,8 +149,11 @@ func (s *Service) Update(ctx context.Context, tx *store.Tx, who access.Actor, ed
 	if edit.Purpose != nil {
 		next.Purpose = strings.TrimSpace(*edit.Purpose)
 	}
-	if next.Title != r.Title || next.Purpose != r.Purpose {
+	if next.Title != r.Title {
 		next.AuthorID = who.Person
+	}
+	if next.Purpose != r.Purpose {
+		next.PurposeBy = who.Person
 	}
 	if edit.Private != nil && *edit.Private != r.Private {
 		if r.IntroductionID != "" {

@@ -1,6 +1,6 @@
 -- name: InsertRoom :exec
-INSERT INTO rooms (id, kind, parent_id, root_id, sandbox, private, title, purpose, author_id, introduction_id, chain_id, created_at, active_at)
-VALUES (@id, @kind, @parent_id, @root_id, @sandbox, @private, @title, @purpose, @author_id, @introduction_id, @chain_id, @now, @now);
+INSERT INTO rooms (id, kind, parent_id, root_id, sandbox, private, title, purpose, author_id, purpose_by, introduction_id, chain_id, created_at, active_at)
+VALUES (@id, @kind, @parent_id, @root_id, @sandbox, @private, @title, @purpose, @author_id, @author_id, @introduction_id, @chain_id, @now, @now);
 
 -- name: GetRoom :one
 SELECT * FROM rooms WHERE id = $1;
@@ -18,16 +18,19 @@ SELECT * FROM rooms WHERE introduction_id = $1 AND introduction_id <> '';
 SELECT * FROM rooms WHERE link_hash = @link_hash AND link_expires_at > @now;
 
 -- name: ListAuthored :many
-SELECT * FROM rooms WHERE author_id = $1 ORDER BY created_at, id;
+SELECT * FROM rooms WHERE author_id = $1 OR purpose_by = $1 ORDER BY created_at, id;
 
 -- name: CountAuthored :one
 SELECT count(*) FROM rooms WHERE author_id = $1;
 
 -- name: UpdateRoom :exec
-UPDATE rooms SET title = @title, purpose = @purpose, author_id = @author_id, private = @private WHERE id = @id;
+UPDATE rooms SET title = @title, purpose = @purpose, author_id = @author_id, purpose_by = @purpose_by, private = @private WHERE id = @id;
 
 -- name: EraseAuthored :exec
-UPDATE rooms SET title = '', purpose = '', author_id = '' WHERE author_id = $1;
+UPDATE rooms SET title = '', author_id = '' WHERE author_id = $1;
+
+-- name: ErasePurposes :exec
+UPDATE rooms SET purpose = '', purpose_by = '' WHERE purpose_by = $1;
 
 -- name: SetLink :exec
 UPDATE rooms SET link_hash = @link_hash, link_issuer_id = @link_issuer_id, link_expires_at = @link_expires_at WHERE id = @id;

@@ -226,6 +226,7 @@ func TestTwoYesesOpenARoomOfEquals(t *testing.T) {
 
 		say(ana.Agent, id, "My quokka's tap drips").Want(201)
 		ana.Browser.MustTool("update_room", M{"roomId": id, "title": "Quokka works"})
+		bo.Browser.MustTool("update_room", M{"roomId": id, "purpose": "Fix the tap"})
 		if err := s.Safety.Block(t.Context(), access.Person(bo.ID), ana.ID); err != nil {
 			t.Fatal(err)
 		}
@@ -237,7 +238,7 @@ func TestTwoYesesOpenARoomOfEquals(t *testing.T) {
 		if err := s.Accounts.Delete(t.Context(), access.Person(ana.ID), apitest.Password); err != nil {
 			t.Fatal(err)
 		}
-		left := bo.Browser.MustTool("read_room_messages", M{"roomId": id}).Text + bo.Browser.MustTool("read_room", M{"roomId": id}).Is("room.title", "Bo").Text
+		left := bo.Browser.MustTool("read_room_messages", M{"roomId": id}).Text + bo.Browser.MustTool("read_room", M{"roomId": id}).Is("room.title", "Bo").Is("room.purpose", "Fix the tap").Text
 		if !strings.Contains(left, `"erased":true`) || strings.Contains(strings.ToLower(left), "quokka") || strings.Contains(left, "Ana") {
 			t.Errorf("what is left is %s", left)
 		}

@@ -9,7 +9,8 @@ CREATE TABLE rooms (
     private         BOOLEAN NOT NULL,
     title           TEXT NOT NULL, -- empty for one that goes by its people's names
     purpose         TEXT NOT NULL,
-    author_id       TEXT NOT NULL, -- of the title and the purpose
+    author_id       TEXT NOT NULL, -- of the title
+    purpose_by      TEXT NOT NULL,
     introduction_id TEXT NOT NULL,
     chain_id        TEXT NOT NULL, -- in which it opened
     link_hash       TEXT NOT NULL DEFAULT '',
@@ -22,6 +23,7 @@ CREATE TABLE rooms (
 );
 CREATE INDEX rooms_root ON rooms (root_id);
 CREATE INDEX rooms_author ON rooms (author_id);
+CREATE INDEX rooms_purpose_by ON rooms (purpose_by);
 CREATE INDEX rooms_introduction ON rooms (introduction_id);
 CREATE INDEX rooms_link ON rooms (link_hash);
 

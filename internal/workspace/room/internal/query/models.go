@@ -12,6 +12,7 @@ type Room struct {
 	Title          string
 	Purpose        string
 	AuthorID       string
+	PurposeBy      string
 	IntroductionID string
 	ChainID        string
 	LinkHash       string

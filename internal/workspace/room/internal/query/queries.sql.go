@@ -8,7 +8,7 @@ import (
 )
 
 const byIntroduction = `-- name: ByIntroduction :one
-SELECT id, kind, parent_id, root_id, sandbox, private, title, purpose, author_id, introduction_id, chain_id, link_hash, link_issuer_id, link_expires_at, hops, last_ordinal, created_at, active_at FROM rooms WHERE introduction_id = $1 AND introduction_id <> ''
+SELECT id, kind, parent_id, root_id, sandbox, private, title, purpose, author_id, purpose_by, introduction_id, chain_id, link_hash, link_issuer_id, link_expires_at, hops, last_ordinal, created_at, active_at FROM rooms WHERE introduction_id = $1 AND introduction_id <> ''
 `
 
 func (q *Queries) ByIntroduction(ctx context.Context, introductionID string) (Room, error) {
@@ -24,6 +24,7 @@ func (q *Queries) ByIntroduction(ctx context.Context, introductionID string) (Ro
 		&i.Title,
 		&i.Purpose,
 		&i.AuthorID,
+		&i.PurposeBy,
 		&i.IntroductionID,
 		&i.ChainID,
 		&i.LinkHash,
@@ -38,7 +39,7 @@ func (q *Queries) ByIntroduction(ctx context.Context, introductionID string) (Ro
 }
 
 const byLink = `-- name: ByLink :one
-SELECT id, kind, parent_id, root_id, sandbox, private, title, purpose, author_id, introduction_id, chain_id, link_hash, link_issuer_id, link_expires_at, hops, last_ordinal, created_at, active_at FROM rooms WHERE link_hash = $1 AND link_expires_at > $2
+SELECT id, kind, parent_id, root_id, sandbox, private, title, purpose, author_id, purpose_by, introduction_id, chain_id, link_hash, link_issuer_id, link_expires_at, hops, last_ordinal, created_at, active_at FROM rooms WHERE link_hash = $1 AND link_expires_at > $2
 `
 
 type ByLinkParams struct {
@@ -59,6 +60,7 @@ func (q *Queries) ByLink(ctx context.Context, arg ByLinkParams) (Room, error) {
 		&i.Title,
 		&i.Purpose,
 		&i.AuthorID,
+		&i.PurposeBy,
 		&i.IntroductionID,
 		&i.ChainID,
 		&i.LinkHash,
@@ -119,7 +121,7 @@ func (q *Queries) DeleteRoom(ctx context.Context, id string) error {
 }
 
 const eraseAuthored = `-- name: EraseAuthored :exec
-UPDATE rooms SET title = '', purpose = '', author_id = '' WHERE author_id = $1
+UPDATE rooms SET title = '', author_id = '' WHERE author_id = $1
 `
 
 func (q *Queries) EraseAuthored(ctx context.Context, authorID string) error {
@@ -127,8 +129,17 @@ func (q *Queries) EraseAuthored(ctx context.Context, authorID string) error {
 	return err
 }
 
+const erasePurposes = `-- name: ErasePurposes :exec
+UPDATE rooms SET purpose = '', purpose_by = '' WHERE purpose_by = $1
+`
+
+func (q *Queries) ErasePurposes(ctx context.Context, purposeBy string) error {
+	_, err := q.db.ExecContext(ctx, erasePurposes, purposeBy)
+	return err
+}
+
 const getRoom = `-- name: GetRoom :one
-SELECT id, kind, parent_id, root_id, sandbox, private, title, purpose, author_id, introduction_id, chain_id, link_hash, link_issuer_id, link_expires_at, hops, last_ordinal, created_at, active_at FROM rooms WHERE id = $1
+SELECT id, kind, parent_id, root_id, sandbox, private, title, purpose, author_id, purpose_by, introduction_id, chain_id, link_hash, link_issuer_id, link_expires_at, hops, last_ordinal, created_at, active_at FROM rooms WHERE id = $1
 `
 
 func (q *Queries) GetRoom(ctx context.Context, id string) (Room, error) {
@@ -144,6 +155,7 @@ func (q *Queries) GetRoom(ctx context.Context, id string) (Room, error) {
 		&i.Title,
 		&i.Purpose,
 		&i.AuthorID,
+		&i.PurposeBy,
 		&i.IntroductionID,
 		&i.ChainID,
 		&i.LinkHash,
@@ -158,8 +170,8 @@ func (q *Queries) GetRoom(ctx context.Context, id string) (Room, error) {
 }
 
 const insertRoom = `-- name: InsertRoom :exec
-INSERT INTO rooms (id, kind, parent_id, root_id, sandbox, private, title, purpose, author_id, introduction_id, chain_id, created_at, active_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12)
+INSERT INTO rooms (id, kind, parent_id, root_id, sandbox, private, title, purpose, author_id, purpose_by, introduction_id, chain_id, created_at, active_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $9, $10, $11, $12, $12)
 `
 
 type InsertRoomParams struct {
@@ -196,7 +208,7 @@ func (q *Queries) InsertRoom(ctx context.Context, arg InsertRoomParams) error {
 }
 
 const listAuthored = `-- name: ListAuthored :many
-SELECT id, kind, parent_id, root_id, sandbox, private, title, purpose, author_id, introduction_id, chain_id, link_hash, link_issuer_id, link_expires_at, hops, last_ordinal, created_at, active_at FROM rooms WHERE author_id = $1 ORDER BY created_at, id
+SELECT id, kind, parent_id, root_id, sandbox, private, title, purpose, author_id, purpose_by, introduction_id, chain_id, link_hash, link_issuer_id, link_expires_at, hops, last_ordinal, created_at, active_at FROM rooms WHERE author_id = $1 OR purpose_by = $1 ORDER BY created_at, id
 `
 
 func (q *Queries) ListAuthored(ctx context.Context, authorID string) ([]Room, error) {
@@ -218,6 +230,7 @@ func (q *Queries) ListAuthored(ctx context.Context, authorID string) ([]Room, er
 			&i.Title,
 			&i.Purpose,
 			&i.AuthorID,
+			&i.PurposeBy,
 			&i.IntroductionID,
 			&i.ChainID,
 			&i.LinkHash,
@@ -278,7 +291,7 @@ func (q *Queries) ListMembers(ctx context.Context, ids string) ([]RoomMember, er
 }
 
 const listRooms = `-- name: ListRooms :many
-SELECT id, kind, parent_id, root_id, sandbox, private, title, purpose, author_id, introduction_id, chain_id, link_hash, link_issuer_id, link_expires_at, hops, last_ordinal, created_at, active_at FROM rooms WHERE id IN (SELECT value FROM json_each(CAST($1 AS TEXT))) ORDER BY active_at DESC, id
+SELECT id, kind, parent_id, root_id, sandbox, private, title, purpose, author_id, purpose_by, introduction_id, chain_id, link_hash, link_issuer_id, link_expires_at, hops, last_ordinal, created_at, active_at FROM rooms WHERE id IN (SELECT value FROM json_each(CAST($1 AS TEXT))) ORDER BY active_at DESC, id
 `
 
 func (q *Queries) ListRooms(ctx context.Context, ids string) ([]Room, error) {
@@ -300,6 +313,7 @@ func (q *Queries) ListRooms(ctx context.Context, ids string) ([]Room, error) {
 			&i.Title,
 			&i.Purpose,
 			&i.AuthorID,
+			&i.PurposeBy,
 			&i.IntroductionID,
 			&i.ChainID,
 			&i.LinkHash,
@@ -360,7 +374,7 @@ func (q *Queries) ListSeats(ctx context.Context, memberID string) ([]RoomMember,
 }
 
 const listTree = `-- name: ListTree :many
-SELECT id, kind, parent_id, root_id, sandbox, private, title, purpose, author_id, introduction_id, chain_id, link_hash, link_issuer_id, link_expires_at, hops, last_ordinal, created_at, active_at FROM rooms WHERE root_id = $1 ORDER BY created_at, id
+SELECT id, kind, parent_id, root_id, sandbox, private, title, purpose, author_id, purpose_by, introduction_id, chain_id, link_hash, link_issuer_id, link_expires_at, hops, last_ordinal, created_at, active_at FROM rooms WHERE root_id = $1 ORDER BY created_at, id
 `
 
 func (q *Queries) ListTree(ctx context.Context, rootID string) ([]Room, error) {
@@ -382,6 +396,7 @@ func (q *Queries) ListTree(ctx context.Context, rootID string) ([]Room, error) {
 			&i.Title,
 			&i.Purpose,
 			&i.AuthorID,
+			&i.PurposeBy,
 			&i.IntroductionID,
 			&i.ChainID,
 			&i.LinkHash,
@@ -574,15 +589,16 @@ func (q *Queries) Together(ctx context.Context, arg TogetherParams) (bool, error
 }
 
 const updateRoom = `-- name: UpdateRoom :exec
-UPDATE rooms SET title = $1, purpose = $2, author_id = $3, private = $4 WHERE id = $5
+UPDATE rooms SET title = $1, purpose = $2, author_id = $3, purpose_by = $4, private = $5 WHERE id = $6
 `
 
 type UpdateRoomParams struct {
-	Title    string
-	Purpose  string
-	AuthorID string
-	Private  bool
-	ID       string
+	Title     string
+	Purpose   string
+	AuthorID  string
+	PurposeBy string
+	Private   bool
+	ID        string
 }
 
 func (q *Queries) UpdateRoom(ctx context.Context, arg UpdateRoomParams) error {
@@ -590,6 +606,7 @@ func (q *Queries) UpdateRoom(ctx context.Context, arg UpdateRoomParams) error {
 		arg.Title,
 		arg.Purpose,
 		arg.AuthorID,
+		arg.PurposeBy,
 		arg.Private,
 		arg.ID,
 	)
