@@ -23,24 +23,31 @@ CREATE TABLE event_counter (
 );
 INSERT INTO event_counter (last_seq) VALUES (0);
 
+-- A task in a queue is for whoever serves that queue. Until it is claimed, its lease_until is when it is given up.
 CREATE TABLE tasks (
-    id          TEXT PRIMARY KEY,
-    kind        TEXT NOT NULL,
-    subject_id  TEXT NOT NULL,
-    person_id   TEXT NOT NULL, -- whose work it is
-    state       TEXT NOT NULL,
-    claimant_id TEXT NOT NULL DEFAULT '',
-    generation  BIGINT NOT NULL DEFAULT 0,
-    lease_until BIGINT NOT NULL DEFAULT 0,
-    artifact    TEXT NOT NULL DEFAULT '',
-    receipt_id  TEXT NOT NULL DEFAULT '',
-    chain_id    TEXT NOT NULL,
-    event_id    TEXT NOT NULL, -- the event that opened it
-    created_at  BIGINT NOT NULL,
-    updated_at  BIGINT NOT NULL
+    id            TEXT PRIMARY KEY,
+    kind          TEXT NOT NULL,
+    subject_id    TEXT NOT NULL,
+    person_id     TEXT NOT NULL, -- whose work it is
+    state         TEXT NOT NULL,
+    claimant_id   TEXT NOT NULL DEFAULT '',
+    generation    BIGINT NOT NULL DEFAULT 0,
+    lease_until   BIGINT NOT NULL DEFAULT 0,
+    artifact      TEXT NOT NULL DEFAULT '',
+    receipt_id    TEXT NOT NULL DEFAULT '',
+    chain_id      TEXT NOT NULL,
+    event_id      TEXT NOT NULL, -- the event that opened it
+    created_at    BIGINT NOT NULL,
+    updated_at    BIGINT NOT NULL,
+    queue         TEXT NOT NULL DEFAULT '',
+    ready_at      BIGINT NOT NULL DEFAULT 0,
+    attempts_left BIGINT NOT NULL DEFAULT 0,
+    barred        TEXT NOT NULL DEFAULT '' -- ids that may not claim it, each between commas
 );
-
 CREATE INDEX tasks_subject ON tasks (subject_id);
+CREATE INDEX tasks_waiting ON tasks (queue, ready_at) WHERE queue <> '' AND state = 'submitted';
+CREATE INDEX tasks_due ON tasks (lease_until) WHERE queue <> '' AND lease_until > 0;
+CREATE INDEX tasks_claimant ON tasks (claimant_id, state, updated_at) WHERE queue <> '' AND claimant_id <> '';
 
 -- An agent's call that waits for its owner. Its id is that of the owner's task.
 CREATE TABLE approvals (

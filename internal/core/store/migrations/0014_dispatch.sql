@@ -1,13 +1,4 @@
 -- +goose Up
--- A task in a queue is for whoever serves that queue. Until it is claimed, its lease_until is when it is given up.
-ALTER TABLE tasks ADD COLUMN queue TEXT NOT NULL DEFAULT '';
-ALTER TABLE tasks ADD COLUMN ready_at BIGINT NOT NULL DEFAULT 0;
-ALTER TABLE tasks ADD COLUMN attempts_left BIGINT NOT NULL DEFAULT 0;
-ALTER TABLE tasks ADD COLUMN barred TEXT NOT NULL DEFAULT ''; -- ids that may not claim it, each between commas
-CREATE INDEX tasks_waiting ON tasks (queue, ready_at) WHERE queue <> '' AND state = 'submitted';
-CREATE INDEX tasks_due ON tasks (lease_until) WHERE queue <> '' AND lease_until > 0;
-CREATE INDEX tasks_claimant ON tasks (claimant_id, state, updated_at) WHERE queue <> '' AND claimant_id <> '';
-
 -- Each delivery of a message is a task, whose artifact is the result.
 CREATE TABLE bus_messages (
     id           TEXT PRIMARY KEY,
