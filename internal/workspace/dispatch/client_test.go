@@ -21,9 +21,10 @@ func TestTheClientServesPublishesAndOutlastsARestart(t *testing.T) {
 		ended := make(chan error)
 		go func() {
 			ended <- agent.Serve(ctx, func(ctx context.Context, m client.Message) (client.Result, error) {
-				if m.Text == "no" {
+				switch m.Text {
+				case "no":
 					return client.Result{}, client.ErrDecline
-				} else if m.Text == "last" {
+				case "last":
 					stop()
 				}
 				var said struct{ ChainID string }
