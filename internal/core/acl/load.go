@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"parley/internal/core/access"
 	"parley/internal/core/acl/internal/query"
 	"parley/internal/core/store"
 )
@@ -86,8 +87,11 @@ func (v *Viewer) loadGroups(ctx context.Context) error {
 	if v.groups != nil {
 		return nil
 	}
-	queries := query.New(v.from)
-	rows, err := queries.GroupsOf(ctx, query.GroupsOfParams{ActorID: v.who.ID, PrincipalID: v.principal})
+	queries, whose := query.New(v.from), query.GroupsOfParams{ActorID: v.who.ID, PrincipalID: v.principal}
+	if v.who.Kind == access.KindAgent { // a bureau's seats in other rooms are not its members', and so not its agents'
+		whose.Source = v.who.Room
+	}
+	rows, err := queries.GroupsOf(ctx, whose)
 	if err == nil && v.who.Room != "" {
 		v.members, err = queries.MembersOf(ctx, v.who.Room)
 	}

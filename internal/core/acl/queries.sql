@@ -69,7 +69,8 @@ DELETE FROM access_groups WHERE member_id = $1 AND source = $2;
 DELETE FROM access_groups WHERE member_id = $1;
 
 -- name: GroupsOf :many
-SELECT member_id, CAST(string_agg(group_id, ' ') AS TEXT) AS ids FROM access_groups WHERE member_id IN (@actor_id, @principal_id) GROUP BY member_id;
+SELECT member_id, CAST(string_agg(group_id, ' ') AS TEXT) AS ids FROM access_groups
+WHERE member_id IN (@actor_id, @principal_id) AND (source = @source OR CAST(@source AS TEXT) = '') GROUP BY member_id;
 
 -- name: MembersOf :many
 SELECT member_id FROM access_groups WHERE group_id = $1;

@@ -130,12 +130,14 @@ func (q *Queries) DeleteRulesOn(ctx context.Context, object string) error {
 }
 
 const groupsOf = `-- name: GroupsOf :many
-SELECT member_id, CAST(string_agg(group_id, ' ') AS TEXT) AS ids FROM access_groups WHERE member_id IN ($1, $2) GROUP BY member_id
+SELECT member_id, CAST(string_agg(group_id, ' ') AS TEXT) AS ids FROM access_groups
+WHERE member_id IN ($1, $2) AND (source = $3 OR CAST($3 AS TEXT) = '') GROUP BY member_id
 `
 
 type GroupsOfParams struct {
 	ActorID     string
 	PrincipalID string
+	Source      string
 }
 
 type GroupsOfRow struct {
@@ -144,7 +146,7 @@ type GroupsOfRow struct {
 }
 
 func (q *Queries) GroupsOf(ctx context.Context, arg GroupsOfParams) ([]GroupsOfRow, error) {
-	rows, err := q.db.QueryContext(ctx, groupsOf, arg.ActorID, arg.PrincipalID)
+	rows, err := q.db.QueryContext(ctx, groupsOf, arg.ActorID, arg.PrincipalID, arg.Source)
 	if err != nil {
 		return nil, err
 	}
