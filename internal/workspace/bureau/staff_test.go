@@ -154,5 +154,6 @@ func TestWithAModelTheStaffReadOnlyTheRoomAndTrustNoAnswer(t *testing.T) {
 				t.Fatalf("a prompt of %d bytes: %.2000s", len(prompt.Body), prompt.Body)
 			}
 		}
+		o.erase(ana, "Line it") // the model wrote that from her task
 	})
 }

@@ -114,7 +114,7 @@ func (c call) share(ctx context.Context, crew bureau.Crew, items []string, autho
 		if sub.Member < 1 || sub.Member > len(hands) || strings.TrimSpace(sub.Text) == "" {
 			return nil, errRubbish
 		}
-		parts[i] = bureau.Part{Text: sub.Text, Assignee: bureau.Assignee{AssigneeID: hands[sub.Member-1].ID}}
+		parts[i] = bureau.Part{Text: sub.Text, Assignee: bureau.Assignee{AssigneeID: hands[sub.Member-1].ID}, PersonID: author}
 	}
 	return parts, nil
 }
