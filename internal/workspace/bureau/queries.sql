@@ -49,6 +49,9 @@ SELECT u.id, CAST(@copy_id AS TEXT) FROM users u WHERE u.id IN (SELECT value FRO
 SELECT c.person_id FROM bureau_copies c WHERE c.copy_id = $1
 UNION SELECT m.author_id FROM bus_messages m WHERE m.id = $1 AND m.author_id <> '';
 
+-- name: MentionsInReply :many
+SELECT id FROM bus_messages WHERE place_id = $1 AND created_at = $2 AND cause_id = $3 AND type = 'chat.mention';
+
 -- name: AuthorOfResult :one
 SELECT person_id FROM tasks WHERE id = $1;
 

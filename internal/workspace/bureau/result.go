@@ -137,15 +137,22 @@ func (s *Service) fitted(m dispatch.Message, text string) string {
 	return strings.ToValidUTF8(cut[:max(0, min(len(cut), s.Dispatch.Limits.Bytes-len(mark)))], "") + mark
 }
 
-// noteResult notes whose words the result holds, and so its reply in the asker's chat.
+// noteResult notes whose words the result holds, and so its reply in the asker's chat and the mentions in that.
 func (t *task) noteResult(ctx context.Context, tx *store.Tx, m dispatch.Message, result dispatch.Result, authors []string) error {
 	if err := noteCopy(ctx, tx, t.DeliveryID, authors...); err != nil || m.Type != dispatch.Mention || strings.TrimSpace(result.Text) == "" {
 		return err
 	}
+	mentions, err := query.New(tx).MentionsInReply(ctx, query.MentionsInReplyParams{PlaceID: m.RoomID, CreatedAt: tx.Now, CauseID: m.ID})
+	for i := 0; i < len(mentions) && err == nil; i++ {
+		err = noteCopy(ctx, tx, mentions[i], authors...)
+	}
+	if err != nil {
+		return fmt.Errorf("note the mentions in a result: %w", err)
+	}
 	const most = 100 // lines that the reply may have set off
 	latest, err := conversation.Page(ctx, tx, m.RoomID, "", most)
 	for _, said := range slices.Backward(latest) {
-		if said.SenderID == t.BureauID {
+		if said.SenderID == t.BureauID && said.At == tx.Now {
 			return noteCopy(ctx, tx, said.ID, authors...)
 		}
 	}
@@ -164,7 +171,7 @@ func (s *Service) close(ctx context.Context, tx *store.Tx, who access.Actor, t *
 	}
 	subtasks, err := t.subtasks(ctx, tx)
 	for i := 0; i < len(subtasks) && err == nil; i++ {
-		err = s.withdraw(ctx, tx, t, subtasks[i])
+		err = s.withdraw(ctx, tx, subtasks[i])
 	}
 	return ctx, err
 }

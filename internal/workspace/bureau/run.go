@@ -170,12 +170,12 @@ func (s *Service) send(ctx context.Context, tx *store.Tx, t *task, sub query.Bur
 	return noteCopy(ctx, tx, sent.ID, sub.PersonID)
 }
 
-// withdraw cancels a subtask's message, if it still waits.
-func (s *Service) withdraw(ctx context.Context, tx *store.Tx, t *task, sub subtask) error {
+// withdraw cancels a subtask's message, if it still waits. No access rule may stop that, as deleting an account can lead here.
+func (s *Service) withdraw(ctx context.Context, tx *store.Tx, sub subtask) error {
 	if sub.message.ID == "" || sub.message.State.Settled() {
 		return nil
 	}
-	if err := s.Dispatch.Cancel(ctx, tx, t.actor(), sub.MessageID); !fault.Is(err, fault.Conflict) { // it has just settled
+	if err := s.Dispatch.Cancel(ctx, tx, access.System, sub.MessageID); !fault.Is(err, fault.Conflict) { // it has just settled
 		return err
 	}
 	return nil
@@ -218,7 +218,7 @@ func (s *Service) Redirect(ctx context.Context, tx *store.Tx, who access.Actor, 
 	if err := saveSubtask(ctx, tx, next); err != nil { // first, so that the old message's end means nothing
 		return err
 	}
-	if err := s.withdraw(ctx, tx, t, sub); err != nil {
+	if err := s.withdraw(ctx, tx, sub); err != nil {
 		return err
 	}
 	if !in.Drop {
@@ -279,7 +279,8 @@ func (s *Service) advance(ctx context.Context, tx *store.Tx, t *task) error {
 	if err != nil || some(Waiting) {
 		return err
 	}
-	if crew, err := s.Crew(ctx, tx, t.room); err != nil || some(Dead) && len(crew.People) > 0 {
+	crew, err := s.Crew(ctx, tx, t.room)
+	if err != nil || some(Dead) && len(crew.People) > 0 {
 		return err
 	}
 	if !some(Done) {
@@ -290,8 +291,15 @@ func (s *Service) advance(ctx context.Context, tx *store.Tx, t *task) error {
 		return err
 	}
 	err = s.finish(ctx, tx, t.actor(), t, pieces, nil)
-	if why, is := refused(err); is && fault.Is(err, fault.Invalid) { // the message's skill wants another shape
+	why, _ := refused(err)
+	switch {
+	case !fault.Is(err, fault.Invalid): // which means that the message's skill wants another shape
+		return err
+	case len(crew.People) > 0:
 		return s.tell(ctx, tx, t.BureauID, "The result of "+s.link(t)+" was refused, so answer it directly. "+why)
 	}
-	return err
+	if err := s.tell(ctx, tx, t.BureauID, "The result of "+s.link(t)+" does not fit the skill that was called, and nobody is here to write one that does."); err != nil {
+		return err
+	}
+	return s.decline(ctx, tx, t.actor(), t)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"parley/internal/core/access"
+	"parley/internal/core/acl"
 	"parley/internal/core/bus"
 	"parley/internal/core/fault"
 	"parley/internal/core/store"
@@ -88,6 +89,14 @@ func (s *Service) reply(ctx context.Context, tx *store.Tx, who access.Actor, m q
 	}
 	if who.Kind == access.KindBureau { // it may answer in a room that it cannot read
 		who.Room = m.PlaceID
+		// Its subtasks must be able to end though the chat has been closed. The result stays with the message.
+		if may, err := acl.Allowed(ctx, tx, who, acl.Write, acl.Object(m.Object)); err != nil || !may {
+			return err
+		}
+	} else if may, err := acl.Allowed(ctx, tx, who, acl.Use, acl.Skill("post_room_message")); err != nil {
+		return err
+	} else if !may {
+		return fault.New(fault.Forbidden, "An access rule denies you post_room_message, so your answer to a mention can have no text.")
 	}
 	_, _, err := s.rooms.Post(handling(ctx, m), tx, who, m.PlaceID, text)
 	return err

@@ -426,6 +426,39 @@ func (q *Queries) ListTasks(ctx context.Context, arg ListTasksParams) ([]BureauT
 	return items, nil
 }
 
+const mentionsInReply = `-- name: MentionsInReply :many
+SELECT id FROM bus_messages WHERE place_id = $1 AND created_at = $2 AND cause_id = $3 AND type = 'chat.mention'
+`
+
+type MentionsInReplyParams struct {
+	PlaceID   string
+	CreatedAt int64
+	CauseID   string
+}
+
+func (q *Queries) MentionsInReply(ctx context.Context, arg MentionsInReplyParams) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, mentionsInReply, arg.PlaceID, arg.CreatedAt, arg.CauseID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const noteCopy = `-- name: NoteCopy :exec
 INSERT INTO bureau_copies (person_id, copy_id)
 SELECT u.id, CAST($1 AS TEXT) FROM users u WHERE u.id IN (SELECT value FROM json_each(CAST($2 AS TEXT))) ON CONFLICT DO NOTHING
