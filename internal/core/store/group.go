@@ -81,7 +81,11 @@ func (g *Group) commit(members []*member) {
 	if len(members) == 0 {
 		return
 	}
+	const mostDeadlocks = 3
 	failed, err := g.try(members)
+	for i := 1; i < mostDeadlocks && errors.Is(err, errDeadlock); i++ { // which is no member's fault
+		failed, err = g.try(members)
+	}
 	switch {
 	case err == nil || len(members) == 1:
 		for _, m := range members {

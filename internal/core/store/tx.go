@@ -31,7 +31,7 @@ func (db *DB) Write(ctx context.Context, change func(*Tx) error) error {
 	const deadlock = "40P01"
 	err := db.write(ctx, change)
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == deadlock {
-		return fault.New(fault.Conflict, "Something else was changing this at the same moment, so nothing was done. Try again.")
+		return errDeadlock
 	}
 	return err
 }
@@ -45,7 +45,10 @@ func Returning[T any](ctx context.Context, db *DB, change func(*Tx) (T, error)) 
 	return result, err
 }
 
-var errCommit = errors.New("commit")
+var (
+	errCommit   = errors.New("commit")
+	errDeadlock = fault.New(fault.Conflict, "Something else was changing this at the same moment, so nothing was done. Try again.")
+)
 
 func (db *DB) write(ctx context.Context, change func(*Tx) error) error {
 	begun, err := db.writer.BeginTx(ctx, nil)

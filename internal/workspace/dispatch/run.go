@@ -152,6 +152,9 @@ func (s *Service) finish(ctx context.Context, who access.Actor, delivery Deliver
 	var result Result
 	asks := false
 	err := s.db.Write(ctx, func(tx *store.Tx) error {
+		if err := tx.Lock(ctx, s.writes.Lock); err != nil { // its holders take a message before its room
+			return err
+		}
 		if r := roomID(delivery.row); r != "" { // before the message, as a post in the room takes them
 			if _, err := room.Hold(ctx, tx, access.System, r, ""); err != nil {
 				return err
