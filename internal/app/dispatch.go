@@ -2,6 +2,7 @@ package app
 
 import (
 	"parley/internal/core/acl"
+	"parley/internal/core/skill"
 	"parley/internal/people/account"
 	"parley/internal/people/agent"
 	"parley/internal/workspace/dispatch"
@@ -15,6 +16,7 @@ func (a *App) wireDispatch() {
 	a.Bus.Keeps(dispatch.TextOf, dispatch.Published, dispatch.Claimed, dispatch.Completed)
 	a.Bus.Subscribe(a.onRoomPosted, room.Posted)
 	a.Bus.Subscribe(a.Dispatch.OnAccessChanged, room.Joined, room.Changed, acl.RuleSet)
+	a.Bus.Subscribe(a.Dispatch.OnApprovalSettled, skill.ApprovalSettled)
 	a.Bus.Subscribe(a.Dispatch.OnLeft, room.Left)
 	a.Bus.Subscribe(a.Dispatch.OnRoomDeleting, room.Deleting)
 	a.Bus.Subscribe(a.Dispatch.OnAgentChanged, agent.Changed)

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"path"
 	"testing"
+	"time"
 
 	"parley/client"
 )
@@ -57,5 +59,39 @@ func TestTheClientServesPublishesAndOutlastsARestart(t *testing.T) {
 		if refused, is := errors.AsType[*client.Error](client.New(w.URL, "wrong").Serve(t.Context(), nil)); !is || refused.Status != http.StatusUnauthorized {
 			t.Errorf("a wrong key gives %v", refused)
 		}
+	})
+}
+
+type transport func(*http.Request) (*http.Response, error)
+
+func (send transport) RoundTrip(request *http.Request) (*http.Response, error) { return send(request) }
+
+func TestTheClientKeepsItsLeaseAndStopsAHandlerThatHasLostIt(t *testing.T) {
+	each(t, func(t *testing.T, w world) {
+		ctx, stop := context.WithCancel(t.Context())
+		defer stop()
+		made, renewals := w.agent("Slow", w.room), make(chan int, 100)
+		agent := client.New(w.URL, made.Secret)
+		agent.Log, agent.Lease = slog.New(slog.DiscardHandler), time.Second
+		agent.HTTP = &http.Client{Transport: transport(func(request *http.Request) (*http.Response, error) {
+			response, err := http.DefaultTransport.RoundTrip(request)
+			if err == nil && path.Base(request.URL.Path) == "lease" {
+				renewals <- response.StatusCode
+			}
+			return response, err
+		})}
+		id, ended := publish(w.ana.CLI, M{"roomId": w.room, "recipientId": made.AgentID}), make(chan error)
+		go func() {
+			ended <- agent.Serve(ctx, func(ctx context.Context, _ client.Message) (client.Result, error) {
+				<-ctx.Done()
+				return client.Result{}, ctx.Err()
+			})
+		}()
+		for <-renewals != http.StatusOK { // on a slow machine, a lease may run out first
+		}
+		stop()
+		w.ana.CLI.Do("POST", "/api/bus/messages/"+id+"/cancel", M{}).Want(200)
+		w.must(<-ended)
+		w.read(id).Is("state", "canceled")
 	})
 }

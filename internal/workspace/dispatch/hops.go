@@ -108,7 +108,7 @@ func (o origin) staysInside(ctx context.Context, from store.Querier, at place) e
 
 // stop ends a message at the hop limit. The room is told once for the chain that led there.
 func (s *Service) stop(ctx context.Context, tx *store.Tx, m *query.BusMessage) error {
-	first, err := query.New(tx).NoteStop(ctx, m.CountedIn)
+	first, err := query.New(tx).NoteStop(ctx, query.NoteStopParams{ChainID: m.CountedIn, MessageID: m.ID})
 	if err != nil {
 		return fmt.Errorf("note a chain's stop: %w", err)
 	}

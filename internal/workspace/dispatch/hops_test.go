@@ -68,5 +68,11 @@ func TestAgentsThatAlwaysReplyStopAtTheHopLimit(t *testing.T) {
 			}
 			w.heard(w.room, "without a person", i+1)
 		}
+
+		w.ana.Browser.Do("DELETE", "/api/rooms/"+w.room, nil).Want(200)
+		var stops int
+		if w.must(w.DB().Read().QueryRowContext(t.Context(), "SELECT count(*) FROM bus_stops").Scan(&stops)); stops != 0 {
+			t.Errorf("%d stops outlive their room", stops)
+		}
 	})
 }

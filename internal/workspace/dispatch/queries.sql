@@ -131,7 +131,11 @@ SELECT * FROM bus_verdicts WHERE person_id = $1 ORDER BY message_id, result_id;
 SELECT count(*) FILTER (WHERE good) AS accepted, count(*) FILTER (WHERE NOT good) AS rejected FROM bus_verdicts WHERE agent_id = $1 AND NOT vote;
 
 -- name: NoteStop :execrows
-INSERT INTO bus_stops (chain_id) VALUES ($1) ON CONFLICT DO NOTHING;
+INSERT INTO bus_stops (chain_id, message_id) VALUES ($1, $2) ON CONFLICT DO NOTHING;
 
 -- name: ForgetStop :exec
 DELETE FROM bus_stops WHERE chain_id = $1;
+
+-- name: AskedApprovals :many
+SELECT id, agent_id, arguments FROM approvals
+WHERE person_id = @person_id AND skill = @skill AND (id = @id OR state = 'pending' AND expires_at > @now);

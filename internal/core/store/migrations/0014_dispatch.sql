@@ -60,4 +60,7 @@ CREATE INDEX bus_verdicts_agent ON bus_verdicts (agent_id);
 CREATE INDEX bus_verdicts_person ON bus_verdicts (person_id);
 
 -- The chains whose stop at the hop limit has been announced.
-CREATE TABLE bus_stops (chain_id TEXT PRIMARY KEY);
+CREATE TABLE bus_stops (
+    chain_id   TEXT PRIMARY KEY,
+    message_id TEXT NOT NULL UNIQUE REFERENCES bus_messages (id) ON DELETE CASCADE -- the first that was stopped
+);

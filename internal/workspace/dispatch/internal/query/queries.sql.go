@@ -43,6 +43,52 @@ func (q *Queries) AllOffers(ctx context.Context) ([]BusOffer, error) {
 	return items, nil
 }
 
+const askedApprovals = `-- name: AskedApprovals :many
+SELECT id, agent_id, arguments FROM approvals
+WHERE person_id = $1 AND skill = $2 AND (id = $3 OR state = 'pending' AND expires_at > $4)
+`
+
+type AskedApprovalsParams struct {
+	PersonID string
+	Skill    string
+	ID       string
+	Now      int64
+}
+
+type AskedApprovalsRow struct {
+	ID        string
+	AgentID   string
+	Arguments string
+}
+
+func (q *Queries) AskedApprovals(ctx context.Context, arg AskedApprovalsParams) ([]AskedApprovalsRow, error) {
+	rows, err := q.db.QueryContext(ctx, askedApprovals,
+		arg.PersonID,
+		arg.Skill,
+		arg.ID,
+		arg.Now,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AskedApprovalsRow
+	for rows.Next() {
+		var i AskedApprovalsRow
+		if err := rows.Scan(&i.ID, &i.AgentID, &i.Arguments); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const deleteIn = `-- name: DeleteIn :many
 DELETE FROM bus_messages WHERE place_id = $1 RETURNING id
 `
@@ -669,11 +715,16 @@ func (q *Queries) LockMessageOf(ctx context.Context, id string) (BusMessage, err
 }
 
 const noteStop = `-- name: NoteStop :execrows
-INSERT INTO bus_stops (chain_id) VALUES ($1) ON CONFLICT DO NOTHING
+INSERT INTO bus_stops (chain_id, message_id) VALUES ($1, $2) ON CONFLICT DO NOTHING
 `
 
-func (q *Queries) NoteStop(ctx context.Context, chainID string) (int64, error) {
-	result, err := q.db.ExecContext(ctx, noteStop, chainID)
+type NoteStopParams struct {
+	ChainID   string
+	MessageID string
+}
+
+func (q *Queries) NoteStop(ctx context.Context, arg NoteStopParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, noteStop, arg.ChainID, arg.MessageID)
 	if err != nil {
 		return 0, err
 	}
