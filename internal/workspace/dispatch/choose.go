@@ -69,7 +69,7 @@ func (s *Service) askRoom(ctx context.Context, tx *store.Tx, m query.BusMessage,
 	if err != nil {
 		return err
 	}
-	return s.tell(ctx, tx, m, fmt.Sprintf("%s The message `%s` has several results. Vote for the best, or let its sender pick one.", why, m.Type))
+	return s.tell(ctx, tx, m, fmt.Sprintf("%s The message `%s` has several results. [Vote for the best](%s), or let its sender pick one.", why, m.Type, s.URL(m.ID)))
 }
 
 const noEvaluator = "No evaluator could choose, so the room does."

@@ -116,7 +116,7 @@ func (s *Service) stop(ctx context.Context, tx *store.Tx, m *query.BusMessage) e
 	if err != nil || first == 0 {
 		return err
 	}
-	return s.tell(ctx, tx, *m, m.Reason+" I have stopped them here. A person can take it up again.")
+	return s.tell(ctx, tx, *m, m.Reason+" I have stopped them here. A person can [take it up again]("+s.URL(m.ID)+").")
 }
 
 func (s *Service) hopReason() string {

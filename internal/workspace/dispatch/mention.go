@@ -102,6 +102,9 @@ func (s *Service) reply(ctx context.Context, tx *store.Tx, who access.Actor, m q
 	return err
 }
 
+// URL is the address of a message's page.
+func (s *Service) URL(id string) string { return s.rooms.Origin + "/tasks/" + id }
+
 // tell says something about a message in its room's chat, if it has one.
 func (s *Service) tell(ctx context.Context, tx *store.Tx, m query.BusMessage, line string) error {
 	if m.Object == "" {

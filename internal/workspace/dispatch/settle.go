@@ -135,7 +135,7 @@ func (s *Service) bury(ctx context.Context, tx *store.Tx, m query.BusMessage, re
 	} else if m.Type == Mention { // a name that someone chose would outlive their account here
 		line = fmt.Sprintf("The %s that was called on did not answer.", to.Kind)
 	}
-	return s.tell(ctx, tx, m, line+" "+reason+" A person can retry it.")
+	return s.tell(ctx, tx, m, line+" "+reason+" A person can [retry it]("+s.URL(m.ID)+").")
 }
 
 // Cancel ends a message that needs no result any more. It is for its sender, their person, and those in charge of its room.

@@ -41,7 +41,7 @@ func (c call) evaluate(ctx context.Context) (dispatch.Finish, error) {
 	}
 	result := dispatch.Result{Data: map[string]any{"resultId": candidates[best].ID}}
 	if c.judging == nil {
-		result.Text = fmt.Sprintf("I would pick result %d of [that message](%s/tasks/%s). The vote is the room’s.", best+1, c.Origin, judged.ID)
+		result.Text = fmt.Sprintf("I would pick result %d of [that message](%s). The vote is the room’s.", best+1, c.Dispatch.URL(judged.ID))
 	}
 	return dispatch.Reply(result), nil
 }
