@@ -11,6 +11,7 @@ import (
 	"parley/internal/surface/web/rooms"
 	"parley/internal/surface/web/site"
 	"parley/internal/surface/web/ui"
+	"parley/internal/workspace/declared"
 	"parley/internal/workspace/dispatch"
 	"parley/internal/workspace/room"
 )
@@ -31,21 +32,42 @@ func mountMessage(s *site.Site) {
 	act("/results/{task}/{verdict}", "judge_bus_result", "", func(v *site.Visit) map[string]any {
 		return map[string]any{"resultId": v.Path("task"), "verdict": v.Path("verdict")}
 	})
-	act("/answer/{task}", "complete_bus_task", "Sent.", func(v *site.Visit) map[string]any {
-		return map[string]any{"taskId": v.Path("task"), "text": v.Text("text")}
-	})
+	s.Handle("POST /tasks/{id}/answer/{task}", s.As("complete_bus_task"), complete)
 	act("/decline/{task}", "fail_bus_task", "Declined.", func(v *site.Visit) map[string]any {
 		return map[string]any{"taskId": v.Path("task"), "final": true}
 	})
+}
+
+func complete(v *site.Visit) error {
+	m, err := v.Site.Dispatch.Read(v, v.Who, v.Path("id"), 0)
+	if err != nil {
+		return err
+	}
+	output, err := outputOf(v, m)
+	if err != nil {
+		return err
+	}
+	arguments := map[string]any{"taskId": v.Path("task"), "text": v.Text("text")}
+	if len(output) > 0 {
+		arguments["data"] = Filled(v, output)
+	}
+	return v.Back("Sent.", v.Call("complete_bus_task", arguments, nil))
+}
+
+// outputOf returns what the result of a message must hold, if it calls a declared skill.
+func outputOf(v *site.Visit, m dispatch.Message) (declared.Schema, error) {
+	skill, err := declared.Find(v, v.Site.Gate.DB.Read(), m.RoomID, m.Skill)
+	return skill.Output, err
 }
 
 // sheet is the page of one message.
 type sheet struct {
 	dispatch.Message
 	// in is zero for a message that was published in no room.
-	in    room.Details
-	me    string
-	names map[string]room.Participant
+	in     room.Details
+	me     string
+	names  map[string]room.Participant
+	output declared.Schema
 }
 
 func showMessage(v *site.Visit) (err error) {
@@ -59,6 +81,9 @@ func showMessage(v *site.Visit) (err error) {
 		}
 	}
 	if s.names, err = namesIn(v, s.Message); err != nil {
+		return err
+	}
+	if s.output, err = outputOf(v, s.Message); err != nil {
 		return err
 	}
 	return v.Show("Task", messagePage(s))

@@ -3,10 +3,7 @@ package workshop
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
-	"strconv"
-	"strings"
 
 	"parley/internal/core/access"
 	"parley/internal/core/fault"
@@ -86,74 +83,14 @@ func call(v *site.Visit) error {
 	if err != nil {
 		return err
 	}
-	input := map[string]any{}
-	for _, f := range s.Input {
-		if written := v.Text(inputName(f)); written != "" {
-			input[f.Name] = typed(f, written)
-		} else if !f.Optional && f.Kind == declared.List {
-			input[f.Name] = []any{}
-		}
-	}
 	var sent dispatch.Message
 	err = v.Call(declared.CallSkill, map[string]any{
-		"roomId": v.Path("id"), "skill": s.Name, "input": input, "declarationId": v.Text("declaration"), "chainId": cmp.Or(v.Text("chain"), v.Text("task")),
+		"roomId": v.Path("id"), "skill": s.Name, "input": tasks.Filled(v, s.Input), "declarationId": v.Text("declaration"), "chainId": cmp.Or(v.Text("chain"), v.Text("task")),
 	}, &sent)
 	if err != nil {
 		return err
 	}
 	return v.Go(tasks.Path(sent.ID), "Called.")
-}
-
-func inputName(f declared.Field) string { return "input." + f.Name }
-
-// typed reads a form's text as its field has it. What does not fit stays text, for the skill's schema to refuse.
-func typed(f declared.Field, written string) (value any) {
-	if f.Kind == declared.String {
-		return written
-	}
-	if json.Unmarshal([]byte(written), &value) == nil {
-		if _, isList := value.([]any); isList || f.Kind != declared.List {
-			return value
-		}
-	}
-	if number, err := strconv.ParseFloat(written, 64); err == nil && number-number == 0 && (f.Kind == declared.Float || f.Kind == declared.Integer) {
-		return number // such as .5, which is not JSON
-	} else if f.Kind != declared.List {
-		return written
-	}
-	items := []any{}
-	for line := range strings.Lines(written) {
-		if line = strings.TrimSpace(line); line != "" {
-			items = append(items, typed(*cmp.Or(f.Items, &declared.Field{Kind: declared.String}), line))
-		}
-	}
-	return items
-}
-
-func fieldOf(f declared.Field) ui.Field {
-	field := ui.Field{Name: inputName(f), Label: f.Name, Required: !f.Optional && f.Kind != declared.List, Hint: "Takes " + f.Wants() + "."}
-	switch f.Kind {
-	case declared.String:
-		field.Rows = 2
-	case declared.List:
-		field.Rows, field.Hint = 3, "One item on each line, or a list in JSON."
-	case declared.Object:
-		field.Rows, field.Hint = 3, "Takes an object, in JSON"+strings.TrimSuffix(": "+names(f.Fields), ": ")+"."
-	}
-	if f.Optional {
-		field.Hint += " Optional."
-	}
-	return field
-}
-
-var truths = []ui.Option{{Label: "Not given"}, {Value: "true", Label: "Yes"}, {Value: "false", Label: "No"}}
-
-func names(schema declared.Schema) string {
-	var all []string
-	for _, f := range schema {
-		all = append(all, f.Name+" ("+string(f.Kind)+")")
-	}
-	return strings.Join(all, ", ")
 }
 
 var levelWords = map[string]string{
