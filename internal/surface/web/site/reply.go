@@ -90,7 +90,7 @@ func (v *Visit) Now() time.Time {
 }
 
 func (v *Visit) render(status int, frame ui.Frame, navigation bool, page templ.Component) (err error) {
-	scene := ui.Scene{URL: v.R.URL, Now: v.Now()}
+	scene := ui.Scene{Origin: v.Site.Origin, URL: v.R.URL, Now: v.Now()}
 	if v.R.Method == http.MethodPost { // so that a redraw asks for the form's page
 		scene.URL, _ = url.ParseRequestURI(cmp.Or(v.formPage(), "/"))
 		frame.Posted = true

@@ -1,7 +1,10 @@
 package ui
 
 import (
+	"context"
 	"html"
+	"io"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -25,8 +28,24 @@ func messageHTML(source string) string {
 	return p.take()
 }
 
+var anchorTag = regexp.MustCompile(`<a href="[^"]*"[^>]*>`)
+
+// wrapped keeps links to this server in the same tab. Agents write them in full, since they are also read elsewhere.
 func wrapped(drawn string) templ.Component {
-	return templ.Raw(`<div class="markdown">` + drawn + `</div>`)
+	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error {
+		scene, _ := ctx.Value(sceneKey{}).(Scene) // an answer that is being written is drawn with none
+		own, shown := `<a href="`+scene.Origin+"/", drawn
+		if scene.Origin != "" && strings.Contains(drawn, own) {
+			shown = anchorTag.ReplaceAllStringFunc(drawn, func(tag string) string {
+				if strings.HasPrefix(tag, own) {
+					return strings.Replace(tag, ` target="_blank"`, "", 1)
+				}
+				return tag
+			})
+		}
+		_, err := io.WriteString(w, `<div class="markdown">`+shown+`</div>`)
+		return err
+	})
 }
 
 func wordsOf(drawn string) string {

@@ -85,3 +85,16 @@ func TestASmallTextCannotMakeAHugePage(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyLinksToOtherServersOpenANewTab(t *testing.T) {
+	ctx := ui.WithScene(t.Context(), ui.Scene{Origin: "https://parley.example"})
+	for address, outward := range map[string]bool{
+		"https://parley.example/rooms": false, "https://parley.example.org/rooms": true, "https://parley.example@example.org/": true,
+		"https://example.org/?https://parley.example/": true,
+	} {
+		html, err := templ.ToGoHTML(ctx, ui.Markdown("[own](https://parley.example/) [a]("+address+")"))
+		if err != nil || strings.Contains(string(html), "_blank") != outward {
+			t.Errorf("%s: %s (%v)", address, html, err)
+		}
+	}
+}

@@ -20,6 +20,8 @@ import (
 type Scene struct {
 	// URL is the page's own path and query.
 	URL *url.URL
+	// Origin is where people reach the server.
+	Origin string
 	// Now is in the viewer's time zone.
 	Now time.Time
 	// Failed is the form that was just refused, if any.
