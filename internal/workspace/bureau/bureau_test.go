@@ -112,7 +112,7 @@ func TestTasksAreAnsweredDeclinedCanceledAndTimedOut(t *testing.T) {
 		// The planner has dealt out the task's own list, and the bureau's one person decides.
 		o.task(bo, desk, 3).Is("proposer.name", "Planner").Is("subtasks.0.assignee.id", bo.ID).Is("subtasks.1.assignee.id", annex).Is("lacking", 1)
 		ana.Browser.Do("POST", taskPath(desk, 3)+"/agree", M{"split": 1}).Want(403)
-		o.say(bo, desk, "I agree to task 3")
+		o.say(bo, desk, "Sounds good, I agree to task 3. Thanks!")
 		o.task(bo, annex, 1).Is("text", "Carry")
 		ana.Browser.MustTool("cancel_bus_message", M{"messageId": big})
 		o.message(bo, o.task(bo, desk, 3).Is("state", "canceled").Str("subtasks.0.messageId")).Is("state", "canceled")

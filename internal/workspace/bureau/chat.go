@@ -20,7 +20,7 @@ import (
 var (
 	firstHandle = regexp.MustCompile(`^@([^\s:,]+)[\s:,–—-]*`)
 	taskNumber  = regexp.MustCompile(`(?i)(?:\btask #?|/tasks/|(?:^|\s)#)(\d{1,9})\b`)
-	assent      = regexp.MustCompile(`(?i)^(?:(?:task #?|#)\d+[:,]? )?(?:(?:yes|ok|okay),? )?(?:i agree|agreed?|\+1)(?:,? (?:(?:to|on|with|for) )?(?:th(?:e|is|at) split|(?:task #?|#)\d+))?[.! ]*$`)
+	assent      = regexp.MustCompile(`(?i)^(?:(?:task #?|#)\d+[:,]? )?(?:(?:yes|yep|ok|okay|sure|fine|great|good|(?:sounds|looks) good)(?: (?:to|by) me)?[,.!]? )*(?:i agree|agreed?|\+1)(?:,? (?:(?:to|on|with|for) )?(?:th(?:e|is|at) split|(?:task #?|#)\d+))?(?: too)?(?:[,.!]? (?:thanks|thank you))?[.! ]*$`)
 )
 
 // ReadItems makes a part of each item of a list. One that starts with an @ and a name, or a role, is for them. Any other has no assignee.

@@ -149,7 +149,11 @@ func (s *Service) welcome(ctx context.Context, tx *store.Tx, t *task, m dispatch
 	if err != nil {
 		return err
 	}
-	line := fmt.Sprintf("Here is %s, of the type `%s`.\n\n%s", s.link(t), m.Type, outline.Quote(outline.Clip(Prose(m.Text, m.Data), mostQuoted)))
+	kind := ", of the type `" + m.Type + "`"
+	if m.Type == dispatch.Mention || m.Type == DoSubtask || m.Type == "task" { // these say nothing of the work
+		kind = ""
+	}
+	line := fmt.Sprintf("Here is %s%s.\n\n%s", s.link(t), kind, outline.Quote(outline.Clip(Prose(m.Text, m.Data), mostQuoted)))
 	if err := s.tell(ctx, tx, t.BureauID, line, author); err != nil {
 		return err
 	}
@@ -159,7 +163,7 @@ func (s *Service) welcome(ctx context.Context, tx *store.Tx, t *task, m dispatch
 	} else if found > 1 {
 		memory = fmt.Sprintf("This bureau’s memory has %d passages that may help: see %s.", found, s.link(t))
 	}
-	return s.tell(ctx, tx, t.BureauID, memory+" Answer it there, or split it here with a list such as `- @Name: what to do`.")
+	return s.tell(ctx, tx, t.BureauID, memory+" Answer it on its page, or split it here with a list such as `- @Name: what to do`.")
 }
 
 // Prose is the text and the data of a message or a result, as Markdown.

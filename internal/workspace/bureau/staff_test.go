@@ -63,6 +63,19 @@ func TestWithNoModelTheStaffDoWhatTheyCanAndSayTheRest(t *testing.T) {
 		holds(t, o.linked(bo, o.say(ana, garden, "@planner\n- @Bodil: weed\n- mow")).Str("markdown"), "## Bodil\n\n### Step 1\n\nweed", "## Ana\n\n### Step 2\n\nmow")
 
 		holds(t, o.say(ana, garden, "@formatter as a PDF please"), "Which document")
+		for _, thanks := range []string{"@secretary thanks!", "Great, thank you @formatter"} {
+			holds(t, o.say(ana, garden, thanks), thanks)
+		}
+		holds(t, o.say(ana, garden, "@formatter what can you do?"), "I tidy")
+		holds(t, o.say(ana, garden, "Hi @editor"), "With a language model")
+		o.linked(bo, o.say(ana, garden, "@secretary take a note: we meet at 9:30")).Is("markdown", "## From the request\n\n- we meet at 9:30\n")
+		latest := o.linked(bo, o.say(ana, garden, "@secretary note that the gate sticks")).Str("documentId")
+		holds(t, o.say(ana, garden, "@formatter the minutes as a PDF"), latest)
+		seeds := o.write(ana, M{"roomId": garden, "title": "The seed order", "markdown": "Kale"})
+		holds(t, o.say(ana, garden, "@formatter can I have our order as a PDF?"), seeds)
+		o.write(ana, M{"roomId": garden, "title": "The tool order", "markdown": "Hoe"})
+		holds(t, o.say(ana, garden, "@formatter can I have our order as a PDF?"), "Which document")
+		holds(t, o.say(ana, garden, "@formatter the order for seed, as a PDF"), seeds)
 		link := "/api/documents/" + rules + "/export?format=html"
 		holds(t, o.say(ana, garden, "@formatter the rules as HTML and Word"), link, "format=docx")
 		holds(t, bo.Browser.Do("GET", link, nil).Want(200).Text, "one two")

@@ -36,21 +36,10 @@ func (c call) edit(ctx context.Context) (dispatch.Finish, error) {
 		Heading string `json:"heading"`
 		Body    string `json:"body"`
 	}
-	// Only whole sections are shown, since an edit replaces all of one. Those that are named go first.
-	meant := c.sectionsMeant(d, rest)
-	candidates := slices.DeleteFunc(slices.Concat(meant, d.Sections), func(s document.Section) bool { return s.Erased })
-	var sections []document.Section
-	numbered, left, unread := []shown{}, mostDocuments, false
-	for _, section := range candidates {
-		const framing = 40
-		if size := framing + utf8.RuneCountInString(section.Heading+section.Body); slices.Contains(sections, section) {
-			continue
-		} else if size > left {
-			unread = true
-		} else {
-			sections, left = append(sections, section), left-size
-			numbered = append(numbered, shown{len(sections), section.Heading, section.Body})
-		}
+	sections, unread := c.editable(d, rest)
+	numbered := make([]shown, len(sections))
+	for i, section := range sections {
+		numbered[i] = shown{i + 1, section.Heading, section.Body}
 	}
 	if len(sections) == 0 {
 		return nil, unable(fmt.Sprintf("That document has no section that I can edit: I read one of up to %d characters.", mostDocuments))
@@ -87,6 +76,22 @@ func (c call) edit(ctx context.Context) (dispatch.Finish, error) {
 	return c.propose(d, changes, note), nil
 }
 
+// editable returns as many sections as a prompt takes, those that are named first. Each is whole, since an edit replaces all of one.
+func (c call) editable(d document.View, rest string) (sections []document.Section, unread bool) {
+	const framing = 40
+	left := mostDocuments
+	for _, section := range slices.Concat(c.sectionsMeant(d, rest), d.Sections) {
+		if size := framing + utf8.RuneCountInString(section.Heading+section.Body); section.Erased || slices.Contains(sections, section) {
+			continue
+		} else if size > left {
+			unread = true
+		} else {
+			sections, left = append(sections, section), left-size
+		}
+	}
+	return sections, unread
+}
+
 // withoutHeading drops a section's own heading, which models tend to repeat.
 func withoutHeading(body, heading string) string {
 	first, rest, _ := strings.Cut(strings.TrimSpace(body), "\n")
@@ -99,15 +104,9 @@ func withoutHeading(body, heading string) string {
 // propose leaves changes for people to approve, and says so before a note.
 func (c call) propose(d document.View, changes []document.Change, note string) dispatch.Finish {
 	return func(ctx context.Context, tx *store.Tx) (dispatch.Result, error) {
-		proposals := []any{}
-		for _, change := range changes {
-			change.Propose = true
-			outcome, err := c.Documents.Apply(ctx, tx, c.who, change)
-			if err != nil {
-				return dispatch.Result{}, err
-			} else if outcome.ProposalID != "" {
-				proposals = append(proposals, outcome.ProposalID)
-			}
+		proposals, err := c.submit(ctx, tx, changes)
+		if err != nil {
+			return dispatch.Result{}, err
 		}
 		text := fmt.Sprintf("I have proposed %d changes to [the document](%s). Each waits for a person to approve it.", len(proposals), d.URL)
 		if len(proposals) == 0 {
@@ -117,4 +116,18 @@ func (c call) propose(d document.View, changes []document.Change, note string) d
 		}
 		return dispatch.Result{Text: text + note, Data: map[string]any{"documentId": d.ID, "proposalIds": proposals}}, nil
 	}
+}
+
+// submit makes a proposal of each change that would alter something, and returns their ids.
+func (c call) submit(ctx context.Context, tx *store.Tx, changes []document.Change) ([]any, error) {
+	proposals := []any{}
+	for _, change := range changes {
+		change.Propose = true
+		if outcome, err := c.Documents.Apply(ctx, tx, c.who, change); err != nil {
+			return nil, err
+		} else if outcome.ProposalID != "" {
+			proposals = append(proposals, outcome.ProposalID)
+		}
+	}
+	return proposals, nil
 }

@@ -28,9 +28,7 @@ func (c call) format(ctx context.Context) (dispatch.Finish, error) {
 		return nil, err
 	}
 	asked := strings.Fields(rest + spaced(c.given("format")))
-	says := func(words string) bool {
-		return slices.ContainsFunc(strings.Fields(words), func(word string) bool { return slices.Contains(asked, word) })
-	}
+	says := func(words string) bool { return slices.ContainsFunc(asked, among(words)) }
 	tidies, exports := says("tidy clean fix neaten"), says("export download convert") || c.given("format") != ""
 	var links, all []string
 	for _, format := range formats {

@@ -158,12 +158,13 @@ func (c call) suggest(ctx context.Context) (dispatch.Finish, error) {
 	if err != nil {
 		return nil, err
 	}
-	lists, err := c.lists(ctx)
+	own, _ := outline.Items(c.Text)
+	lists, err := c.lists(ctx, own)
 	if err != nil {
 		return nil, err
 	}
 	var latest list
-	if own, _ := outline.Items(c.Text); len(lists) > 0 && (len(own) > 0 || !c.Models.Available()) {
+	if len(lists) > 0 && (len(own) > 0 || !c.Models.Available()) {
 		latest = lists[len(lists)-1]
 	}
 	parts, err := c.share(ctx, crew, latest.items, latest.personID)

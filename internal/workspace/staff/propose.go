@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"parley/internal/core/model"
 	"parley/internal/core/outline"
@@ -30,13 +29,10 @@ func (c call) answerOn(ctx context.Context, d document.View, job string, materia
 		Heading string `json:"heading"`
 		Body    string `json:"body"`
 	}
-	// Only a section that is shown whole can be written anew. Those that the request names come first.
-	shown, left := []section{}, mostDocuments
-	for _, s := range slices.Concat(c.sectionsMeant(d, wording(c.Text)), d.Sections) {
-		one := section{s.ID, s.Heading, s.Body}
-		if size := utf8.RuneCountInString(s.ID + s.Heading + s.Body); size <= left && !slices.Contains(shown, one) {
-			shown, left = append(shown, one), left-size
-		}
+	sections, _ := c.editable(d, wording(c.Text))
+	shown := make([]section, len(sections))
+	for i, s := range sections {
+		shown[i] = section{s.ID, s.Heading, s.Body}
 	}
 	answer, err := askFor[struct {
 		Reply string    `json:"reply"`
@@ -49,7 +45,8 @@ func (c call) answerOn(ctx context.Context, d document.View, job string, materia
 	}
 	var changes []document.Change
 	for _, edit := range answer.Edits {
-		change := document.Change{DocumentID: d.ID, Action: document.EditSection, BaseVersion: d.Version, SectionID: edit.ID, Markdown: &edit.Body, Propose: true}
+		edit.Body = withoutHeading(edit.Body, edit.Heading)
+		change := document.Change{DocumentID: d.ID, Action: document.EditSection, BaseVersion: d.Version, SectionID: edit.ID, Markdown: &edit.Body}
 		if edit.ID == "" {
 			change.Action, change.Heading = document.AddSection, &edit.Heading
 		} else if !slices.ContainsFunc(shown, func(s section) bool { return s.ID == edit.ID }) {
@@ -59,12 +56,10 @@ func (c call) answerOn(ctx context.Context, d document.View, job string, materia
 	}
 	return func(ctx context.Context, tx *store.Tx) (dispatch.Result, error) {
 		note := ""
-		for _, change := range changes {
-			if outcome, err := c.Documents.Apply(ctx, tx, c.who, change); err != nil {
-				return dispatch.Result{}, err
-			} else if outcome.ProposalID != "" {
-				note = "\n\nWhat I propose [waits for a person to approve](" + c.Documents.URL(d.ID) + ")."
-			}
+		if proposals, err := c.submit(ctx, tx, changes); err != nil {
+			return dispatch.Result{}, err
+		} else if len(proposals) > 0 {
+			note = "\n\nWhat I propose [waits for a person to approve](" + d.URL + ")."
 		}
 		return dispatch.Result{Text: strings.TrimSpace(outline.Clip(answer.Reply, room.MostMessage-1-len(note)) + note)}, nil
 	}, nil

@@ -3,8 +3,10 @@ package staff
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"parley/internal/core/access"
 	"parley/internal/core/outline"
@@ -25,12 +27,12 @@ func (c call) record(ctx context.Context) (dispatch.Finish, error) {
 	}
 	_, rest := outline.Items(c.Text)
 	name := "Plan"
-	if asked := spaced(rest + " " + c.Type); slices.ContainsFunc([]string{" minutes ", " notes ", " summar", " recap "}, func(word string) bool { return strings.Contains(asked, word) }) {
+	if asked := spaced(rest + " " + c.Type); slices.ContainsFunc([]string{" minutes ", " note ", " notes ", " summar", " recap "}, func(word string) bool { return strings.Contains(asked, word) }) {
 		name = "Minutes"
 	}
 	draft, done := c.draft(name), "I have written [the "+strings.ToLower(name)+"](%s)"
 	if !c.Models.Available() {
-		lists, err := c.lists(ctx)
+		lists, err := c.lists(ctx, dictated(c.Text))
 		if err != nil {
 			return nil, err
 		} else if len(lists) == 0 {
@@ -60,11 +62,26 @@ type list struct {
 	items          []string
 }
 
-// lists returns the request's own list, or else those in the chat's last messages, oldest first and each item once.
-func (c call) lists(ctx context.Context) (lists []list, err error) {
-	if items, _ := outline.Items(c.Text); len(items) > 0 {
+var dictation = regexp.MustCompile(`(?is)\b(?:(?:notes?|minutes|record|down)\b[^:\n]*:|(?:note|record|down) that)\s+(\S.*)`)
+
+// dictated returns a request's list, or else the lines after such words as "take a note:".
+func dictated(text string) []string {
+	items, _ := outline.Items(text)
+	if said := dictation.FindStringSubmatch(text); said != nil && len(items) == 0 {
+		for line := range strings.Lines(said[1]) {
+			if line = strings.TrimSpace(line); line != "" {
+				items = append(items, line)
+			}
+		}
+	}
+	return items
+}
+
+// lists returns the request's own items, or else the lists in the chat's last messages, oldest first and each item once.
+func (c call) lists(ctx context.Context, own []string) (lists []list, err error) {
+	if len(own) > 0 {
 		author, err := c.author(ctx)
-		return []list{{"the request", author, items}}, err
+		return []list{{"the request", author, own}}, err
 	}
 	messages, err := c.chat(ctx)
 	if err != nil {
@@ -108,9 +125,16 @@ func (c call) author(ctx context.Context) (string, error) {
 	return bureau.AuthorOf(ctx, c.DB.Read(), c.ID)
 }
 
+const stamp = "2 January 2006, 15:04 UTC"
+
+func isStamp(text string) bool {
+	_, err := time.Parse(stamp, text)
+	return err == nil
+}
+
 // draft is a new working document, whose time tells it from others of its kind.
 func (c call) draft(name string) document.Draft {
-	return document.Draft{Title: name + ", " + c.CreatedAt.Format("2 January 2006, 15:04 UTC"), RoomID: c.RoomID, Binding: document.Working}
+	return document.Draft{Title: name + ", " + c.CreatedAt.Format(stamp), RoomID: c.RoomID, Binding: document.Working}
 }
 
 // part is the agent's writing of a person's words, which is erased with their account.

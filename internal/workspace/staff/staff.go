@@ -5,6 +5,8 @@ package staff
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
 
 	"parley/internal/core/access"
 	"parley/internal/core/bus"
@@ -34,14 +36,40 @@ type Service struct {
 
 // Members returns the built-in agents.
 func (s *Service) Members() []dispatch.Staff {
-	return []dispatch.Staff{
-		{Role: bureau.Secretary, Name: "Secretary", Handle: s.handler(call.record)},
-		{Role: bureau.Planner, Name: "Planner", Handle: s.handler(call.plan)},
-		{Role: "editor", Name: "Editor", Handle: s.handler(call.edit)},
-		{Role: dispatch.Evaluator, Name: "Evaluator", Handle: s.handler(call.evaluate)},
-		{Role: "formatter", Name: "Formatter", Handle: s.handler(call.format)},
-		{Role: "auditor", Name: "Auditor", Handle: s.handler(call.audit)},
+	member := func(role, name string, work func(call, context.Context) (dispatch.Finish, error), help string) dispatch.Staff {
+		return dispatch.Staff{Role: role, Name: name, Handle: s.handler(courteous(work, help))}
 	}
+	return []dispatch.Staff{
+		member(bureau.Secretary, "Secretary", call.record, "I write the plan or the minutes as a document. Try `@secretary take the minutes`, or give me a list."),
+		member(bureau.Planner, "Planner", call.plan, "I share out work among the members. Try `@planner split this`, with a list of steps under it."),
+		member("editor", "Editor", call.edit, "With a language model, I propose changes to a document. Try `@editor make the brief shorter`."),
+		member(dispatch.Evaluator, "Evaluator", call.evaluate, "With a language model, I pick the best of several. Try `@evaluator which is best?`, with a list under it."),
+		member("formatter", "Formatter", call.format, "I tidy a document’s Markdown, and export it. Try `@formatter tidy the brief`, or `@formatter the brief as a PDF`."),
+		member("auditor", "Auditor", call.audit, "I write up who changed a document, and at whose request. Try `@auditor who changed the brief?`"),
+	}
+}
+
+// courteous does no work for a mention that asks for none. Thanks get silence, and a greeting or a call for help gets the help.
+func courteous(work func(call, context.Context) (dispatch.Finish, error), help string) func(call, context.Context) (dispatch.Finish, error) {
+	return func(c call, ctx context.Context) (dispatch.Finish, error) {
+		said := strings.Fields(wording(c.Text))
+		only := func(telling, others string) bool {
+			return slices.ContainsFunc(said, among(telling)) && !slices.ContainsFunc(said, func(word string) bool { return !among(telling + " " + others)(word) })
+		}
+		switch {
+		case !c.mentioned():
+		case only("thanks thank cheers great perfect lovely nice", "ok okay you many so very much a lot for that this it s is looks good job work one"):
+			return nil, nil
+		case only("hello hi hey help what who how", "there please can could do does are is you your i me use this it work job for with"):
+			return say(help), nil
+		}
+		return work(c, ctx)
+	}
+}
+
+// among tests for one of some words, which spaces part.
+func among(words string) func(string) bool {
+	return func(word string) bool { return strings.Contains(" "+words+" ", " "+word+" ") }
 }
 
 // call is one message in an agent's hands.

@@ -164,12 +164,38 @@ func named[T any](wording string, things []T, name func(T) string) (found []T) {
 	return found
 }
 
+// titled returns the documents whose titles a text holds, or else those whose titles share most words with it.
 func titled(text string, shelf []document.Summary) (ids []string) {
-	for _, d := range named(wording(text), shelf, func(d document.Summary) string { return d.Title }) {
+	asked := wording(text)
+	for _, d := range named(asked, shelf, func(d document.Summary) string { return d.Title }) {
 		ids = append(ids, d.ID)
+	}
+	if len(ids) > 0 {
+		return ids
+	}
+	most, seen := 1, map[string]bool{}
+	for _, d := range shelf {
+		name := d.Title
+		if kind, when, _ := strings.Cut(name, ", "); isStamp(when) { // "the plan" is the latest of them
+			if name = kind; seen[kind] {
+				continue
+			}
+			seen[kind] = true
+		}
+		words := slices.Compact(slices.Sorted(strings.FieldsSeq(spaced(name))))
+		shared := len(slices.DeleteFunc(words, func(word string) bool { return isSlight(word) || !strings.Contains(asked, " "+word+" ") }))
+		if shared > most {
+			most, ids = shared, nil
+		}
+		if shared == most {
+			ids = append(ids, d.ID)
+		}
 	}
 	return ids
 }
+
+// isSlight tells the words that name no document.
+var isSlight = among("a an the this that it its s i me my we us our you your of in on at to for from by with as and or is are be do can what who how about document")
 
 // meant returns the document that the message links to, or names by its title, or else the room's only one.
 // With it comes the rest of the message's wording.
@@ -190,7 +216,7 @@ func (c call) meant(ctx context.Context) (d document.View, rest string, err erro
 		}
 	}
 	if len(ids) != 1 {
-		return d, "", unable("Which document do you mean? Ask me again with its link or its title.")
+		return d, "", unable("Which document do you mean? Ask me again with the title or the link of [one of this room’s](" + c.Origin + "/rooms/" + c.RoomID + "/documents).")
 	}
 	if d, err = c.read(ctx, ids[0]); fault.Is(err, fault.NotFound) {
 		return d, "", unable("This room can read no such document. Share it with the room, and ask me again.")
