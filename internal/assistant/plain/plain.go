@@ -128,8 +128,15 @@ func (s *step) answer(first chat.Entry) (string, error) {
 	if text, followed, err := s.followUp(first.Text, request); followed || err != nil {
 		return text, err
 	}
+	if guessed := request.Loose && slices.Contains([]Kind{Intents, Introductions, Memories, Summary, Help}, request.Kind); (guessed || request.Kind == Other) && scan(first.Text).has(workspace) {
+		return "Without a language model I cannot work in rooms or documents for you. " + s.link("Rooms", "/rooms") + " has your projects, bureaus and tasks, and " +
+			s.link("Documents", "/documents") + " has what you can read. In a room’s chat, the secretary, the planner, the formatter and the auditor need no model.", nil
+	}
 	return s.serve(request)
 }
+
+// workspace is kept out of the phrasings, where it would draw in such wishes as "I need a room".
+var workspace = setOf("room rooms document documents doc docs project projects bureau bureaus task tasks brief")
 
 // followUp takes a message as the answer to what was last asked, if it is one.
 func (s *step) followUp(message string, request Request) (text string, followed bool, err error) {

@@ -254,3 +254,12 @@ func TestItStandsInForAModelThatIsDown(t *testing.T) {
 		}
 	}
 }
+
+func TestItPointsToRoomsAndDocumentsAndStillTakesAWishForOne(t *testing.T) {
+	t.Parallel()
+	c := inTown(start(t, apitest.NoEncoder), "Will")
+	for _, message := range []string{"show my rooms", "list my documents", "where is the brief?", "what tasks do I have?"} {
+		c.say(message, "/rooms", "/documents")
+	}
+	c.say("I need a room in Lisbon", "not /documents")
+}
