@@ -85,7 +85,7 @@ func (a *App) settle(ctx context.Context, people []roster.Person) error {
 	_, openErr := a.Networks.Create(ctx, access.Person(ids[untouched]), network.Draft{
 		Title: "Sunday Runners", Prompt: "Slow miles along the harbour, and coffee afterwards.", Policy: network.Open,
 	})
-	return errors.Join(purposeErr, roleErr, openErr)
+	return errors.Join(purposeErr, roleErr, openErr, a.planFair(ctx, organiser, access.Person(ids[1]), access.Person(ids[2])))
 }
 
 // meet has a person and the other side of their best introduction say yes, and hello.

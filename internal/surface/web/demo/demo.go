@@ -13,11 +13,13 @@ import (
 	"github.com/a-h/templ"
 
 	"parley/internal/core/access"
+	"parley/internal/core/acl"
 	"parley/internal/core/store"
 	"parley/internal/people/account"
 	"parley/internal/people/credential"
 	"parley/internal/surface/web/site"
 	"parley/internal/surface/web/ui"
+	"parley/internal/workspace/document"
 )
 
 // Demo is the members whom a visitor may be, the organiser first.
@@ -102,8 +104,7 @@ func otherSide(v *site.Visit) (other ui.Person, next string) {
 				}
 			}
 		}
-	} else if rest, ok := strings.CutPrefix(here, "/rooms/"); ok {
-		id, _, _ := strings.Cut(rest, "/")
+	} else if id := roomOf(v); id != "" {
 		details, _ := v.Site.Rooms.Read(v, v.Who, id) // likewise
 		for _, member := range details.Members {
 			if member.Kind == access.KindPerson && !member.Invited && member.ID != v.Who.Person {
@@ -112,6 +113,20 @@ func otherSide(v *site.Visit) (other ui.Person, next string) {
 		}
 	}
 	return other, here
+}
+
+// roomOf returns the room that the page belongs to, if any.
+func roomOf(v *site.Visit) string {
+	area, rest, _ := strings.Cut(strings.TrimPrefix(v.R.URL.Path, "/"), "/")
+	id, _, _ := strings.Cut(rest, "/")
+	switch area {
+	case "rooms", "bureaus":
+		return id
+	case "documents":
+		d, _ := document.Get(v, v.Site.Gate.DB.Read(), v.Who, id, acl.Read) // the page has said why not
+		return d.RoomID
+	}
+	return ""
 }
 
 // IsLoopback reports whether a HOST or HOST:PORT can only be this machine.
