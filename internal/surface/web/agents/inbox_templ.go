@@ -50,7 +50,7 @@ func inboxPage(all []waiting, paging ui.Paging) templ.Component {
 			}
 			ctx = templ.InitializeContext(ctx)
 			if len(all) == 0 {
-				templ_7745c5c3_Err = ui.Empty("inbox", "Nothing waits for you", "When an agent needs your approval or an answer, or a network invites you, it shows up here.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Empty("inbox", "Nothing waits for you", "When an agent needs your approval or an answer, or a network invites you, it shows up here. Tasks, and invitations to rooms, wait under Rooms.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
