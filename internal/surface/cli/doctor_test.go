@@ -94,7 +94,7 @@ func TestDoctorChecksTheRest(t *testing.T) {
 }
 
 func TestDoctorReadsAStoreAndLeavesItAlone(t *testing.T) {
-	storetest.Each(t, func(t *testing.T, config store.Config) {
+	storetest.EachBlank(t, func(t *testing.T, config store.Config) {
 		doctor := func(want string) {
 			var out strings.Builder
 			cli.Run(t.Context(), []string{"doctor", "--llm-url=none", "--encoder=none", "--data", config.Dir, "--database-url", config.URL}, nil, &out, &out)
