@@ -102,7 +102,7 @@ func (db *DB) openSQLite(ctx context.Context, config Config) error {
 	location := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
 	source := location.String() + "?_pragma=busy_timeout(60000)&_pragma=temp_store(MEMORY)"
 	db.writer, err = sql.Open("sqlite", source+"&_txlock=immediate&_pragma=journal_mode(WAL)"+
-		"&_pragma=foreign_keys(ON)&_pragma=cache_size(-131072)&_pragma=synchronous("+synchronous+")")
+		"&_pragma=foreign_keys(ON)&_pragma=secure_delete(ON)&_pragma=cache_size(-131072)&_pragma=synchronous("+synchronous+")")
 	if err != nil {
 		return err
 	}
@@ -152,6 +152,15 @@ func (db *DB) JobDriver() riverdriver.Driver[*sql.Tx] {
 		return riverdatabasesql.NewWithPgxListener(db.writer, db.listener)
 	}
 	return quietDriver{riversqlite.New(db.writer), db}
+}
+
+// Scrub empties SQLite's write-ahead log, the last place in its files that holds what has been deleted.
+// As it holds up every write, it gives way to a long read; the log is then overwritten in the usual course.
+func (db *DB) Scrub(ctx context.Context) (err error) {
+	if !db.Postgres() {
+		_, err = db.writer.ExecContext(context.WithoutCancel(ctx), `PRAGMA busy_timeout = 2000; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = 60000`)
+	}
+	return err
 }
 
 // Close releases every connection.

@@ -19,7 +19,7 @@ func (s *Service) Delete(ctx context.Context, who access.Actor, password string)
 	if err != nil {
 		return err
 	}
-	return s.DB.Write(ctx, func(tx *store.Tx) error {
+	err = s.DB.Write(ctx, func(tx *store.Tx) error {
 		if err := mayLeave(ctx, tx, who.Person); err != nil {
 			return err
 		}
@@ -43,6 +43,10 @@ func (s *Service) Delete(ctx context.Context, who access.Actor, password string)
 		}
 		return nil
 	})
+	if err == nil {
+		_ = s.DB.Scrub(ctx) // the account is gone, whether or not this works
+	}
+	return err
 }
 
 // mayLeave keeps the last admin, as only the operator could make another.

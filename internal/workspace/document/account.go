@@ -85,7 +85,7 @@ func (s *Service) OnAccountDeleting(ctx context.Context, tx *store.Tx, event bus
 	}
 	// A chain of its own, as the documents' readers are not to see the rest of the deletion.
 	ctx = bus.Because(ctx, bus.Cause{})
-	return each(ctx, tx, append(written, own...), func(d Document, st standing) error {
+	err = each(ctx, tx, append(written, own...), func(d Document, st standing) error {
 		if slices.Equal(subjects(st.rules, acl.Admin, true), []string{personID}) {
 			var kept bool
 			if d, kept, err = bequeath(ctx, tx, d, st); err != nil {
@@ -99,6 +99,10 @@ func (s *Service) OnAccountDeleting(ctx context.Context, tx *store.Tx, event bus
 		}
 		return s.erase(ctx, tx, d, personID)
 	})
+	if err != nil {
+		return err
+	}
+	return s.purgeIndex(ctx, tx)
 }
 
 // bequeath passes a document to the room that shares it, or else to a writer: a person before a room.

@@ -50,6 +50,15 @@ func (s *Service) reindex(ctx context.Context, tx *store.Tx, documentID string, 
 	return nil
 }
 
+// purgeIndex merges SQLite's index, which until then keeps the words of dropped sections.
+// Its secure-delete option would do so at once, but in a format that older SQLite tools cannot read.
+func (s *Service) purgeIndex(ctx context.Context, tx *store.Tx) (err error) {
+	if !s.DB.Postgres() {
+		_, err = tx.ExecContext(ctx, `INSERT INTO document_words (document_words) VALUES ('optimize')`)
+	}
+	return err
+}
+
 // plainHeading is the heading without its marks. A title has none.
 func (s Section) plainHeading() string {
 	if s.ID == TitleID || !strings.ContainsAny(s.Heading, markup) {

@@ -2,8 +2,12 @@ package document_test
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -234,4 +238,31 @@ func TestARoomsStreamTellsOfTheDocumentsThatItsListenerMayRead(t *testing.T) {
 			t.Errorf("the stream told %s", told)
 		}
 	})
+}
+
+func TestADeletedAccountLeavesNoWordInSQLitesFiles(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	s := apitest.Start(t, store.Config{Dir: dir}, apitest.NoEncoder)
+	ada, ben := s.User("Ada"), s.User("Ben")
+	write(ben.Agent, M{"markdown": "An aardvark stays."})
+	write(ada.Agent, M{"markdown": "# Okapi\n\n" + strings.Repeat("An okapi goes. ", 2000)})
+	onDisk := func(word string) bool {
+		files, _ := filepath.Glob(filepath.Join(dir, store.File+"*"))
+		return slices.ContainsFunc(files, func(name string) bool {
+			if strings.HasSuffix(name, "-shm") { // closing it would drop SQLite's locks, and it holds no text
+				return false
+			}
+			content, err := os.ReadFile(name)
+			return err != nil || bytes.Contains(content, []byte(word))
+		})
+	}
+	before := onDisk("kapi")
+	if err := s.Accounts.Delete(t.Context(), access.Person(ada.ID), apitest.Password); err != nil {
+		t.Fatal(err)
+	}
+	if !before || onDisk("kapi") || !onDisk("aardvark") {
+		t.Errorf("her words were there: %t, and are: %t; his are: %t", before, onDisk("kapi"), onDisk("aardvark"))
+	}
+	ben.Agent.MustTool("search_documents", M{"query": "aardvark"}).Is("hits.0.title", "Notes")
 }

@@ -10,8 +10,6 @@ CREATE TABLE document_index (
 
 -- Parley makes the terms itself, so that both databases have the same. The tokenizer only splits at spaces.
 CREATE VIRTUAL TABLE document_words USING fts5 (heading, body, tokenize = "ascii tokenchars '+#'");
--- Otherwise erased words would stay in the index until its next merge.
-INSERT INTO document_words (document_words, rank) VALUES ('secure-delete', 1);
 
 -- +goose StatementBegin
 CREATE TRIGGER document_index_deleted AFTER DELETE ON document_index BEGIN
