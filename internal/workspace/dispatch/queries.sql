@@ -45,10 +45,16 @@ SELECT * FROM tasks WHERE subject_id IN (SELECT value FROM json_each(CAST(@ids A
 SELECT * FROM tasks WHERE person_id = $1 AND queue <> '' ORDER BY created_at, id;
 
 -- name: Waiting :many
+-- The tasks are chosen before the join, or PostgreSQL would join and sort the whole queue.
 SELECT sqlc.embed(t), sqlc.embed(m) FROM tasks t JOIN bus_messages m ON m.id = t.subject_id
-WHERE t.queue = @queue AND t.queue <> '' AND t.state = 'submitted' AND t.ready_at <= @now AND t.barred NOT LIKE @barred
-  AND NOT EXISTS (SELECT 1 FROM json_each(CAST(@closed AS TEXT)) AS closed WHERE closed.value = m.place_id OR closed.value = m.place_id || m.address)
-ORDER BY t.ready_at LIMIT @most;
+WHERE t.id IN (
+    SELECT w.id FROM tasks w
+    WHERE w.queue = @queue AND w.queue <> '' AND w.state = 'submitted' AND w.ready_at <= @now AND w.barred NOT LIKE @barred
+      AND (CAST(@closed AS TEXT) = '[]' OR NOT EXISTS (
+        SELECT 1 FROM bus_messages c, json_each(CAST(@closed AS TEXT)) AS closed
+        WHERE c.id = w.subject_id AND (closed.value = c.place_id OR closed.value = c.place_id || c.address)))
+    ORDER BY w.ready_at LIMIT @most)
+ORDER BY t.ready_at;
 
 -- name: WaitingFor :many
 SELECT sqlc.embed(t), sqlc.embed(m) FROM tasks t JOIN bus_messages m ON m.id = t.subject_id

@@ -1215,9 +1215,14 @@ func (q *Queries) VerdictsOn(ctx context.Context, ids string) ([]BusVerdict, err
 
 const waiting = `-- name: Waiting :many
 SELECT t.id, t.kind, t.subject_id, t.person_id, t.state, t.claimant_id, t.generation, t.lease_until, t.artifact, t.receipt_id, t.chain_id, t.event_id, t.created_at, t.updated_at, t.queue, t.ready_at, t.attempts_left, t.barred, m.id, m.place_id, m.object, m.sender_id, m.author_id, m.type, m.text, m.data, m.salt, m.address, m.recipient_id, m.chooser, m.patience, m.hops, m.counted_in, m.cause_id, m.chain_id, m.event_id, m.state, m.reason, m.result_id, m.judge_id, m.has_offers, m.due_at, m.created_at, m.settled_at FROM tasks t JOIN bus_messages m ON m.id = t.subject_id
-WHERE t.queue = $1 AND t.queue <> '' AND t.state = 'submitted' AND t.ready_at <= $2 AND t.barred NOT LIKE $3
-  AND NOT EXISTS (SELECT 1 FROM json_each(CAST($4 AS TEXT)) AS closed WHERE closed.value = m.place_id OR closed.value = m.place_id || m.address)
-ORDER BY t.ready_at LIMIT $5
+WHERE t.id IN (
+    SELECT w.id FROM tasks w
+    WHERE w.queue = $1 AND w.queue <> '' AND w.state = 'submitted' AND w.ready_at <= $2 AND w.barred NOT LIKE $3
+      AND (CAST($4 AS TEXT) = '[]' OR NOT EXISTS (
+        SELECT 1 FROM bus_messages c, json_each(CAST($4 AS TEXT)) AS closed
+        WHERE c.id = w.subject_id AND (closed.value = c.place_id OR closed.value = c.place_id || c.address)))
+    ORDER BY w.ready_at LIMIT $5)
+ORDER BY t.ready_at
 `
 
 type WaitingParams struct {
@@ -1233,6 +1238,7 @@ type WaitingRow struct {
 	BusMessage BusMessage
 }
 
+// The tasks are chosen before the join, or PostgreSQL would join and sort the whole queue.
 func (q *Queries) Waiting(ctx context.Context, arg WaitingParams) ([]WaitingRow, error) {
 	rows, err := q.db.QueryContext(ctx, waiting,
 		arg.Queue,
