@@ -130,11 +130,10 @@ func (c *corpus) measure(ctx context.Context, kind kind, spell time.Duration) er
 			}
 		}
 	}
-	cold, err := c.afterGrants(ctx, kind, leastRounds)
+	cold, err := c.afterChanges(ctx, kind, 2*leastRounds)
 	if err != nil {
 		return err
 	}
-	times = append(times, cold)
 	name := "SQLite"
 	if c.Gate.DB.Postgres() {
 		name = "PostgreSQL"
@@ -143,23 +142,28 @@ func (c *corpus) measure(ctx context.Context, kind kind, spell time.Duration) er
 	for _, taken := range times[1:] {
 		fmt.Printf(" %.2f× |", median(taken)/median(times[0]))
 	}
-	fmt.Println()
+	fmt.Printf(" %.2f× |\n", cold)
 	return nil
 }
 
-// afterGrants times the second reader's search when what Parley remembers of their reach is void.
-func (c *corpus) afterGrants(ctx context.Context, kind kind, rounds int) (times []time.Duration, err error) {
-	for round := range rounds {
+// afterChanges returns the second reader's ratio when a rule changes before every query, which voids all that Parley remembers.
+func (c *corpus) afterChanges(ctx context.Context, kind kind, turns int) (ratio float64, err error) {
+	var times [2][]time.Duration
+	for turn := range turns {
 		if err := c.Gate.DB.Write(ctx, func(tx *store.Tx) error { return acl.Grant(ctx, tx, "nobody", acl.Skill("nothing"), acl.Use) }); err != nil {
-			return nil, err
+			return 0, err
 		}
-		began := time.Now()
-		if _, err := c.Documents.Search(ctx, access.Person(c.readers[1].id), document.Query{Text: kind.words[round%len(kind.words)], Limit: page}); err != nil {
-			return nil, err
+		word, began := kind.words[turn%len(kind.words)], time.Now()
+		if turn%2 == 0 {
+			err = c.bare(ctx, word)
+		} else {
+			_, err = c.Documents.Search(ctx, access.Person(c.readers[1].id), document.Query{Text: word, Limit: page})
 		}
-		times = append(times, time.Since(began))
+		if times[turn%2] = append(times[turn%2], time.Since(began)); err != nil {
+			return 0, err
+		}
 	}
-	return times, nil
+	return median(times[1]) / median(times[0]), nil
 }
 
 func median(times []time.Duration) float64 {

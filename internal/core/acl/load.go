@@ -19,14 +19,15 @@ func atTop(object Object) bool { return object == Workspace || object.Kind() == 
 // load reads the objects, all that they lie under, and the rules on them.
 func (v *Viewer) load(ctx context.Context, objects []Object) error {
 	var placed []string
+	below := false
 	for _, object := range objects {
 		if !atTop(object) {
-			placed = v.note(placed, object)
+			placed, below = v.note(placed, object), true
 		} else if err := v.loadTop(ctx, object); err != nil {
 			return err
 		}
 	}
-	if len(placed) == 0 {
+	if !below {
 		return nil
 	}
 	for len(placed) > 0 {
@@ -42,6 +43,9 @@ func (v *Viewer) load(ctx context.Context, objects []Object) error {
 			}
 			if at.parent, at.placed, at.closed = Object(row.Place[1:]), true, row.Place[0] == '1'; at.parent != Workspace {
 				placed = v.note(placed, at.parent)
+			}
+			if Object(row.Object).Kind() != "document" {
+				v.shelf.put(Object(row.Object), at)
 			}
 		}
 	}
@@ -66,6 +70,12 @@ func unpackRules(object Object, packed string) (rules []Rule) {
 func (v *Viewer) note(unread []string, object Object) []string {
 	if v.nodes[object] != nil {
 		return unread
+	}
+	if kept := v.shelf.get(object); kept != nil {
+		if v.nodes[object] = kept; kept.parent == Workspace {
+			return unread
+		}
+		return v.note(unread, kept.parent)
 	}
 	v.nodes[object] = &node{parent: Workspace}
 	return append(unread, string(object))

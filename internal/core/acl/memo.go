@@ -2,9 +2,11 @@ package acl
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 
+	"parley/internal/core/access"
 	"parley/internal/core/acl/internal/query"
 	"parley/internal/core/store"
 )
@@ -73,6 +75,43 @@ func Recall[T any](ctx context.Context, memo *Memo, from store.Querier, key any)
 		value, _ = kept.(T)
 	}
 	return value, err
+}
+
+// shelf is a Memo at one version. The zero shelf holds nothing.
+type shelf struct {
+	memo    *Memo
+	version int64
+}
+
+func (s shelf) get(object Object) *node {
+	if s.memo == nil {
+		return nil
+	}
+	kept, _ := s.memo.get(s.version, object)
+	found, _ := kept.(*node)
+	return found
+}
+
+func (s shelf) put(object Object, read *node) {
+	if s.memo != nil {
+		s.memo.put(s.version, object, read)
+	}
+}
+
+// For returns a Viewer that keeps in the memo what every check reads again: who's groups, and the rules
+// on rooms and on the workspace. Those on documents, which are many, it reads each time.
+func (m *Memo) For(ctx context.Context, from store.Querier, who access.Actor) (*Viewer, error) {
+	viewer := For(from, who)
+	version, err := versionOf(ctx, from)
+	if version == nil {
+		return viewer, err
+	}
+	start, err := Remember(ctx, m, from, who, func() (*Viewer, error) {
+		start := For(from, who)
+		return start, errors.Join(start.loadTop(ctx, Workspace), start.loadGroups(ctx))
+	})
+	viewer.groups, viewer.members, viewer.nodes[Workspace], viewer.shelf = start.groups, start.members, start.nodes[Workspace], shelf{m, version.number}
+	return viewer, err
 }
 
 // versionOf returns nil where nothing can be remembered: outside a View, and in a transaction that has changed a rule.

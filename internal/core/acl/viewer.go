@@ -22,6 +22,8 @@ type Viewer struct {
 	groups    map[string][]string // of who and of the principal; nil until read
 	members   []string            // of a principal that is a room
 	nodes     map[Object]*node
+	// shelf, if set, shares with other calls the nodes that hold others.
+	shelf shelf
 }
 
 type node struct {

@@ -107,8 +107,8 @@ type Service struct {
 	// Origin is where people reach the server.
 	Origin string
 
-	// candidates holds what each reader who sees little might read. It only narrows a search: every hit is judged afresh.
-	candidates acl.Memo
+	// memo spares searches most of their reading of access rules, and keeps what each reader who sees little might read.
+	memo acl.Memo
 }
 
 var errMissing = fault.New(fault.NotFound, "There is no such document.")

@@ -132,7 +132,8 @@ func (s *Service) expression(terms []string, anyOf bool) string {
 	return quote + strings.Join(terms, quote+and+quote) + quote
 }
 
-// A word in a heading counts for about four in a body.
+// A word in a heading counts for about four in a body. The + and the || keep the planners off the index of
+// document ids, by which they would read every section of those documents.
 const (
 	rankInSQLite = `SELECT i.document_id, i.section_id, i.version
 		FROM (SELECT rowid, bm25(document_words, 4, 1) AS score FROM document_words WHERE document_words MATCH $1 ORDER BY score LIMIT $2) w
@@ -143,7 +144,7 @@ const (
 	rankInPostgres = `SELECT document_id, section_id, version FROM document_index WHERE words @@ CAST($1 AS tsquery)
 		ORDER BY ts_rank('{0.25, 0, 0, 1}', words, CAST($1 AS tsquery), 1) DESC LIMIT $2`
 	rankWithinInPostgres = `SELECT document_id, section_id, version FROM document_index
-		WHERE words @@ CAST($1 AS tsquery) AND document_id = ANY (CAST($3 AS TEXT[]))
+		WHERE words @@ CAST($1 AS tsquery) AND document_id || '' IN (SELECT unnest(CAST($3 AS TEXT[])))
 		ORDER BY ts_rank('{0.25, 0, 0, 1}', words, CAST($1 AS tsquery), 1) DESC LIMIT $2`
 )
 

@@ -8,6 +8,7 @@ import (
 	"parley/internal/core/access"
 	"parley/internal/core/acl"
 	"parley/internal/core/fault"
+	"parley/internal/core/store"
 )
 
 // Query asks for the sections and titles that hold all of some words.
@@ -37,7 +38,12 @@ func (s *Service) Search(ctx context.Context, who access.Actor, q Query) ([]Hit,
 	} else if len(terms) > mostTerms {
 		return nil, fault.New(fault.Invalid, "A search can have at most %d different words.", mostTerms)
 	}
-	search := search{s, acl.For(s.DB.Read(), who), s.expression(terms, q.Any), cmp.Or(max(q.Limit, 0), 20)}
+	from := acl.View(s.DB.Read())
+	viewer, err := s.memo.For(ctx, from, who)
+	if err != nil {
+		return nil, err
+	}
+	search := search{s, from, viewer, s.expression(terms, q.Any), cmp.Or(max(q.Limit, 0), 20)}
 	entries, err := search.run(ctx, who, q)
 	if err != nil {
 		return nil, err
@@ -47,6 +53,7 @@ func (s *Service) Search(ctx context.Context, who access.Actor, q Query) ([]Hit,
 
 type search struct {
 	*Service
+	from       store.Querier
 	viewer     *acl.Viewer
 	expression string
 	limit      int
@@ -58,8 +65,8 @@ func (s search) run(ctx context.Context, who access.Actor, q Query) ([]entry, er
 	if q.RoomID == "" && q.Binding == "" {
 		// A longer list costs a rare word more than it saves.
 		const longest = 500
-		from, reader := acl.View(s.DB.Read()), cmp.Or(who.Person, who.Room)
-		likely, err := acl.Recall[[]string](ctx, &s.candidates, from, reader)
+		reader := cmp.Or(who.Person, who.Room)
+		likely, err := acl.Recall[[]string](ctx, &s.memo, s.from, reader)
 		if err != nil {
 			return nil, err
 		}
@@ -67,7 +74,7 @@ func (s search) run(ctx context.Context, who access.Actor, q Query) ([]entry, er
 			if found, sure, err := s.attempt(ctx, nil); err != nil || sure {
 				return found, err
 			}
-			likely, err = acl.Remember(ctx, &s.candidates, from, reader, func() ([]string, error) {
+			likely, err = acl.Remember(ctx, &s.memo, s.from, reader, func() ([]string, error) {
 				return idsOf(s.viewer.Candidates(ctx, acl.Read, objectKind))
 			})
 			if err != nil {
