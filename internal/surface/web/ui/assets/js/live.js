@@ -1,7 +1,13 @@
 // The stream says only that something has changed, and says so on connecting too.
 // The page then fetches itself, so a dropped stream misses nothing.
 ;(() => {
-  const refresh = () => htmx.trigger("#refresh", "refresh")
+  // Not while a form is on its way: what it does may end the session or the page, and its own answer must lead on.
+  let deferred
+  function refresh() {
+    clearTimeout(deferred)
+    if (document.querySelector("form[aria-busy]")) deferred = setTimeout(refresh, 250)
+    else htmx.trigger("#refresh", "refresh")
+  }
   const offline = document.getElementById("offline")
   let stream, retry, failures = 0
 
