@@ -38,7 +38,7 @@ def fuzz(server: Server, examples: int) -> None:
         command = [str(Path(sys.executable).with_name("schemathesis")), "run", f"{server.url}/api/openapi.json", "--header", header]
         command += ["--checks", "not_a_server_error", "--max-examples", str(examples), "--seed", "1", "--phases", "examples,fuzzing"]
         # A stream never ends, a poll waits for up to a minute, and signing out would end the rest.
-        command += ["--exclude-path-regex", "/stream$|/sign-out$", "--warnings", "off"]
+        command += ["--exclude-path-regex", "/stream$|/bus/poll$|/sign-out$", "--warnings", "off"]
         subprocess.run(command, cwd=server.data.parent, check=True)
 
 
