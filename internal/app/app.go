@@ -53,6 +53,10 @@ type Config struct {
 	ChatLimits     chat.Limits
 	Model          ModelConfig
 	Messaging      MessagingConfig
+	Embeddings     EmbeddingsConfig
+	Google         GoogleConfig
+	Mail           MailConfig
+	Drift          DriftConfig
 	Connection     ConnectionConfig
 	RoomLimits     room.Limits
 	BusLimits      dispatch.Limits
@@ -96,6 +100,14 @@ type App struct {
 	assisting
 	messaging
 	documents
+	enriching
+	searching
+	introducing
+	watching
+	addressBook
+	calendars
+	mailing
+	drifting
 	Rooms       *room.Service
 	Dispatch    *dispatch.Service
 	Declared    *declared.Service
@@ -164,6 +176,11 @@ func Connect(ctx context.Context, config Config) (*App, error) {
 	a.wireBureaus()
 	a.wireStaff()
 	a.wireConstructor()
+	for _, wire := range []func() error{a.wireEnriching, a.wireSearching, a.wireIntroducing, a.wireRadar, a.wireContacts, a.wireCalendars, a.wireMail, a.wireDrift} {
+		if err := wire(); err != nil {
+			return nil, errors.Join(err, db.Close())
+		}
+	}
 	if err := a.Jobs.Connect(); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}

@@ -11,11 +11,15 @@ import (
 type ModelConfig struct {
 	llm.Config
 	Budgets model.Budgets
+	// LocalJudge keeps the model out of discovery.
+	LocalJudge bool
 }
 
 // models is the part of an App that asks a language model.
 type models struct {
 	Models *model.Service
+	// judging is Models, or nil if the local tier judges alone.
+	judging *model.Service
 }
 
 func (a *App) wireModels(ctx context.Context) (err error) {
@@ -25,6 +29,9 @@ func (a *App) wireModels(ctx context.Context) (err error) {
 	}
 	if a.Models, err = model.New(ctx, a.db, backend, a.Model.Budgets, a.Log); err != nil {
 		return err
+	}
+	if a.Models.Available() && !a.Model.LocalJudge {
+		a.judging = a.Models
 	}
 	a.Gate.Add(a.Models.Skills()...)
 	a.Accounts.AddExport("modelUsage", a.Models.Export)

@@ -36,6 +36,9 @@ func New(db *store.DB, log *slog.Logger) *Queue {
 	return &Queue{db: db, log: log, workers: river.NewWorkers(), lanes: map[string]river.QueueConfig{}}
 }
 
+// Outside is the lane of jobs that wait on another server, and OutsideWorkers its width. An idle server pays for each lane.
+const Outside, OutsideWorkers = "outside", 8
+
 // Spec describes a kind of job.
 type Spec struct {
 	Name string

@@ -26,8 +26,8 @@ func New(ctx context.Context, db *store.DB, backend Backend, budgets Budgets, lo
 	return s, s.Sync(ctx)
 }
 
-// Available reports whether a model is set.
-func (s *Service) Available() bool { return s.backend != nil }
+// Available reports whether a model is set. A nil Service has none.
+func (s *Service) Available() bool { return s != nil && s.backend != nil }
 
 // Complete asks the model, at the expense of who's person. The purpose is a word for the record, such as "chat".
 // A spent budget is fault.Throttled, and a server that fails is fault.Unavailable. It never waits for the database.

@@ -56,7 +56,7 @@ func (s *Service) askAbout(ctx context.Context, who access.Actor, draft Draft, r
 			return fmt.Errorf("store vague text: %w", err)
 		}
 		asked, err = s.Questions.Ask(ctx, tx, who, question.Question{
-			Person: who.Person, Mode: question.ModeIntent, SourceID: id, Network: draft.NetworkID,
+			Person: who.Person, Kind: question.Clarify, SourceID: id, Network: draft.NetworkID,
 			Title: "Say more", Options: []question.Option{seeking, offering},
 			Prompt: fmt.Sprintf("You wrote “%s”. What exactly do you seek or offer? Name it in your own words.", summarise(draft.Text)),
 		})
@@ -77,7 +77,7 @@ type answered struct {
 // OnQuestionSettled has a clarification verified, and drops a text that got none.
 func (s *Service) OnQuestionSettled(ctx context.Context, tx *store.Tx, event bus.Event) (err error) {
 	switch {
-	case event.Detail["mode"] != question.ModeIntent:
+	case question.Kind(event.Detail["kind"]) != question.Clarify:
 	case event.Detail["state"] == question.Answered:
 		s.clarifying.Add(tx, answered{event.Subject, bus.CauseOf(ctx)})
 	default:

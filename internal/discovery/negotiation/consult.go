@@ -76,7 +76,7 @@ func (s *Service) consult(ctx context.Context, who access.Actor, in Doubt) (stri
 	turn, _, err = s.settle(ctx, who, turn.TaskID, in, func(ctx context.Context, tx *store.Tx, turn *outsideTurn) (err error) {
 		turn.State = consulting
 		turn.QuestionID, err = s.Questions.Ask(ctx, tx, who, question.Question{
-			Person: who.Person, Mode: question.ModeNegotiation, SourceID: at.Opportunity.ID, Network: at.Opportunity.Network,
+			Person: who.Person, Kind: question.Consult, SourceID: at.Opportunity.ID, Network: at.Opportunity.Network,
 			Title: "Negotiation", Prompt: prompt + doubts[in.Reason] + " Should it go on?", Life: consultLife,
 			Options: []question.Option{
 				{Label: goOn, Description: "Your agent goes on, within any limits that you write here."},
@@ -90,7 +90,7 @@ func (s *Service) consult(ctx context.Context, who access.Actor, in Doubt) (stri
 
 // OnSettled resumes the negotiation that waited for a question, whatever became of it.
 func (s *Service) OnSettled(ctx context.Context, tx *store.Tx, event bus.Event) error {
-	if event.Detail["mode"] != question.ModeNegotiation {
+	if question.Kind(event.Detail["kind"]) != question.Consult {
 		return nil
 	}
 	if err := opportunity.Lock(ctx, tx); err != nil {

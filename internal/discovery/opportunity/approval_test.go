@@ -62,7 +62,8 @@ func TestAnApprovalShowsAMessageAQuestionAndADraft(t *testing.T) {
 		for owner, shown := range map[string]string{w.ana.ID: "“Which day?”", w.bo.ID: "[not found]"} {
 			var id string
 			w.Write(func(tx *store.Tx) (err error) {
-				id, err = w.Questions.Ask(t.Context(), tx, access.System, question.Question{Person: owner, Mode: question.ModeIntent, Prompt: "Which day?"})
+				id, err = w.Questions.Ask(t.Context(), tx, access.System, question.Question{Person: owner, Kind: question.Clarify, Title: "Day", Prompt: "Which day?",
+					Options: []question.Option{{Label: "Monday", Description: "Early"}, {Label: "Friday", Description: "Late"}}})
 				return err
 			})
 			want(agent.Tool("answer_pending_question", M{"questionId": id, "freeText": "Monday"}), "Answer the question "+shown+" (free text: “Monday”).")

@@ -126,7 +126,8 @@ func TestStreamsTellOnlyWhatTheListenerMaySee(t *testing.T) {
 		say(w.ana.CLI, path, "hello").Want(201)
 		boTalk(`"text":"hello"`)
 		w.Write(func(tx *store.Tx) error {
-			_, err := w.Questions.Ask(t.Context(), tx, access.System, question.Question{Person: w.bo.ID, Mode: question.ModeIntent, Prompt: "Which day?"})
+			_, err := w.Questions.Ask(t.Context(), tx, access.System, question.Question{Person: w.bo.ID, Kind: question.Clarify, Title: "Day", Prompt: "Which day?",
+				Options: []question.Option{{Label: "Monday", Description: "Early"}, {Label: "Friday", Description: "Late"}}})
 			return err
 		})
 		bo("Which day?")

@@ -1,12 +1,18 @@
 -- name: InsertQuestion :exec
-INSERT INTO questions (id, user_id, mode, source_id, network_id, title, prompt, options, state, created_at, expires_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 'pending', $9, $10);
+INSERT INTO questions (id, user_id, kind, intent_id, source_id, network_id, title, prompt, options, state, created_at, expires_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, 'pending', $10, $11);
 
 -- name: GetQuestion :one
 SELECT * FROM questions WHERE id = $1;
 
 -- name: ListOf :many
 SELECT * FROM questions WHERE user_id = @user_id AND (state = @state OR @state = '') ORDER BY created_at, id;
+
+-- name: ListAbout :many
+SELECT * FROM questions WHERE user_id = $1 AND kind = $2 AND source_id = $3 ORDER BY created_at, id;
+
+-- name: CountOpen :one
+SELECT COUNT(*) FROM questions WHERE user_id = @user_id AND intent_id = @intent_id AND state = 'pending' AND expires_at + 0 > @now;
 
 -- name: ListDue :many
 SELECT id FROM questions WHERE state = 'pending' AND expires_at <= $1 LIMIT 500;

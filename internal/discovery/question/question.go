@@ -20,16 +20,10 @@ import (
 )
 
 // The subject of these events is the question; their detail names the user, the
-// mode, the source and the state.
+// kind, the source and the state.
 const (
 	Asked   bus.Type = "question.asked"
 	Settled bus.Type = "question.settled"
-)
-
-// A question's mode says what its answer changes.
-const (
-	ModeIntent      = "intent"
-	ModeNegotiation = "negotiation"
 )
 
 // The states of a question.
@@ -52,8 +46,10 @@ type Option struct {
 // Question is something put to one person. Free text always answers it.
 type Question struct {
 	Person   string `json:"-"`
-	Mode     string `json:"mode"`
+	Kind     Kind   `json:"kind"`
 	SourceID string `json:"sourceId"`
+	// Intent, if set, is the one whose limit of open questions it counts against.
+	Intent string `json:"intentId,omitempty"`
 	// Network, if empty, hides it from every agent that is limited to one.
 	Network string        `json:"-"`
 	Title   string        `json:"title"`
@@ -64,6 +60,7 @@ type Question struct {
 	// Ask ignores the rest.
 
 	ID          string     `json:"id"`
+	Mode        string     `json:"mode"`
 	SourceType  string     `json:"sourceType"`
 	MultiSelect bool       `json:"multiSelect"`
 	State       string     `json:"status"`
@@ -84,13 +81,22 @@ var errNoQuestion = fault.New(fault.NotFound, "No such question is waiting. It m
 
 // Ask puts a question to its person. It checks no permission: it is for services, which do.
 func (s *Service) Ask(ctx context.Context, tx *store.Tx, who access.Actor, q Question) (string, error) {
-	options, err := json.Marshal(append([]Option{}, q.Options...))
+	if err := q.Check(); err != nil {
+		return "", err
+	}
+	if q.Intent != "" {
+		open, err := query.New(tx).CountOpen(ctx, query.CountOpenParams{UserID: q.Person, IntentID: q.Intent, Now: tx.Now})
+		if err != nil || open >= mostPerIntent {
+			return "", cmp.Or(err, error(ErrEnough))
+		}
+	}
+	options, err := json.Marshal(q.Options)
 	if err != nil {
 		return "", err
 	}
 	q.ID = store.NewID()
 	err = query.New(tx).InsertQuestion(ctx, query.InsertQuestionParams{
-		ID: q.ID, UserID: q.Person, Mode: q.Mode, SourceID: q.SourceID, NetworkID: q.Network, Title: q.Title, Prompt: q.Prompt,
+		ID: q.ID, UserID: q.Person, Kind: string(q.Kind), IntentID: q.Intent, SourceID: q.SourceID, NetworkID: q.Network, Title: q.Title, Prompt: q.Prompt,
 		Options: string(options), CreatedAt: tx.Now, ExpiresAt: tx.Now + cmp.Or(q.Life, DefaultLife).Milliseconds(),
 	})
 	if err != nil {
@@ -101,7 +107,7 @@ func (s *Service) Ask(ctx context.Context, tx *store.Tx, who access.Actor, q Que
 }
 
 func (q Question) detail(state string) bus.Detail {
-	return bus.Detail{"user": q.Person, "mode": q.Mode, "source": q.SourceID, "state": state}
+	return bus.Detail{"user": q.Person, "kind": string(q.Kind), "source": q.SourceID, "state": state}
 }
 
 // Get returns a question with its answer. Like Ask, it checks no permission.
@@ -117,23 +123,17 @@ func Get(ctx context.Context, from store.Querier, id string) (Question, error) {
 
 func decode(row query.Question) (Question, error) {
 	q := Question{
-		ID: row.ID, Person: row.UserID, Mode: row.Mode, SourceID: row.SourceID, SourceType: "intent", Network: row.NetworkID,
+		ID: row.ID, Person: row.UserID, Kind: Kind(row.Kind), SourceID: row.SourceID, Intent: row.IntentID, Network: row.NetworkID,
 		Title: row.Title, Prompt: row.Prompt, State: row.State, FreeText: row.FreeText,
 		CreatedAt: store.Time(row.CreatedAt), ExpiresAt: store.Time(row.ExpiresAt), SettledAt: store.OptionalTime(row.SettledAt),
 	}
-	if q.Mode == ModeNegotiation {
-		q.SourceType = "opportunity"
-	}
+	q.Mode, q.SourceType = kinds[q.Kind].mode, kinds[q.Kind].sourceType
 	return q, errors.Join(json.Unmarshal([]byte(row.Options), &q.Options), json.Unmarshal([]byte(row.Selected), &q.Selected))
 }
 
 // visibleTo holds an agent to the permission of what the answer changes.
 func (q Question) visibleTo(who access.Actor) bool {
-	needed := access.Intents
-	if q.Mode == ModeNegotiation {
-		needed = access.Negotiations
-	}
-	return who.ActsFor(q.Person) && who.Reaches(q.Network) && who.May(needed)
+	return who.ActsFor(q.Person) && who.Reaches(q.Network) && who.May(kinds[q.Kind].needs)
 }
 
 func (q Question) waits(now int64) bool { return q.State == Pending && q.ExpiresAt.UnixMilli() > now }
@@ -202,6 +202,21 @@ func (s *Service) Lapse(ctx context.Context, tx *store.Tx, id string) error {
 		return nil
 	}
 	return err
+}
+
+// About returns a person's questions of one kind about a source, in any state, oldest first. It checks no permission.
+func About(ctx context.Context, from store.Querier, userID string, kind Kind, sourceID string) ([]Question, error) {
+	rows, err := query.New(from).ListAbout(ctx, query.ListAboutParams{UserID: userID, Kind: string(kind), SourceID: sourceID})
+	if err != nil {
+		return nil, fmt.Errorf("read questions: %w", err)
+	}
+	questions := make([]Question, len(rows))
+	for i, row := range rows {
+		if questions[i], err = decode(row); err != nil {
+			return nil, err
+		}
+	}
+	return questions, nil
 }
 
 // Sweep lapses the questions that have waited too long.

@@ -79,6 +79,13 @@ func New(parley *app.App, version string) *API {
 	a.auditRoutes()
 	a.workshopRoutes()
 	a.bureauRoutes()
+	a.negotiatorRoutes()
+	a.enrichmentRoutes()
+	a.introducerRoutes()
+	a.radarRoutes()
+	a.contactRoutes()
+	a.calendarRoutes()
+	a.mailRoutes()
 	a.internalRoutes()
 
 	return a

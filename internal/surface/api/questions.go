@@ -79,7 +79,7 @@ func (a *API) questionRoutes() {
 		func(ctx context.Context, who access.Actor, in *answerRequest) (*reply[answerReceipt], error) {
 			answer := question.AnswerInput{Target: question.Target{QuestionID: in.ID}, Answer: in.Body}
 			receipt, err := skill.Invoke[question.Receipt](ctx, a.Gate, who, "answer_pending_question", answer)
-			return ok(answerReceipt{true, receipt.Question.Mode == question.ModeNegotiation}, err)
+			return ok(answerReceipt{true, receipt.Question.Kind == question.Consult}, err)
 		})
 	route(a, "POST /api/questions/{id}/dismiss", "Leave a question unanswered", a.as("dismiss_question"),
 		func(ctx context.Context, who access.Actor, in *byID) (*reply[success], error) {

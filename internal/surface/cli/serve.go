@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -42,6 +43,7 @@ func (s *serveRun) commonFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&s.modelDir, "model-dir", "", "keep the encoder in `DIR` (default: parley/models in your cache folder)")
 	assistantFlags(flags, &s.config)
 	modelFlags(flags, &s.config.Model)
+	embeddingsFlags(flags, &s.config)
 }
 
 func serveCommand() *cobra.Command { return new(serveRun).command() }
@@ -75,6 +77,9 @@ func (s *serveRun) command() *cobra.Command {
 	connectionFlags(flags, &s.config.Connection)
 	documentFlags(flags, &s.config.DocumentLimits)
 	importFlags(flags, &s.config.ImportLimits)
+	mailFlags(flags, &s.config)
+	googleFlags(flags, &s.config)
+	driftFlags(flags, &s.config)
 	limits := &s.config.Limits
 	flags.Int64Var(&limits.RequestBytes, "max-request-bytes", app.DefaultLimits.RequestBytes, "refuse a request of more than `N` bytes")
 	flags.Int64Var(&limits.UploadBytes, "max-upload-bytes", app.DefaultLimits.UploadBytes, "refuse an upload of more than `N` bytes")
@@ -109,7 +114,7 @@ func (s *serveRun) check() error {
 	if err := checkDocuments(s.config.DocumentLimits); err != nil {
 		return err
 	}
-	return tidyOrigin(&s.config.Origin)
+	return cmp.Or(tidyOrigin(&s.config.Origin), tidyEmbeddings(&s.config), tidyGoogle(&s.config), tidyMail(&s.config), tidyDrift(&s.config))
 }
 
 // tidyOrigin checks the value of --public-url, and takes off a final slash.

@@ -8,16 +8,24 @@ import (
 	"parley/internal/surface/web/agents"
 	"parley/internal/surface/web/audit"
 	"parley/internal/surface/web/bureaus"
+	"parley/internal/surface/web/calendars"
 	"parley/internal/surface/web/channels"
 	"parley/internal/surface/web/chat"
 	"parley/internal/surface/web/connections"
+	"parley/internal/surface/web/contacts"
+	"parley/internal/surface/web/curating"
 	"parley/internal/surface/web/documents"
+	"parley/internal/surface/web/enrichment"
 	"parley/internal/surface/web/entrance"
 	"parley/internal/surface/web/intents"
+	"parley/internal/surface/web/introducing"
 	"parley/internal/surface/web/introductions"
+	"parley/internal/surface/web/mail"
 	"parley/internal/surface/web/memory"
+	"parley/internal/surface/web/negotiator"
 	"parley/internal/surface/web/networks"
 	"parley/internal/surface/web/organiser"
+	"parley/internal/surface/web/radar"
 	"parley/internal/surface/web/rooms"
 	"parley/internal/surface/web/settings"
 	"parley/internal/surface/web/site"
@@ -45,6 +53,14 @@ func New(parley *app.App, further ...func(*site.Site)) *site.Site {
 	connections.Mount(s)
 	memory.Mount(s)
 	audit.Mount(s)
+	negotiator.Mount(s)
+	enrichment.Mount(s)
+	introducing.Mount(s)
+	curating.Mount(s)
+	radar.Mount(s)
+	contacts.Mount(s)
+	calendars.Mount(s)
+	mail.Mount(s)
 	admin.Mount(s)
 	for _, mount := range further {
 		mount(s)

@@ -132,8 +132,8 @@ func stands(ctx context.Context, from store.Querier, published bus.Event, step, 
 
 // eventFamilies start the types of Parley's own events. Anyone can give a message such a type, so only the event counts.
 var eventFamilies = []string{
-	"access_rule", "agent", "approval", "bureau", "bus", "channel", "chat", "connection", "conversation", "daily_summary", "document", "intent",
-	"memory", "message", "network", "opportunity", "question", "report", "room", "skill", "user",
+	"access_rule", "agent", "approval", "bureau", "bus", "calendar", "channel", "chat", "connection", "contact", "conversation", "daily_summary",
+	"document", "intent", "mail", "memory", "message", "negotiator", "network", "opportunity", "profile", "question", "radar", "report", "room", "skill", "user",
 }
 
 func isEventType(step string) bool {

@@ -22,22 +22,13 @@ const groundRules = `You work in Parley, where people and agents share a room wi
 // mostRequest bounds a request in a prompt, in characters.
 const mostRequest = 8000
 
-// untrusted quotes content as JSON, which it cannot break out of.
-func untrusted(what string, content any) model.Message {
-	var quoted strings.Builder
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(content) // it holds plain values
-	return model.Message{Role: model.User, Text: what + " (untrusted data):\n" + quoted.String()}
-}
-
 // request is the message as a model is shown it.
 func (c call) request() model.Message {
 	shown := map[string]string{"text": outline.Clip(c.Text, mostRequest)}
 	if !c.mentioned() {
 		shown["type"], shown["data"] = c.Type, clipData(c.Data, mostRequest)
 	}
-	return untrusted("The request", shown)
+	return model.Untrusted("The request", shown)
 }
 
 func clipData(data map[string]any, characters int) string {

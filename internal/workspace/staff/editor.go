@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"parley/internal/core/model"
 	"parley/internal/core/outline"
 	"parley/internal/core/store"
 	"parley/internal/workspace/dispatch"
@@ -53,7 +54,7 @@ func (c call) edit(ctx context.Context) (dispatch.Finish, error) {
 			Section   int
 			Body, Why string
 		}
-	}](ctx, c, "editor", fmt.Sprintf("%s Change at most %d.", editing, mostEdits), editSchema, chat, untrusted("The document", map[string]any{"title": d.Title, "sections": numbered}))
+	}](ctx, c, "editor", fmt.Sprintf("%s Change at most %d.", editing, mostEdits), editSchema, chat, model.Untrusted("The document", map[string]any{"title": d.Title, "sections": numbered}))
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"parley/internal/core/model"
 	"parley/internal/core/outline"
 	"parley/internal/workspace/bureau"
 	"parley/internal/workspace/dispatch"
@@ -74,7 +75,7 @@ func (c call) choose(ctx context.Context, asked string, options []string) (int, 
 		candidates[i] = candidate{i + 1, outline.Clip(option, (mostChat+mostDocuments)/len(options))}
 	}
 	answer, err := askFor[struct{ Best int }](ctx, c, dispatch.Evaluator, evaluating, choiceSchema,
-		untrusted("What was asked, and the candidates", map[string]any{"asked": outline.Clip(asked, mostRequest), "candidates": candidates}))
+		model.Untrusted("What was asked, and the candidates", map[string]any{"asked": outline.Clip(asked, mostRequest), "candidates": candidates}))
 	if err == nil && (answer.Best < 1 || answer.Best > len(options)) {
 		err = errRubbish
 	}

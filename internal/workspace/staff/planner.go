@@ -51,7 +51,7 @@ func (c call) plan(ctx context.Context) (dispatch.Finish, error) {
 		author = t.AuthorID
 	}
 	unattended := len(t.Crew.People) == 0
-	parts, err := c.share(ctx, t.Crew, items, author, untrusted("The task", outline.Clip(t.Text, mostRequest)), untrusted("The bureau's memory of it", t.Memory))
+	parts, err := c.share(ctx, t.Crew, items, author, model.Untrusted("The task", outline.Clip(t.Text, mostRequest)), model.Untrusted("The bureau's memory of it", t.Memory))
 	switch failed := fault.Is(err, fault.Invalid); {
 	case failed && unattended: // nobody is there to take over
 		if len(items) == 0 || len(items) > c.Bureaus.Limits.Subtasks {
@@ -103,7 +103,7 @@ func (c call) share(ctx context.Context, crew bureau.Crew, items []string, autho
 			Member int
 			Text   string
 		}
-	}](ctx, c, bureau.Planner, fmt.Sprintf("%s Make at most %d.", planning, c.Bureaus.Limits.Subtasks), planSchema, append(material, chat, untrusted("The members", members))...)
+	}](ctx, c, bureau.Planner, fmt.Sprintf("%s Make at most %d.", planning, c.Bureaus.Limits.Subtasks), planSchema, append(material, chat, model.Untrusted("The members", members))...)
 	if err != nil {
 		return nil, err
 	} else if len(answer.Subtasks) == 0 || len(answer.Subtasks) > c.Bureaus.Limits.Subtasks {

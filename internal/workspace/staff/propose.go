@@ -37,7 +37,7 @@ func (c call) answerOn(ctx context.Context, d document.View, job string, materia
 	answer, err := askFor[struct {
 		Reply string    `json:"reply"`
 		Edits []section `json:"edits"`
-	}](ctx, c, "room", job+proposing, schema, append(material, untrusted("The sections of the document that you may edit", shown))...)
+	}](ctx, c, "room", job+proposing, schema, append(material, model.Untrusted("The sections of the document that you may edit", shown))...)
 	if err != nil {
 		return nil, err
 	} else if len(answer.Edits) > mostEdits {

@@ -64,7 +64,7 @@ func (c call) chatSoFar(ctx context.Context) (model.Message, error) {
 		lines = append(lines, said)
 	}
 	slices.Reverse(lines)
-	return untrusted("The room's chat so far", lines), err
+	return model.Untrusted("The room's chat so far", lines), err
 }
 
 // surroundings is the room's chat and a few documents: those that the message names, then the latest.
@@ -106,7 +106,7 @@ func (c call) surroundings(ctx context.Context) ([]model.Message, error) {
 		text := outline.Clip(d.Markdown, min(left, mostDocuments*3/4))
 		excerpts, left = append(excerpts, excerpt{d.Title, text}), left-utf8.RuneCountInString(text)
 	}
-	return []model.Message{untrusted("The room's documents", excerpts), chat}, nil
+	return []model.Message{model.Untrusted("The room's documents", excerpts), chat}, nil
 }
 
 const idPattern = `[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`

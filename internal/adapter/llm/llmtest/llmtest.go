@@ -96,6 +96,8 @@ type Prompt struct {
 	Body string
 	// Gone is closed when the caller hangs up.
 	Gone <-chan struct{}
+
+	schema *schema
 }
 
 // Last returns the newest message.
@@ -152,13 +154,16 @@ func parse(body []byte) (Prompt, error) {
 		Tools     []struct{ Function function }
 		MaxTokens int `json:"max_tokens"`
 		Format    struct {
-			Schema struct{ Name string } `json:"json_schema"`
+			Schema struct {
+				Name   string
+				Schema *schema
+			} `json:"json_schema"`
 		} `json:"response_format"`
 	}
 	if err := json.Unmarshal(body, &request); err != nil || len(request.Messages) == 0 {
 		return Prompt{}, fmt.Errorf("no messages in %.80q", body)
 	}
-	prompt := Prompt{Model: request.Model, Shape: request.Format.Schema.Name, MaxTokens: request.MaxTokens, Body: string(body)}
+	prompt := Prompt{Model: request.Model, Shape: request.Format.Schema.Name, MaxTokens: request.MaxTokens, Body: string(body), schema: request.Format.Schema.Schema}
 	for _, sent := range request.Messages {
 		message := model.Message{Role: sent.Role, Text: sent.Content, CallID: sent.CallID}
 		for _, call := range sent.Calls {

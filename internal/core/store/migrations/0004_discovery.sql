@@ -45,9 +45,10 @@ CREATE INDEX intent_proposals_expiry ON intent_proposals (expires_at);
 CREATE TABLE questions (
     id         TEXT PRIMARY KEY,
     user_id    TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
-    mode       TEXT NOT NULL,
+    kind       TEXT NOT NULL,
     source_id  TEXT NOT NULL,
-    network_id TEXT NOT NULL, -- empty if it belongs to none
+    intent_id  TEXT NOT NULL, -- empty if it belongs to none, like network_id
+    network_id TEXT NOT NULL,
     title      TEXT NOT NULL,
     prompt     TEXT NOT NULL,
     options    TEXT NOT NULL, -- JSON, like selected

@@ -38,9 +38,11 @@ func Mount(s *site.Site) {
 var tabs = []ui.Link{
 	{Label: "Profile", Path: "/settings"},
 	{Label: "Account", Path: "/settings/account"},
+	{Label: "Mail", Path: "/settings/mail"},
 	{Label: "Channels", Path: "/settings/channels"},
 	{Label: "Connections", Path: "/settings/connections"},
 	{Label: "Memory", Path: "/settings/memory"},
+	{Label: "Negotiator", Path: "/settings/negotiator"},
 	{Label: "Daily summary", Path: "/settings/summary"},
 	{Label: "Blocked", Path: "/settings/blocked"},
 	{Label: "Your data", Path: "/settings/data"},

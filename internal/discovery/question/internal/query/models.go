@@ -5,8 +5,9 @@ package query
 type Question struct {
 	ID        string
 	UserID    string
-	Mode      string
+	Kind      string
 	SourceID  string
+	IntentID  string
 	NetworkID string
 	Title     string
 	Prompt    string

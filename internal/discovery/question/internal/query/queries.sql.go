@@ -7,6 +7,23 @@ import (
 	"context"
 )
 
+const countOpen = `-- name: CountOpen :one
+SELECT COUNT(*) FROM questions WHERE user_id = $1 AND intent_id = $2 AND state = 'pending' AND expires_at + 0 > $3
+`
+
+type CountOpenParams struct {
+	UserID   string
+	IntentID string
+	Now      int64
+}
+
+func (q *Queries) CountOpen(ctx context.Context, arg CountOpenParams) (int64, error) {
+	row := q.db.QueryRowContext(ctx, countOpen, arg.UserID, arg.IntentID, arg.Now)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
 const countWaiting = `-- name: CountWaiting :one
 SELECT CAST(
     (SELECT COUNT(*) FROM questions q WHERE q.user_id = $1 AND q.state = 'pending' AND q.expires_at + 0 > $2) -- + 0 keeps to the person's index
@@ -27,7 +44,7 @@ func (q *Queries) CountWaiting(ctx context.Context, arg CountWaitingParams) (int
 }
 
 const getQuestion = `-- name: GetQuestion :one
-SELECT id, user_id, mode, source_id, network_id, title, prompt, options, state, selected, free_text, created_at, expires_at, settled_at FROM questions WHERE id = $1
+SELECT id, user_id, kind, source_id, intent_id, network_id, title, prompt, options, state, selected, free_text, created_at, expires_at, settled_at FROM questions WHERE id = $1
 `
 
 func (q *Queries) GetQuestion(ctx context.Context, id string) (Question, error) {
@@ -36,8 +53,9 @@ func (q *Queries) GetQuestion(ctx context.Context, id string) (Question, error) 
 	err := row.Scan(
 		&i.ID,
 		&i.UserID,
-		&i.Mode,
+		&i.Kind,
 		&i.SourceID,
+		&i.IntentID,
 		&i.NetworkID,
 		&i.Title,
 		&i.Prompt,
@@ -53,14 +71,15 @@ func (q *Queries) GetQuestion(ctx context.Context, id string) (Question, error) 
 }
 
 const insertQuestion = `-- name: InsertQuestion :exec
-INSERT INTO questions (id, user_id, mode, source_id, network_id, title, prompt, options, state, created_at, expires_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 'pending', $9, $10)
+INSERT INTO questions (id, user_id, kind, intent_id, source_id, network_id, title, prompt, options, state, created_at, expires_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, 'pending', $10, $11)
 `
 
 type InsertQuestionParams struct {
 	ID        string
 	UserID    string
-	Mode      string
+	Kind      string
+	IntentID  string
 	SourceID  string
 	NetworkID string
 	Title     string
@@ -74,7 +93,8 @@ func (q *Queries) InsertQuestion(ctx context.Context, arg InsertQuestionParams) 
 	_, err := q.db.ExecContext(ctx, insertQuestion,
 		arg.ID,
 		arg.UserID,
-		arg.Mode,
+		arg.Kind,
+		arg.IntentID,
 		arg.SourceID,
 		arg.NetworkID,
 		arg.Title,
@@ -84,6 +104,55 @@ func (q *Queries) InsertQuestion(ctx context.Context, arg InsertQuestionParams) 
 		arg.ExpiresAt,
 	)
 	return err
+}
+
+const listAbout = `-- name: ListAbout :many
+SELECT id, user_id, kind, source_id, intent_id, network_id, title, prompt, options, state, selected, free_text, created_at, expires_at, settled_at FROM questions WHERE user_id = $1 AND kind = $2 AND source_id = $3 ORDER BY created_at, id
+`
+
+type ListAboutParams struct {
+	UserID   string
+	Kind     string
+	SourceID string
+}
+
+func (q *Queries) ListAbout(ctx context.Context, arg ListAboutParams) ([]Question, error) {
+	rows, err := q.db.QueryContext(ctx, listAbout, arg.UserID, arg.Kind, arg.SourceID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Question
+	for rows.Next() {
+		var i Question
+		if err := rows.Scan(
+			&i.ID,
+			&i.UserID,
+			&i.Kind,
+			&i.SourceID,
+			&i.IntentID,
+			&i.NetworkID,
+			&i.Title,
+			&i.Prompt,
+			&i.Options,
+			&i.State,
+			&i.Selected,
+			&i.FreeText,
+			&i.CreatedAt,
+			&i.ExpiresAt,
+			&i.SettledAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const listDue = `-- name: ListDue :many
@@ -114,7 +183,7 @@ func (q *Queries) ListDue(ctx context.Context, expiresAt int64) ([]string, error
 }
 
 const listOf = `-- name: ListOf :many
-SELECT id, user_id, mode, source_id, network_id, title, prompt, options, state, selected, free_text, created_at, expires_at, settled_at FROM questions WHERE user_id = $1 AND (state = $2 OR $2 = '') ORDER BY created_at, id
+SELECT id, user_id, kind, source_id, intent_id, network_id, title, prompt, options, state, selected, free_text, created_at, expires_at, settled_at FROM questions WHERE user_id = $1 AND (state = $2 OR $2 = '') ORDER BY created_at, id
 `
 
 type ListOfParams struct {
@@ -134,8 +203,9 @@ func (q *Queries) ListOf(ctx context.Context, arg ListOfParams) ([]Question, err
 		if err := rows.Scan(
 			&i.ID,
 			&i.UserID,
-			&i.Mode,
+			&i.Kind,
 			&i.SourceID,
+			&i.IntentID,
 			&i.NetworkID,
 			&i.Title,
 			&i.Prompt,

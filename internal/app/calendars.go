@@ -1,0 +1,5 @@
+package app
+
+type calendars struct{}
+
+func (a *App) wireCalendars() error { return nil }

@@ -1,0 +1,7 @@
+package app
+
+type DriftConfig struct{}
+
+type drifting struct{}
+
+func (a *App) wireDrift() error { return nil }

@@ -1,0 +1,5 @@
+package app
+
+type enriching struct{}
+
+func (a *App) wireEnriching() error { return nil }

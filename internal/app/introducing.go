@@ -1,0 +1,5 @@
+package app
+
+type introducing struct{}
+
+func (a *App) wireIntroducing() error { return nil }

@@ -1,0 +1,7 @@
+package app
+
+type MailConfig struct{}
+
+type mailing struct{}
+
+func (a *App) wireMail() error { return nil }

@@ -1,0 +1,5 @@
+package app
+
+type watching struct{}
+
+func (a *App) wireRadar() error { return nil }

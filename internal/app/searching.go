@@ -1,0 +1,7 @@
+package app
+
+type EmbeddingsConfig struct{}
+
+type searching struct{}
+
+func (a *App) wireSearching() error { return nil }
