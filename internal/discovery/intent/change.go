@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"parley/internal/core/fault"
 	"parley/internal/core/store"
 	"parley/internal/discovery/intent/internal/query"
+	"parley/internal/discovery/question"
 )
 
 var (
@@ -42,10 +44,10 @@ func (v View) changeable() error {
 }
 
 // save stores an intent and emits kind, followed by each of there in each of its networks.
-func (s *Service) save(ctx context.Context, tx *store.Tx, who access.Actor, v *View, kind bus.Type, there ...bus.Type) (bus.Cause, error) {
+func (s *Service) save(ctx context.Context, tx *store.Tx, who access.Actor, v *View, kind bus.Type, why bus.Detail, there ...bus.Type) (bus.Cause, error) {
 	v.UpdatedAt, v.Summary = store.Time(tx.Now), summarise(v.Text)
 	row := query.SaveIntentParams{
-		ID: v.ID, Text: v.Text, Side: string(v.Side), Fingerprint: v.statement().fingerprint(), State: strings.ToLower(string(v.Status)),
+		ID: v.ID, Text: v.Text, Side: string(v.Side), Fingerprint: v.statement().Fingerprint(), State: strings.ToLower(string(v.Status)),
 		Room: int64(v.Room), Incognito: v.Incognito, Pinned: v.pinned, ByRoster: v.ByRoster, Now: tx.Now,
 	}
 	if v.ArchivedAt != nil {
@@ -59,7 +61,9 @@ func (s *Service) save(ctx context.Context, tx *store.Tx, who access.Actor, v *V
 			return bus.Cause{}, fmt.Errorf("save intent: %w", err)
 		}
 	}
-	cause, err := s.bus.Emit(ctx, tx, who, kind, v.ID, bus.Detail{"user": v.UserID})
+	detail := bus.Detail{"user": v.UserID}
+	maps.Copy(detail, why)
+	cause, err := s.bus.Emit(ctx, tx, who, kind, v.ID, detail)
 	for _, networkID := range v.Networks {
 		for _, kind := range there {
 			if err == nil {
@@ -70,7 +74,7 @@ func (s *Service) save(ctx context.Context, tx *store.Tx, who access.Actor, v *V
 	return cause, err
 }
 
-func (s *Service) edit(ctx context.Context, tx *store.Tx, who access.Actor, v *View, next Statement, incognito bool) error {
+func (s *Service) edit(ctx context.Context, tx *store.Tx, who access.Actor, v *View, next Statement, incognito bool, why bus.Detail) error {
 	if next == v.statement() && incognito == v.Incognito {
 		return nil
 	}
@@ -82,21 +86,31 @@ func (s *Service) edit(ctx context.Context, tx *store.Tx, who access.Actor, v *V
 		there = append(there, Retracted)
 	}
 	v.ByRoster = v.ByRoster && next == v.statement()
+	material, detail := next.Fingerprint() != v.statement().Fingerprint(), bus.Detail{}
+	if maps.Copy(detail, why); material {
+		detail["material"] = "true"
+	}
 	v.Text, v.Side, v.Incognito = next.Text, next.Side, incognito
-	_, err := s.save(ctx, tx, who, v, Edited, there...)
-	return err
+	cause, err := s.save(ctx, tx, who, v, Edited, detail, there...)
+	// An answer about the pool narrows the intent, and leaves its other questions apt.
+	if err != nil || !material || question.Kind(why["cause"]) == question.Pool {
+		return err
+	}
+	return s.Questions.LapseAbout(bus.Because(ctx, cause), tx, v.UserID, v.ID)
 }
 
 func (s *Service) end(ctx context.Context, tx *store.Tx, who access.Actor, v *View, status Status) error {
 	v.Status = status
-	cause, err := s.save(ctx, tx, who, v, Ended)
+	cause, err := s.save(ctx, tx, who, v, Ended, nil)
 	for _, networkID := range v.Networks {
 		if err == nil {
 			_, err = s.withdraw(bus.Because(ctx, cause), tx, who, v.ID, in(v.UserID, networkID))
 		}
 	}
-	v.Networks = []string{}
-	return err
+	if v.Networks = []string{}; err != nil {
+		return err
+	}
+	return s.Questions.LapseAbout(bus.Because(ctx, cause), tx, v.UserID, v.ID)
 }
 
 // Target names an intent.
@@ -135,12 +149,12 @@ func (s *Service) Update(ctx context.Context, who access.Actor, edit Edit) (View
 		}
 		if edit.Room != nil && *edit.Room != v.Room {
 			v.Room = *edit.Room
-			if _, err := s.save(ctx, tx, who, v, Edited, Changed); err != nil {
+			if _, err := s.save(ctx, tx, who, v, Edited, nil, Changed); err != nil {
 				return err
 			}
 		}
 		next := Statement{cmp.Or(next.Text, v.Text), cmp.Or(edit.Side, next.Side, v.Side)}
-		return s.edit(ctx, tx, who, v, next, *cmp.Or(edit.Incognito, &v.Incognito))
+		return s.edit(ctx, tx, who, v, next, *cmp.Or(edit.Incognito, &v.Incognito), nil)
 	})
 	if err != nil {
 		return View{}, err
@@ -199,7 +213,7 @@ func (s *Service) SetStatus(ctx context.Context, who access.Actor, to StatusChan
 		if v.Status, changed = to.Status, true; v.Status == StatusPaused {
 			kind = Paused
 		}
-		_, err := s.save(ctx, tx, who, v, kind, Changed)
+		_, err := s.save(ctx, tx, who, v, kind, nil, Changed)
 		return err
 	})
 	return Result{v.ID, v.Text, v, changed}, err
@@ -265,7 +279,7 @@ func (s *Service) SetShared(ctx context.Context, who access.Actor, link Link, sh
 			return s.share(ctx, tx, who, v.ID, in(v.UserID, networkID), chosen)
 		}
 		v.pinned = true // so that it is not shared there again unasked
-		cause, err := s.save(ctx, tx, who, v, Edited)
+		cause, err := s.save(ctx, tx, who, v, Edited, nil)
 		if err == nil {
 			_, err = s.withdraw(bus.Because(ctx, cause), tx, who, v.ID, in(v.UserID, networkID))
 		}

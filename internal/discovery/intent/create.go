@@ -29,6 +29,7 @@ type Draft struct {
 	NetworkID   string `json:"networkId,omitempty" maxLength:"100" doc:"Share it only there. Left out, it goes to each of your networks that it fits."`
 	Incognito   bool   `json:"incognito,omitempty" doc:"Match it, but show its text to nobody else"`
 	AutoApprove *bool  `json:"autoApprove,omitempty" doc:"False only proposes it, for your person to confirm within 24 hours"`
+	Source      Source `json:"-"`
 
 	// pinned means that its person chose several networks, or none.
 	pinned bool
@@ -172,7 +173,7 @@ func (s *Service) reconcile(ctx context.Context, tx *store.Tx, who access.Actor,
 		return Saved{}, err
 	}
 	views = slices.DeleteFunc(views, func(v View) bool { return !v.Live() || v.Incognito != draft.Incognito })
-	same := slices.IndexFunc(views, func(v View) bool { return v.statement().fingerprint() == next.fingerprint() })
+	same := slices.IndexFunc(views, func(v View) bool { return v.statement().Fingerprint() == next.Fingerprint() })
 	refined := slices.IndexFunc(views, func(v View) bool {
 		// The new detail must not reach a network that it was not meant for.
 		elsewhere := v.beyond || slices.ContainsFunc(v.Networks, func(id string) bool { _, meant := next.networks[id]; return !meant })
@@ -185,7 +186,7 @@ func (s *Service) reconcile(ctx context.Context, tx *store.Tx, who access.Actor,
 	case refined >= 0:
 		saved.View, saved.Outcome = views[refined], "updated"
 		saved.pinned = saved.pinned || draft.pinned || draft.NetworkID != ""
-		err = s.edit(ctx, tx, who, &saved.View, next.Statement, draft.Incognito)
+		err = s.edit(ctx, tx, who, &saved.View, next.Statement, draft.Incognito, nil)
 	default:
 		var created bus.Cause
 		saved.ID, created, err = s.insert(ctx, tx, who, draft, next.Statement)
@@ -221,7 +222,8 @@ func (s *Service) insert(ctx context.Context, tx *store.Tx, who access.Actor, dr
 	id = store.NewID()
 	err = query.New(tx).InsertIntent(ctx, query.InsertIntentParams{
 		ID: id, UserID: who.Person, Ordinal: ordinal + 1, Now: tx.Now, Text: statement.Text, Side: string(statement.Side),
-		Fingerprint: statement.fingerprint(), Incognito: draft.Incognito, Pinned: draft.pinned || draft.NetworkID != "",
+		Fingerprint: statement.Fingerprint(), Incognito: draft.Incognito, Pinned: draft.pinned || draft.NetworkID != "",
+		SourceType: draft.Source.Type, SourceTitle: draft.Source.Title,
 	})
 	if err != nil {
 		return "", cause, fmt.Errorf("create intent: %w", err)

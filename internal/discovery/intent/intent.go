@@ -27,7 +27,8 @@ const (
 	Retracted bus.Type = "intent.retracted"
 )
 
-// The subject of these is the intent too; their detail names only the user.
+// The subject of these is the intent too, and their detail names the user. That of Edited also has
+// "material" if the fingerprint changed and, for an Amendment, its "cause" and "question".
 const (
 	Created bus.Type = "intent.created"
 	Edited  bus.Type = "intent.edited"
@@ -82,7 +83,8 @@ type Reader interface {
 	Read(ctx context.Context, answers []Answer) ([][]Statement, error)
 }
 
-func (s Statement) fingerprint() string {
+// Fingerprint changes with any material edit.
+func (s Statement) Fingerprint() string {
 	sum := sha256.Sum256([]byte(string(s.Side) + " " + strings.Join(strings.Fields(strings.ToLower(s.Text)), " ")))
 	return hex.EncodeToString(sum[:16])
 }
@@ -153,7 +155,7 @@ func (s *Service) Replace(ctx context.Context, tx *store.Tx, who access.Actor, u
 		if err := store.CheckText("An intent", statement.Text); err != nil {
 			return err
 		}
-		fingerprint := statement.fingerprint()
+		fingerprint := statement.Fingerprint()
 		if ids[fingerprint] == "" {
 			ids[fingerprint] = store.NewID()
 			ordinal++
@@ -176,11 +178,19 @@ func (s *Service) Replace(ctx context.Context, tx *store.Tx, who access.Actor, u
 		}
 		removed, err := s.withdraw(ctx, tx, who, row.ID, detail)
 		if removed && err == nil {
-			err = queries.ExpireIfUnassigned(ctx, query.ExpireIfUnassignedParams{ID: row.ID, Now: tx.Now})
+			err = s.expireIfUnassigned(ctx, tx, userID, row.ID)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (s *Service) expireIfUnassigned(ctx context.Context, tx *store.Tx, userID, id string) error {
+	expired, err := query.New(tx).ExpireIfUnassigned(ctx, query.ExpireIfUnassignedParams{ID: id, Now: tx.Now})
+	if err != nil || expired == 0 || s.Questions == nil {
+		return err
+	}
+	return s.Questions.LapseAbout(ctx, tx, userID, id)
 }

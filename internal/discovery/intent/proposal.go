@@ -31,11 +31,12 @@ type Proposal struct {
 	Incognito bool           `json:"incognito,omitempty"`
 	Side      Side           `json:"side"`
 	Reading   *Understanding `json:"reading,omitempty"`
+	Source    Source         `json:"source,omitzero"`
 	Act
 }
 
 func proposalOf(row query.IntentProposal, u *Understanding) Proposal {
-	return Proposal{row.ID, row.Text, row.NetworkID, row.Incognito, Side(row.Side), u, u.act(Side(row.Side))}
+	return Proposal{row.ID, row.Text, row.NetworkID, row.Incognito, Side(row.Side), u, Source{row.SourceType, row.SourceTitle}, u.act(Side(row.Side))}
 }
 
 // proposals returns those that wait for a person, the vague texts among them.
@@ -75,7 +76,7 @@ func (s *Service) propose(ctx context.Context, who access.Actor, draft Draft, re
 			return fault.New(fault.Throttled, "At most %d proposals can wait at once. Confirm some, or let them run out.", mostProposals)
 		}
 		for i, statement := range reading.Statements {
-			proposal := Proposal{store.NewID(), statement.Text, draft.NetworkID, draft.Incognito, statement.Side, understood[i], understood[i].act(statement.Side)}
+			proposal := Proposal{store.NewID(), statement.Text, draft.NetworkID, draft.Incognito, statement.Side, understood[i], draft.Source, understood[i].act(statement.Side)}
 			line, err := json.Marshal(proposal)
 			if err != nil {
 				return err
@@ -86,6 +87,7 @@ func (s *Service) propose(ctx context.Context, who access.Actor, draft Draft, re
 			err = query.New(tx).InsertProposal(ctx, query.InsertProposalParams{
 				ID: proposal.ID, UserID: who.Person, Text: statement.Text, Side: string(statement.Side),
 				NetworkID: draft.NetworkID, Incognito: draft.Incognito, ExpiresAt: tx.Now + proposalLife.Milliseconds(),
+				SourceType: draft.Source.Type, SourceTitle: draft.Source.Title,
 			})
 			if err != nil {
 				return fmt.Errorf("store proposal: %w", err)
@@ -142,6 +144,7 @@ func (s *Service) confirm(ctx context.Context, tx *store.Tx, who access.Actor, p
 	if row.ExpiresAt <= tx.Now {
 		return "", fault.New(fault.Gone, "That proposal has run out. Post its text again.")
 	}
+	draft.Source = Source{row.SourceType, row.SourceTitle}
 	saved, err := s.reconcile(ctx, tx, who, draft, next)
 	if err != nil {
 		return "", err

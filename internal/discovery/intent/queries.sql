@@ -1,9 +1,9 @@
 -- name: InsertIntent :exec
-INSERT INTO intents (id, user_id, ordinal, text, side, fingerprint, state, incognito, pinned, by_roster, created_at, updated_at)
-VALUES (@id, @user_id, @ordinal, @text, @side, @fingerprint, 'active', @incognito, @pinned, @by_roster, @now, @now);
+INSERT INTO intents (id, user_id, ordinal, text, side, fingerprint, state, incognito, pinned, by_roster, source_type, source_title, finding, created_at, updated_at)
+VALUES (@id, @user_id, @ordinal, @text, @side, @fingerprint, 'active', @incognito, @pinned, @by_roster, @source_type, @source_title, @finding, @now, @now);
 
 -- name: Assign :execrows
-INSERT INTO intent_networks (intent_id, network_id, score, shared_at, changed_at) VALUES ($1, $2, $3, $4, $4) ON CONFLICT DO NOTHING;
+INSERT INTO intent_networks (intent_id, network_id, score, shared_at, changed_at, reason) VALUES ($1, $2, $3, $4, $4, $5) ON CONFLICT DO NOTHING;
 
 -- name: MarkChanged :exec
 UPDATE intent_networks SET changed_at = $2 WHERE intent_id = $1;
@@ -11,7 +11,7 @@ UPDATE intent_networks SET changed_at = $2 WHERE intent_id = $1;
 -- name: Unassign :execrows
 DELETE FROM intent_networks WHERE intent_id = $1 AND network_id = $2;
 
--- name: ExpireIfUnassigned :exec
+-- name: ExpireIfUnassigned :execrows
 UPDATE intents SET state = 'expired', updated_at = @now
 WHERE id = @id AND NOT EXISTS (SELECT 1 FROM intent_networks WHERE intent_id = @id);
 
@@ -31,6 +31,12 @@ WHERE m.user_id IN (SELECT value FROM json_each(CAST(@user_ids AS TEXT))) AND m.
 -- name: ListRooms :many
 SELECT id, user_id, room FROM intents WHERE user_id IN (SELECT value FROM json_each(CAST(@user_ids AS TEXT))) AND room > 0;
 
+-- name: GetIntent :one
+SELECT * FROM intents WHERE id = $1;
+
+-- name: SaveFinding :exec
+UPDATE intents SET finding = $2 WHERE id = $1;
+
 -- name: ListOwn :many
 SELECT * FROM intents WHERE user_id = $1 ORDER BY ordinal DESC, created_at DESC;
 
@@ -39,11 +45,11 @@ SELECT n.intent_id, n.network_id FROM intent_networks n JOIN intents i ON i.id =
 WHERE i.user_id = $1 ORDER BY n.network_id;
 
 -- name: ListScores :many
-SELECT intent_id, network_id, score FROM intent_networks WHERE intent_id IN (SELECT value FROM json_each(CAST(@ids AS TEXT)));
+SELECT intent_id, network_id, score, reason FROM intent_networks WHERE intent_id IN (SELECT value FROM json_each(CAST(@ids AS TEXT)));
 
 -- name: SaveIntent :exec
 UPDATE intents SET text = @text, side = @side, fingerprint = @fingerprint, state = @state, incognito = @incognito,
-    room = @room, pinned = @pinned, by_roster = @by_roster, archived_at = @archived_at, updated_at = @now
+    room = @room, pinned = @pinned, by_roster = @by_roster, finding = @finding, archived_at = @archived_at, updated_at = @now
 WHERE id = @id;
 
 -- Of other people, only what is active, open and no limit.
@@ -65,8 +71,8 @@ SELECT i.user_id, COUNT(*) AS shown FROM intents i JOIN intent_networks n ON n.i
 WHERE n.network_id = $1 AND i.state = 'active' AND NOT i.incognito AND i.side <> 'limit' GROUP BY i.user_id;
 
 -- name: InsertProposal :exec
-INSERT INTO intent_proposals (id, user_id, text, side, network_id, incognito, vague, expires_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8);
+INSERT INTO intent_proposals (id, user_id, text, side, network_id, incognito, vague, expires_at, source_type, source_title, finding)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11);
 
 -- name: GetProposal :one
 SELECT * FROM intent_proposals WHERE id = $1 AND user_id = $2;

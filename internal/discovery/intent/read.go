@@ -44,9 +44,12 @@ type View struct {
 	UpdatedAt  time.Time  `json:"updatedAt"`
 	ArchivedAt *time.Time `json:"archivedAt,omitempty"`
 	// Reading is given only to its own person: by Get, Create, Update and Explain.
-	Reading  *Understanding `json:"reading,omitempty"`
-	ByRoster bool           `json:"-"`
+	Reading *Understanding `json:"reading,omitempty"`
+	// Source comes with Reading, unless the intent was typed.
+	Source   Source `json:"source,omitzero"`
+	ByRoster bool   `json:"-"`
 
+	source Source
 	pinned bool
 	// beyond means that it is also shared where the caller does not reach.
 	beyond bool
@@ -60,8 +63,9 @@ func viewOf(row query.Intent) View {
 	}
 }
 
-func summarise(text string) string {
-	const longest = 120
+func summarise(text string) string { return shorten(text, 120) }
+
+func shorten(text string, longest int) string {
 	if runes := []rune(text); len(runes) > longest {
 		return string(runes[:longest-1]) + "…"
 	}
@@ -87,7 +91,7 @@ func own(ctx context.Context, from store.Querier, who access.Actor) ([]View, err
 	views := []View{}
 	for _, row := range rows {
 		v := viewOf(row)
-		v.Room = int(row.Room)
+		v.Room, v.source = int(row.Room), Source{row.SourceType, row.SourceTitle}
 		v.Networks = slices.DeleteFunc(append([]string{}, networks[v.ID]...), func(id string) bool { return !who.Reaches(id) })
 		v.beyond = len(v.Networks) < len(networks[v.ID])
 		// One that has ended no longer says where it was, and taking an incognito

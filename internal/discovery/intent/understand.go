@@ -2,11 +2,15 @@ package intent
 
 import (
 	"context"
+	"database/sql"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"parley/internal/core/access"
+	"parley/internal/core/fault"
+	"parley/internal/discovery/intent/internal/query"
 	"parley/internal/discovery/terms"
 	"parley/internal/people/account"
 	"parley/internal/people/profile"
@@ -168,7 +172,7 @@ func (s *Service) Explain(ctx context.Context, who access.Actor, views []View) e
 	}
 	understood, err := s.understand(ctx, who.Person, statements)
 	for i, u := range understood {
-		mine[i].Reading = u
+		mine[i].Reading, mine[i].Source = u, mine[i].source
 	}
 	return err
 }
@@ -177,4 +181,19 @@ func (s *Service) explained(ctx context.Context, who access.Actor, v View) (View
 	views := []View{v}
 	err := s.Explain(ctx, who, views)
 	return views[0], err
+}
+
+// Authority says, from 0 to 100, how far its person's profile bears an intent out. It calls no model, and checks no permission.
+func (s *Service) Authority(ctx context.Context, intentID string) (int, error) {
+	row, err := query.New(s.DB.Read()).GetIntent(ctx, intentID)
+	if errors.Is(err, sql.ErrNoRows) {
+		return 0, fault.New(fault.NotFound, "There is no such intent.")
+	} else if err != nil {
+		return 0, fmt.Errorf("read intent: %w", err)
+	}
+	v, err := s.explained(ctx, access.AgentOf(row.UserID), viewOf(row))
+	if err != nil {
+		return 0, err
+	}
+	return v.Reading.Authority, nil
 }

@@ -1,6 +1,6 @@
 -- name: InsertQuestion :exec
-INSERT INTO questions (id, user_id, kind, intent_id, source_id, network_id, title, prompt, options, state, created_at, expires_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, 'pending', $10, $11);
+INSERT INTO questions (id, user_id, kind, intent_id, source_id, network_id, title, prompt, options, state, created_at, expires_at, fingerprint)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, 'pending', $10, $11, $12);
 
 -- name: GetQuestion :one
 SELECT * FROM questions WHERE id = $1;

@@ -20,7 +20,7 @@ import (
 )
 
 // The subject of these events is the question; their detail names the user, the
-// kind, the source and the state.
+// kind, the source and the state. "within" is the network that whoever settled it is limited to.
 const (
 	Asked   bus.Type = "question.asked"
 	Settled bus.Type = "question.settled"
@@ -50,6 +50,8 @@ type Question struct {
 	SourceID string `json:"sourceId"`
 	// Intent, if set, is the one whose limit of open questions it counts against.
 	Intent string `json:"intentId,omitempty"`
+	// Fingerprint, if set, is that of the intent when it was asked.
+	Fingerprint string `json:"-"`
 	// Network, if empty, hides it from every agent that is limited to one.
 	Network string        `json:"-"`
 	Title   string        `json:"title"`
@@ -97,7 +99,7 @@ func (s *Service) Ask(ctx context.Context, tx *store.Tx, who access.Actor, q Que
 	q.ID = store.NewID()
 	err = query.New(tx).InsertQuestion(ctx, query.InsertQuestionParams{
 		ID: q.ID, UserID: q.Person, Kind: string(q.Kind), IntentID: q.Intent, SourceID: q.SourceID, NetworkID: q.Network, Title: q.Title, Prompt: q.Prompt,
-		Options: string(options), CreatedAt: tx.Now, ExpiresAt: tx.Now + cmp.Or(q.Life, DefaultLife).Milliseconds(),
+		Fingerprint: q.Fingerprint, Options: string(options), CreatedAt: tx.Now, ExpiresAt: tx.Now + cmp.Or(q.Life, DefaultLife).Milliseconds(),
 	})
 	if err != nil {
 		return "", fmt.Errorf("ask question: %w", err)
@@ -124,7 +126,7 @@ func Get(ctx context.Context, from store.Querier, id string) (Question, error) {
 func decode(row query.Question) (Question, error) {
 	q := Question{
 		ID: row.ID, Person: row.UserID, Kind: Kind(row.Kind), SourceID: row.SourceID, Intent: row.IntentID, Network: row.NetworkID,
-		Title: row.Title, Prompt: row.Prompt, State: row.State, FreeText: row.FreeText,
+		Fingerprint: row.Fingerprint, Title: row.Title, Prompt: row.Prompt, State: row.State, FreeText: row.FreeText,
 		CreatedAt: store.Time(row.CreatedAt), ExpiresAt: store.Time(row.ExpiresAt), SettledAt: store.OptionalTime(row.SettledAt),
 	}
 	q.Mode, q.SourceType = kinds[q.Kind].mode, kinds[q.Kind].sourceType
@@ -187,7 +189,11 @@ func (s *Service) settle(ctx context.Context, tx *store.Tx, who access.Actor, q 
 	if changed == 0 {
 		return errNoQuestion
 	}
-	_, err = s.Bus.Emit(ctx, tx, who, Settled, q.ID, q.detail(q.State))
+	detail := q.detail(q.State)
+	if who.Network != "" {
+		detail["within"] = who.Network
+	}
+	_, err = s.Bus.Emit(ctx, tx, who, Settled, q.ID, detail)
 	return err
 }
 
@@ -200,6 +206,17 @@ func (s *Service) Lapse(ctx context.Context, tx *store.Tx, id string) error {
 	}
 	if errors.Is(err, errNoQuestion) {
 		return nil
+	}
+	return err
+}
+
+// LapseAbout ends the waiting questions of every kind that name an intent.
+func (s *Service) LapseAbout(ctx context.Context, tx *store.Tx, userID, intentID string) error {
+	rows, err := query.New(tx).ListOf(ctx, query.ListOfParams{UserID: userID, State: Pending})
+	for _, row := range rows {
+		if err == nil && (row.IntentID == intentID || row.SourceID == intentID) {
+			err = s.Lapse(ctx, tx, row.ID)
+		}
 	}
 	return err
 }

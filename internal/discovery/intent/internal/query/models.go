@@ -17,16 +17,22 @@ type Intent struct {
 	ArchivedAt  int64
 	CreatedAt   int64
 	UpdatedAt   int64
+	SourceType  string
+	SourceTitle string
+	Finding     string
 }
 
 type IntentProposal struct {
-	ID        string
-	UserID    string
-	Text      string
-	Side      string
-	NetworkID string
-	Incognito bool
-	Vague     bool
-	IntentID  string
-	ExpiresAt int64
+	ID          string
+	UserID      string
+	Text        string
+	Side        string
+	NetworkID   string
+	Incognito   bool
+	Vague       bool
+	IntentID    string
+	ExpiresAt   int64
+	SourceType  string
+	SourceTitle string
+	Finding     string
 }

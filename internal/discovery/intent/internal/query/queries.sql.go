@@ -19,7 +19,7 @@ func (q *Queries) AnyStaleProposal(ctx context.Context, expiresAt int64) (bool, 
 }
 
 const assign = `-- name: Assign :execrows
-INSERT INTO intent_networks (intent_id, network_id, score, shared_at, changed_at) VALUES ($1, $2, $3, $4, $4) ON CONFLICT DO NOTHING
+INSERT INTO intent_networks (intent_id, network_id, score, shared_at, changed_at, reason) VALUES ($1, $2, $3, $4, $4, $5) ON CONFLICT DO NOTHING
 `
 
 type AssignParams struct {
@@ -27,6 +27,7 @@ type AssignParams struct {
 	NetworkID string
 	Score     float64
 	SharedAt  int64
+	Reason    string
 }
 
 func (q *Queries) Assign(ctx context.Context, arg AssignParams) (int64, error) {
@@ -35,6 +36,7 @@ func (q *Queries) Assign(ctx context.Context, arg AssignParams) (int64, error) {
 		arg.NetworkID,
 		arg.Score,
 		arg.SharedAt,
+		arg.Reason,
 	)
 	if err != nil {
 		return 0, err
@@ -110,7 +112,7 @@ func (q *Queries) DeleteStaleProposals(ctx context.Context, expiresAt int64) err
 	return err
 }
 
-const expireIfUnassigned = `-- name: ExpireIfUnassigned :exec
+const expireIfUnassigned = `-- name: ExpireIfUnassigned :execrows
 UPDATE intents SET state = 'expired', updated_at = $1
 WHERE id = $2 AND NOT EXISTS (SELECT 1 FROM intent_networks WHERE intent_id = $2)
 `
@@ -120,13 +122,45 @@ type ExpireIfUnassignedParams struct {
 	ID  string
 }
 
-func (q *Queries) ExpireIfUnassigned(ctx context.Context, arg ExpireIfUnassignedParams) error {
-	_, err := q.db.ExecContext(ctx, expireIfUnassigned, arg.Now, arg.ID)
-	return err
+func (q *Queries) ExpireIfUnassigned(ctx context.Context, arg ExpireIfUnassignedParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, expireIfUnassigned, arg.Now, arg.ID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+const getIntent = `-- name: GetIntent :one
+SELECT id, user_id, ordinal, text, side, fingerprint, state, incognito, pinned, by_roster, room, archived_at, created_at, updated_at, source_type, source_title, finding FROM intents WHERE id = $1
+`
+
+func (q *Queries) GetIntent(ctx context.Context, id string) (Intent, error) {
+	row := q.db.QueryRowContext(ctx, getIntent, id)
+	var i Intent
+	err := row.Scan(
+		&i.ID,
+		&i.UserID,
+		&i.Ordinal,
+		&i.Text,
+		&i.Side,
+		&i.Fingerprint,
+		&i.State,
+		&i.Incognito,
+		&i.Pinned,
+		&i.ByRoster,
+		&i.Room,
+		&i.ArchivedAt,
+		&i.CreatedAt,
+		&i.UpdatedAt,
+		&i.SourceType,
+		&i.SourceTitle,
+		&i.Finding,
+	)
+	return i, err
 }
 
 const getProposal = `-- name: GetProposal :one
-SELECT id, user_id, text, side, network_id, incognito, vague, intent_id, expires_at FROM intent_proposals WHERE id = $1 AND user_id = $2
+SELECT id, user_id, text, side, network_id, incognito, vague, intent_id, expires_at, source_type, source_title, finding FROM intent_proposals WHERE id = $1 AND user_id = $2
 `
 
 type GetProposalParams struct {
@@ -147,13 +181,16 @@ func (q *Queries) GetProposal(ctx context.Context, arg GetProposalParams) (Inten
 		&i.Vague,
 		&i.IntentID,
 		&i.ExpiresAt,
+		&i.SourceType,
+		&i.SourceTitle,
+		&i.Finding,
 	)
 	return i, err
 }
 
 const insertIntent = `-- name: InsertIntent :exec
-INSERT INTO intents (id, user_id, ordinal, text, side, fingerprint, state, incognito, pinned, by_roster, created_at, updated_at)
-VALUES ($1, $2, $3, $4, $5, $6, 'active', $7, $8, $9, $10, $10)
+INSERT INTO intents (id, user_id, ordinal, text, side, fingerprint, state, incognito, pinned, by_roster, source_type, source_title, finding, created_at, updated_at)
+VALUES ($1, $2, $3, $4, $5, $6, 'active', $7, $8, $9, $10, $11, $12, $13, $13)
 `
 
 type InsertIntentParams struct {
@@ -166,6 +203,9 @@ type InsertIntentParams struct {
 	Incognito   bool
 	Pinned      bool
 	ByRoster    bool
+	SourceType  string
+	SourceTitle string
+	Finding     string
 	Now         int64
 }
 
@@ -180,25 +220,31 @@ func (q *Queries) InsertIntent(ctx context.Context, arg InsertIntentParams) erro
 		arg.Incognito,
 		arg.Pinned,
 		arg.ByRoster,
+		arg.SourceType,
+		arg.SourceTitle,
+		arg.Finding,
 		arg.Now,
 	)
 	return err
 }
 
 const insertProposal = `-- name: InsertProposal :exec
-INSERT INTO intent_proposals (id, user_id, text, side, network_id, incognito, vague, expires_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+INSERT INTO intent_proposals (id, user_id, text, side, network_id, incognito, vague, expires_at, source_type, source_title, finding)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
 `
 
 type InsertProposalParams struct {
-	ID        string
-	UserID    string
-	Text      string
-	Side      string
-	NetworkID string
-	Incognito bool
-	Vague     bool
-	ExpiresAt int64
+	ID          string
+	UserID      string
+	Text        string
+	Side        string
+	NetworkID   string
+	Incognito   bool
+	Vague       bool
+	ExpiresAt   int64
+	SourceType  string
+	SourceTitle string
+	Finding     string
 }
 
 func (q *Queries) InsertProposal(ctx context.Context, arg InsertProposalParams) error {
@@ -211,6 +257,9 @@ func (q *Queries) InsertProposal(ctx context.Context, arg InsertProposalParams) 
 		arg.Incognito,
 		arg.Vague,
 		arg.ExpiresAt,
+		arg.SourceType,
+		arg.SourceTitle,
+		arg.Finding,
 	)
 	return err
 }
@@ -255,7 +304,7 @@ func (q *Queries) ListActive(ctx context.Context, userID string) ([]ListActiveRo
 }
 
 const listInNetworks = `-- name: ListInNetworks :many
-SELECT i.id, i.user_id, i.ordinal, i.text, i.side, i.fingerprint, i.state, i.incognito, i.pinned, i.by_roster, i.room, i.archived_at, i.created_at, i.updated_at, u.name, COUNT(*) OVER () AS total FROM intents i JOIN users u ON u.id = i.user_id
+SELECT i.id, i.user_id, i.ordinal, i.text, i.side, i.fingerprint, i.state, i.incognito, i.pinned, i.by_roster, i.room, i.archived_at, i.created_at, i.updated_at, i.source_type, i.source_title, i.finding, u.name, COUNT(*) OVER () AS total FROM intents i JOIN users u ON u.id = i.user_id
 WHERE i.id IN (SELECT n.intent_id FROM intent_networks n WHERE n.network_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))))
   AND i.state = 'active' AND (i.user_id = $2 OR $2 = '')
   AND (i.user_id = $3 OR (NOT i.incognito AND i.side <> 'limit'))
@@ -307,6 +356,9 @@ func (q *Queries) ListInNetworks(ctx context.Context, arg ListInNetworksParams) 
 			&i.Intent.ArchivedAt,
 			&i.Intent.CreatedAt,
 			&i.Intent.UpdatedAt,
+			&i.Intent.SourceType,
+			&i.Intent.SourceTitle,
+			&i.Intent.Finding,
 			&i.Name,
 			&i.Total,
 		); err != nil {
@@ -357,7 +409,7 @@ func (q *Queries) ListMembersAmong(ctx context.Context, arg ListMembersAmongPara
 }
 
 const listOwn = `-- name: ListOwn :many
-SELECT id, user_id, ordinal, text, side, fingerprint, state, incognito, pinned, by_roster, room, archived_at, created_at, updated_at FROM intents WHERE user_id = $1 ORDER BY ordinal DESC, created_at DESC
+SELECT id, user_id, ordinal, text, side, fingerprint, state, incognito, pinned, by_roster, room, archived_at, created_at, updated_at, source_type, source_title, finding FROM intents WHERE user_id = $1 ORDER BY ordinal DESC, created_at DESC
 `
 
 func (q *Queries) ListOwn(ctx context.Context, userID string) ([]Intent, error) {
@@ -384,6 +436,9 @@ func (q *Queries) ListOwn(ctx context.Context, userID string) ([]Intent, error) 
 			&i.ArchivedAt,
 			&i.CreatedAt,
 			&i.UpdatedAt,
+			&i.SourceType,
+			&i.SourceTitle,
+			&i.Finding,
 		); err != nil {
 			return nil, err
 		}
@@ -432,7 +487,7 @@ func (q *Queries) ListOwnAssignments(ctx context.Context, userID string) ([]List
 }
 
 const listProposals = `-- name: ListProposals :many
-SELECT id, user_id, text, side, network_id, incognito, vague, intent_id, expires_at FROM intent_proposals WHERE user_id = $1 AND intent_id = '' AND expires_at > $2 ORDER BY expires_at, id
+SELECT id, user_id, text, side, network_id, incognito, vague, intent_id, expires_at, source_type, source_title, finding FROM intent_proposals WHERE user_id = $1 AND intent_id = '' AND expires_at > $2 ORDER BY expires_at, id
 `
 
 type ListProposalsParams struct {
@@ -459,6 +514,9 @@ func (q *Queries) ListProposals(ctx context.Context, arg ListProposalsParams) ([
 			&i.Vague,
 			&i.IntentID,
 			&i.ExpiresAt,
+			&i.SourceType,
+			&i.SourceTitle,
+			&i.Finding,
 		); err != nil {
 			return nil, err
 		}
@@ -507,13 +565,14 @@ func (q *Queries) ListRooms(ctx context.Context, userIds string) ([]ListRoomsRow
 }
 
 const listScores = `-- name: ListScores :many
-SELECT intent_id, network_id, score FROM intent_networks WHERE intent_id IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
+SELECT intent_id, network_id, score, reason FROM intent_networks WHERE intent_id IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
 `
 
 type ListScoresRow struct {
 	IntentID  string
 	NetworkID string
 	Score     float64
+	Reason    string
 }
 
 func (q *Queries) ListScores(ctx context.Context, ids string) ([]ListScoresRow, error) {
@@ -525,7 +584,12 @@ func (q *Queries) ListScores(ctx context.Context, ids string) ([]ListScoresRow, 
 	var items []ListScoresRow
 	for rows.Next() {
 		var i ListScoresRow
-		if err := rows.Scan(&i.IntentID, &i.NetworkID, &i.Score); err != nil {
+		if err := rows.Scan(
+			&i.IntentID,
+			&i.NetworkID,
+			&i.Score,
+			&i.Reason,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -658,10 +722,24 @@ func (q *Queries) PageShown(ctx context.Context, arg PageShownParams) ([]PageSho
 	return items, nil
 }
 
+const saveFinding = `-- name: SaveFinding :exec
+UPDATE intents SET finding = $2 WHERE id = $1
+`
+
+type SaveFindingParams struct {
+	ID      string
+	Finding string
+}
+
+func (q *Queries) SaveFinding(ctx context.Context, arg SaveFindingParams) error {
+	_, err := q.db.ExecContext(ctx, saveFinding, arg.ID, arg.Finding)
+	return err
+}
+
 const saveIntent = `-- name: SaveIntent :exec
 UPDATE intents SET text = $1, side = $2, fingerprint = $3, state = $4, incognito = $5,
-    room = $6, pinned = $7, by_roster = $8, archived_at = $9, updated_at = $10
-WHERE id = $11
+    room = $6, pinned = $7, by_roster = $8, finding = $9, archived_at = $10, updated_at = $11
+WHERE id = $12
 `
 
 type SaveIntentParams struct {
@@ -673,6 +751,7 @@ type SaveIntentParams struct {
 	Room        int64
 	Pinned      bool
 	ByRoster    bool
+	Finding     string
 	ArchivedAt  int64
 	Now         int64
 	ID          string
@@ -688,6 +767,7 @@ func (q *Queries) SaveIntent(ctx context.Context, arg SaveIntentParams) error {
 		arg.Room,
 		arg.Pinned,
 		arg.ByRoster,
+		arg.Finding,
 		arg.ArchivedAt,
 		arg.Now,
 		arg.ID,

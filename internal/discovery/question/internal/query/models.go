@@ -3,19 +3,20 @@
 package query
 
 type Question struct {
-	ID        string
-	UserID    string
-	Kind      string
-	SourceID  string
-	IntentID  string
-	NetworkID string
-	Title     string
-	Prompt    string
-	Options   string
-	State     string
-	Selected  string
-	FreeText  string
-	CreatedAt int64
-	ExpiresAt int64
-	SettledAt int64
+	ID          string
+	UserID      string
+	Kind        string
+	SourceID    string
+	IntentID    string
+	NetworkID   string
+	Title       string
+	Prompt      string
+	Options     string
+	State       string
+	Selected    string
+	FreeText    string
+	CreatedAt   int64
+	ExpiresAt   int64
+	SettledAt   int64
+	Fingerprint string
 }

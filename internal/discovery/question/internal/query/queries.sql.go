@@ -44,7 +44,7 @@ func (q *Queries) CountWaiting(ctx context.Context, arg CountWaitingParams) (int
 }
 
 const getQuestion = `-- name: GetQuestion :one
-SELECT id, user_id, kind, source_id, intent_id, network_id, title, prompt, options, state, selected, free_text, created_at, expires_at, settled_at FROM questions WHERE id = $1
+SELECT id, user_id, kind, source_id, intent_id, network_id, title, prompt, options, state, selected, free_text, created_at, expires_at, settled_at, fingerprint FROM questions WHERE id = $1
 `
 
 func (q *Queries) GetQuestion(ctx context.Context, id string) (Question, error) {
@@ -66,27 +66,29 @@ func (q *Queries) GetQuestion(ctx context.Context, id string) (Question, error) 
 		&i.CreatedAt,
 		&i.ExpiresAt,
 		&i.SettledAt,
+		&i.Fingerprint,
 	)
 	return i, err
 }
 
 const insertQuestion = `-- name: InsertQuestion :exec
-INSERT INTO questions (id, user_id, kind, intent_id, source_id, network_id, title, prompt, options, state, created_at, expires_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, 'pending', $10, $11)
+INSERT INTO questions (id, user_id, kind, intent_id, source_id, network_id, title, prompt, options, state, created_at, expires_at, fingerprint)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, 'pending', $10, $11, $12)
 `
 
 type InsertQuestionParams struct {
-	ID        string
-	UserID    string
-	Kind      string
-	IntentID  string
-	SourceID  string
-	NetworkID string
-	Title     string
-	Prompt    string
-	Options   string
-	CreatedAt int64
-	ExpiresAt int64
+	ID          string
+	UserID      string
+	Kind        string
+	IntentID    string
+	SourceID    string
+	NetworkID   string
+	Title       string
+	Prompt      string
+	Options     string
+	CreatedAt   int64
+	ExpiresAt   int64
+	Fingerprint string
 }
 
 func (q *Queries) InsertQuestion(ctx context.Context, arg InsertQuestionParams) error {
@@ -102,12 +104,13 @@ func (q *Queries) InsertQuestion(ctx context.Context, arg InsertQuestionParams) 
 		arg.Options,
 		arg.CreatedAt,
 		arg.ExpiresAt,
+		arg.Fingerprint,
 	)
 	return err
 }
 
 const listAbout = `-- name: ListAbout :many
-SELECT id, user_id, kind, source_id, intent_id, network_id, title, prompt, options, state, selected, free_text, created_at, expires_at, settled_at FROM questions WHERE user_id = $1 AND kind = $2 AND source_id = $3 ORDER BY created_at, id
+SELECT id, user_id, kind, source_id, intent_id, network_id, title, prompt, options, state, selected, free_text, created_at, expires_at, settled_at, fingerprint FROM questions WHERE user_id = $1 AND kind = $2 AND source_id = $3 ORDER BY created_at, id
 `
 
 type ListAboutParams struct {
@@ -141,6 +144,7 @@ func (q *Queries) ListAbout(ctx context.Context, arg ListAboutParams) ([]Questio
 			&i.CreatedAt,
 			&i.ExpiresAt,
 			&i.SettledAt,
+			&i.Fingerprint,
 		); err != nil {
 			return nil, err
 		}
@@ -183,7 +187,7 @@ func (q *Queries) ListDue(ctx context.Context, expiresAt int64) ([]string, error
 }
 
 const listOf = `-- name: ListOf :many
-SELECT id, user_id, kind, source_id, intent_id, network_id, title, prompt, options, state, selected, free_text, created_at, expires_at, settled_at FROM questions WHERE user_id = $1 AND (state = $2 OR $2 = '') ORDER BY created_at, id
+SELECT id, user_id, kind, source_id, intent_id, network_id, title, prompt, options, state, selected, free_text, created_at, expires_at, settled_at, fingerprint FROM questions WHERE user_id = $1 AND (state = $2 OR $2 = '') ORDER BY created_at, id
 `
 
 type ListOfParams struct {
@@ -216,6 +220,7 @@ func (q *Queries) ListOf(ctx context.Context, arg ListOfParams) ([]Question, err
 			&i.CreatedAt,
 			&i.ExpiresAt,
 			&i.SettledAt,
+			&i.Fingerprint,
 		); err != nil {
 			return nil, err
 		}
