@@ -16,7 +16,7 @@ import (
 type Party struct {
 	account.Person
 	Intents []Intent
-	// Premises are for the judge. They are on the profile, so a card may quote one.
+	// Premises are those shared in the network. Its members can read them, so a card may quote one.
 	Premises []string
 }
 
@@ -63,7 +63,7 @@ func readParties(ctx context.Context, from store.Querier, networkID string, user
 	if err != nil {
 		return nil, err
 	}
-	premises, err := profile.Assertions(ctx, from, members)
+	premises, err := profile.SharedIn(ctx, from, networkID, members)
 	if err != nil {
 		return nil, err
 	}

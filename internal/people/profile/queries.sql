@@ -28,3 +28,15 @@ SELECT id, status, draft FROM enrichment_runs WHERE user_id = $1 ORDER BY create
 
 -- name: CancelRun :execrows
 UPDATE enrichment_runs SET status = 'cancelled', draft = '' WHERE id = $1 AND user_id = $2;
+
+-- name: ListPlacements :many
+SELECT p.id, p.user_id, p.text, p.status, m.network_id, m.auto_assign, m.prompt,
+    s.shared, s.decided_by, s.prompt AS scored_against, s.score
+FROM premises p JOIN memberships m ON m.user_id = p.user_id
+LEFT JOIN premise_shares s ON s.premise_id = p.id AND s.network_id = m.network_id
+WHERE p.user_id IN (SELECT value FROM json_each(CAST(@ids AS TEXT))) AND p.status NOT IN ('retracted', 'expired')
+    AND (CAST(@network AS TEXT) = '' OR m.network_id = @network)
+ORDER BY p.user_id, p.ordinal, m.created_at, m.network_id;
+
+-- name: ListContexts :many
+SELECT * FROM contexts WHERE user_id IN (SELECT value FROM json_each(CAST(@ids AS TEXT)));

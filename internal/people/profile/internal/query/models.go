@@ -2,6 +2,12 @@
 
 package query
 
+type Context struct {
+	UserID string
+	Basis  string
+	Text   string
+}
+
 type Premise struct {
 	ID         string
 	UserID     string
@@ -15,4 +21,5 @@ type Premise struct {
 	ValidUntil int64
 	CreatedAt  int64
 	UpdatedAt  int64
+	Analysis   string
 }

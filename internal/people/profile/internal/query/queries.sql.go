@@ -5,6 +5,7 @@ package query
 
 import (
 	"context"
+	"database/sql"
 )
 
 const cancelRun = `-- name: CancelRun :execrows
@@ -79,6 +80,33 @@ func (q *Queries) ListAssertions(ctx context.Context, ids string) ([]ListAsserti
 	return items, nil
 }
 
+const listContexts = `-- name: ListContexts :many
+SELECT user_id, basis, text FROM contexts WHERE user_id IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
+`
+
+func (q *Queries) ListContexts(ctx context.Context, ids string) ([]Context, error) {
+	rows, err := q.db.QueryContext(ctx, listContexts, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Context
+	for rows.Next() {
+		var i Context
+		if err := rows.Scan(&i.UserID, &i.Basis, &i.Text); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listDue = `-- name: ListDue :many
 SELECT DISTINCT user_id FROM premises
 WHERE status IN ('active', 'scheduled') AND valid_until > 0 AND valid_until <= $1 OR status = 'scheduled' AND valid_from <= $1
@@ -107,8 +135,72 @@ func (q *Queries) ListDue(ctx context.Context, now int64) ([]string, error) {
 	return items, nil
 }
 
+const listPlacements = `-- name: ListPlacements :many
+SELECT p.id, p.user_id, p.text, p.status, m.network_id, m.auto_assign, m.prompt,
+    s.shared, s.decided_by, s.prompt AS scored_against, s.score
+FROM premises p JOIN memberships m ON m.user_id = p.user_id
+LEFT JOIN premise_shares s ON s.premise_id = p.id AND s.network_id = m.network_id
+WHERE p.user_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))) AND p.status NOT IN ('retracted', 'expired')
+    AND (CAST($2 AS TEXT) = '' OR m.network_id = $2)
+ORDER BY p.user_id, p.ordinal, m.created_at, m.network_id
+`
+
+type ListPlacementsParams struct {
+	Ids     string
+	Network string
+}
+
+type ListPlacementsRow struct {
+	ID            string
+	UserID        string
+	Text          string
+	Status        string
+	NetworkID     string
+	AutoAssign    bool
+	Prompt        string
+	Shared        sql.NullBool
+	DecidedBy     sql.NullString
+	ScoredAgainst sql.NullString
+	Score         sql.NullFloat64
+}
+
+func (q *Queries) ListPlacements(ctx context.Context, arg ListPlacementsParams) ([]ListPlacementsRow, error) {
+	rows, err := q.db.QueryContext(ctx, listPlacements, arg.Ids, arg.Network)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListPlacementsRow
+	for rows.Next() {
+		var i ListPlacementsRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.UserID,
+			&i.Text,
+			&i.Status,
+			&i.NetworkID,
+			&i.AutoAssign,
+			&i.Prompt,
+			&i.Shared,
+			&i.DecidedBy,
+			&i.ScoredAgainst,
+			&i.Score,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listPremises = `-- name: ListPremises :many
-SELECT id, user_id, ordinal, text, tier, status, source, volatile, valid_from, valid_until, created_at, updated_at FROM premises WHERE user_id = $1 ORDER BY ordinal
+SELECT id, user_id, ordinal, text, tier, status, source, volatile, valid_from, valid_until, created_at, updated_at, analysis FROM premises WHERE user_id = $1 ORDER BY ordinal
 `
 
 func (q *Queries) ListPremises(ctx context.Context, userID string) ([]Premise, error) {
@@ -133,6 +225,7 @@ func (q *Queries) ListPremises(ctx context.Context, userID string) ([]Premise, e
 			&i.ValidUntil,
 			&i.CreatedAt,
 			&i.UpdatedAt,
+			&i.Analysis,
 		); err != nil {
 			return nil, err
 		}

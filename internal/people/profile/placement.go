@@ -1,0 +1,67 @@
+package profile
+
+import (
+	"context"
+	"fmt"
+
+	"parley/internal/core/store"
+	"parley/internal/people/profile/internal/query"
+)
+
+// Who or what decided something.
+const (
+	ByHand  = "hand"
+	ByLocal = "local"
+	ByModel = "model"
+	// BySetting means that the membership decided, and byNobody that its prompt has yet to be applied.
+	BySetting = "setting"
+	byNobody  = "pending"
+)
+
+// Placement says whether a premise is shared in one of its person's networks.
+type Placement struct {
+	NetworkID string  `json:"networkId"`
+	Shared    bool    `json:"shared"`
+	DecidedBy string  `json:"decidedBy" enum:"hand,setting,local,model,pending" doc:"setting is autoAssign; local and model scored it against the member's prompt"`
+	Score     float64 `json:"relevancyScore"`
+
+	premiseID, userID, text, prompt string
+	active                          bool
+}
+
+// placements returns where the people's live premises stand in one network or, with none, in all of theirs.
+func placements(ctx context.Context, from store.Querier, networkID string, userIDs ...string) ([]Placement, error) {
+	rows, err := query.New(from).ListPlacements(ctx, query.ListPlacementsParams{Ids: store.List(userIDs), Network: networkID})
+	if err != nil {
+		return nil, fmt.Errorf("read premises: %w", err)
+	}
+	all := make([]Placement, len(rows))
+	for i, row := range rows {
+		p := Placement{NetworkID: row.NetworkID, premiseID: row.ID, userID: row.UserID, text: row.Text, prompt: row.Prompt, active: Status(row.Status) == Active}
+		switch prompted := row.AutoAssign && row.Prompt != ""; {
+		case row.DecidedBy.String == ByHand, prompted && row.ScoredAgainst.String == row.Prompt:
+			p.Shared, p.DecidedBy, p.Score = row.Shared.Bool, row.DecidedBy.String, row.Score.Float64
+		case prompted:
+			p.DecidedBy = byNobody
+		case row.AutoAssign:
+			p.Shared, p.DecidedBy, p.Score = true, BySetting, 1
+		default:
+			p.DecidedBy = BySetting
+		}
+		all[i] = p
+	}
+	return all, nil
+}
+
+// SharedIn returns the text of the active premises that each person shares in a network, in the order
+// stated. It checks no permission: it is for services, which do.
+func SharedIn(ctx context.Context, from store.Querier, networkID string, userIDs []string) (map[string][]string, error) {
+	all, err := placements(ctx, from, networkID, userIDs...)
+	shared := map[string][]string{}
+	for _, p := range all {
+		if p.Shared && p.active && p.NetworkID == networkID {
+			shared[p.userID] = append(shared[p.userID], p.text)
+		}
+	}
+	return shared, err
+}
