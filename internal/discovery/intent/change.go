@@ -13,7 +13,6 @@ import (
 	"parley/internal/core/fault"
 	"parley/internal/core/store"
 	"parley/internal/discovery/intent/internal/query"
-	"parley/internal/discovery/question"
 )
 
 var (
@@ -74,7 +73,7 @@ func (s *Service) save(ctx context.Context, tx *store.Tx, who access.Actor, v *V
 	return cause, err
 }
 
-func (s *Service) edit(ctx context.Context, tx *store.Tx, who access.Actor, v *View, next Statement, incognito bool, why bus.Detail) error {
+func (s *Service) edit(ctx context.Context, tx *store.Tx, who access.Actor, v *View, next Statement, incognito bool) error {
 	if next == v.statement() && incognito == v.Incognito {
 		return nil
 	}
@@ -87,13 +86,12 @@ func (s *Service) edit(ctx context.Context, tx *store.Tx, who access.Actor, v *V
 	}
 	v.ByRoster = v.ByRoster && next == v.statement()
 	material, detail := next.Fingerprint() != v.statement().Fingerprint(), bus.Detail{}
-	if maps.Copy(detail, why); material {
+	if material {
 		detail["material"] = "true"
 	}
 	v.Text, v.Side, v.Incognito = next.Text, next.Side, incognito
 	cause, err := s.save(ctx, tx, who, v, Edited, detail, there...)
-	// An answer about the pool narrows the intent, and leaves its other questions apt.
-	if err != nil || !material || question.Kind(why["cause"]) == question.Pool {
+	if err != nil || !material {
 		return err
 	}
 	return s.Questions.LapseAbout(bus.Because(ctx, cause), tx, v.UserID, v.ID)
@@ -154,7 +152,7 @@ func (s *Service) Update(ctx context.Context, who access.Actor, edit Edit) (View
 			}
 		}
 		next := Statement{cmp.Or(next.Text, v.Text), cmp.Or(edit.Side, next.Side, v.Side)}
-		return s.edit(ctx, tx, who, v, next, *cmp.Or(edit.Incognito, &v.Incognito), nil)
+		return s.edit(ctx, tx, who, v, next, *cmp.Or(edit.Incognito, &v.Incognito))
 	})
 	if err != nil {
 		return View{}, err

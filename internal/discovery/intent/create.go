@@ -186,7 +186,7 @@ func (s *Service) reconcile(ctx context.Context, tx *store.Tx, who access.Actor,
 	case refined >= 0:
 		saved.View, saved.Outcome = views[refined], "updated"
 		saved.pinned = saved.pinned || draft.pinned || draft.NetworkID != ""
-		err = s.edit(ctx, tx, who, &saved.View, next.Statement, draft.Incognito, nil)
+		err = s.edit(ctx, tx, who, &saved.View, next.Statement, draft.Incognito)
 	default:
 		var created bus.Cause
 		saved.ID, created, err = s.insert(ctx, tx, who, draft, next.Statement)

@@ -28,7 +28,7 @@ const (
 )
 
 // The subject of these is the intent too, and their detail names the user. That of Edited also has
-// "material" if the fingerprint changed and, for an Amendment, its "cause" and "question".
+// "material" if the fingerprint changed and, from Append, the "cause".
 const (
 	Created bus.Type = "intent.created"
 	Edited  bus.Type = "intent.edited"
