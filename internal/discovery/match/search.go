@@ -41,6 +41,21 @@ type result struct {
 	findings []finding
 }
 
+func (r result) passed() []finding {
+	if end := slices.IndexFunc(r.findings, func(f finding) bool { return f.Score < Threshold }); end >= 0 {
+		return r.findings[:end]
+	}
+	return r.findings
+}
+
+func (r result) find(networkID string, f finding) opportunity.Opportunity {
+	return opportunity.Opportunity{
+		Network: networkID, Seeker: r.seeker.ID, SeekerIntent: r.intent,
+		Provider: f.candidate.ID, ProviderIntent: f.Intent,
+		Relation: f.Relation, Score: f.Score, Draw: int64(f.draw >> 1),
+	}
+}
+
 func (s *Service) search(ctx context.Context, b *batch) error {
 	var began int64
 	err := s.db.Write(ctx, func(tx *store.Tx) error {
@@ -166,10 +181,7 @@ func draw(text string) uint64 {
 
 // record proposes the best findings, and expires the open ones that no longer pass.
 func (s *Service) record(ctx context.Context, tx *store.Tx, networkID string, r result, open []opportunity.Opportunity) error {
-	passed := r.findings
-	if end := slices.IndexFunc(passed, func(f finding) bool { return f.Score < Threshold }); end >= 0 {
-		passed = passed[:end]
-	}
+	passed := r.passed()
 	cause, err := s.bus.Emit(ctx, tx, access.AgentOf(r.seeker.ID), Searched, r.intent, bus.Detail{
 		"model": s.judge.Model(), "judged": strconv.Itoa(len(r.findings)), "passed": strconv.Itoa(len(passed)),
 	})
@@ -191,12 +203,7 @@ func (s *Service) record(ctx context.Context, tx *store.Tx, networkID string, r 
 	}
 	wanted, _ := r.seeker.Intent(r.intent)
 	for _, f := range passed[:min(len(passed), kept+wanted.Room)] {
-		err := s.opportunities.Propose(ctx, tx, opportunity.Opportunity{
-			Network: networkID, Seeker: r.seeker.ID, SeekerIntent: r.intent,
-			Provider: f.candidate.ID, ProviderIntent: f.Intent,
-			Relation: f.Relation, Score: f.Score, Draw: int64(f.draw >> 1),
-		})
-		if err != nil {
+		if err := s.opportunities.Propose(ctx, tx, r.find(networkID, f)); err != nil {
 			return err
 		}
 	}
