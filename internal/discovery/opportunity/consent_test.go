@@ -176,6 +176,10 @@ func TestIdleIntroductionsExpireAndReopenWithoutConsents(t *testing.T) {
 		listed(w.bo.CLI, "expired", 1)
 		w.answer(w.bo.CLI, "accepted").Want(409)
 
+		w.Advance(29 * day)
+		w.searchAgain(w.ana, "Lives on the hill.")
+		listed(w.ana.CLI, "expired", 1)
+		w.Advance(2 * day)
 		w.searchAgain(w.ana, "Lives by the river.")
 		listed(w.ana.CLI, "pending", 1).Is("opportunities.0.actors.0.actedAt", nil)
 		w.answer(w.bo.CLI, "accepted").Want(404)
@@ -206,8 +210,11 @@ func TestDiscoveriesRacingFromBothSidesMakeOneNegotiation(t *testing.T) {
 		}
 		const rounds = 3
 		for range rounds {
-			w.Advance(31 * day)
-			w.Sweep()
+			for range 2 { // it runs out, and then the pair rests
+				w.Advance(31 * day)
+				w.Sweep()
+				w.Drain()
+			}
 			var searches sync.WaitGroup
 			for _, find := range finds {
 				searches.Go(func() {

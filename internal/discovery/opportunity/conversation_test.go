@@ -147,6 +147,7 @@ func TestAProviderHearsNothingOfANewIntroduction(t *testing.T) {
 	inTown(t, func(t *testing.T, w town) {
 		w.Advance(31 * day)
 		w.Sweep()
+		w.Advance(31 * day) // the pair has rested
 		ana, bo := listen(t, w.ana.CLI, "/api/notifications/stream"), listen(t, w.bo.CLI, "/api/notifications/stream")
 		w.searchAgain(w.ana, "Lives by the river.")
 		ana("Meet Bo")

@@ -35,7 +35,7 @@ func (s *Service) Decide(ctx context.Context, who access.Actor, id string, answe
 		case o.Status != Pending:
 			err = fault.New(fault.Conflict, "This introduction is %s already, so it takes no more answers.", o.Status)
 		case answer == Rejected:
-			err = s.Apply(ctx, tx, who, o, Reject, "")
+			err = s.endAndRest(ctx, tx, who, o, Reject, "")
 		case o.consentOf(who.Person) == 0:
 			err = s.consent(ctx, tx, who, o)
 		}
@@ -78,7 +78,7 @@ func shown(ctx context.Context, from store.Querier, who access.Actor, id string)
 		return Opportunity{}, err
 	}
 	if !slices.ContainsFunc(found, func(o Opportunity) bool { return o.shownTo(who) }) {
-		return Opportunity{}, fault.New(fault.NotFound, "There is no such introduction.")
+		return Opportunity{}, errNoIntroduction
 	}
 	return found[0], nil
 }

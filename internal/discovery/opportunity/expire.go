@@ -17,6 +17,8 @@ const (
 	// After these, a search that finds the pair again reopens it.
 	stallRest     = 7 * day
 	rejectionRest = 30 * day
+	// pairRest is how long two people are not put forward again, once one has passed or let it run out.
+	pairRest = 30 * day
 )
 
 func (o Opportunity) restsOn(intentID string) bool {
@@ -35,14 +37,28 @@ func (s *Service) OnIntentPaused(ctx context.Context, tx *store.Tx, event bus.Ev
 	return s.expire(ctx, tx, event.Detail["user"], func(o Opportunity) bool { return o.Status == Latent && o.restsOn(event.Subject) })
 }
 
-// OnLeft expires a person's open opportunities in the network that they left.
+// OnLeft expires a person's open opportunities in the network that they left, and what was suggested to them there.
 func (s *Service) OnLeft(ctx context.Context, tx *store.Tx, event bus.Event) error {
-	return s.expire(ctx, tx, event.Subject, func(o Opportunity) bool { return o.Network == event.Detail["network"] })
+	there := func(o Opportunity) bool { return o.Network == event.Detail["network"] }
+	if err := s.expire(ctx, tx, event.Subject, there); err != nil {
+		return err
+	}
+	if _, err := query.New(tx).EndSnooze(ctx, query.EndSnoozeParams{UserID: event.Subject, NetworkID: event.Detail["network"]}); err != nil {
+		return err
+	}
+	return s.expireIntroduced(ctx, tx, event.Subject, func(o Opportunity) bool { return there(o) && o.suggested() })
 }
 
 // OnDeleting frees the places that a person held. Their rows go with their account.
+// Of the introductions that they made, those that somebody has seen go on, without the note.
 func (s *Service) OnDeleting(ctx context.Context, tx *store.Tx, event bus.Event) error {
-	return s.expire(ctx, tx, event.Subject, func(Opportunity) bool { return true })
+	if err := s.expire(ctx, tx, event.Subject, func(Opportunity) bool { return true }); err != nil {
+		return err
+	}
+	if err := query.New(tx).EraseNotes(ctx, event.Subject); err != nil {
+		return err
+	}
+	return s.expireIntroduced(ctx, tx, event.Subject, func(o Opportunity) bool { return o.AgreedAt == 0 })
 }
 
 // OnBlocking expires what is open between the two, so that it looks like any other ending.
@@ -62,7 +78,19 @@ func (s *Service) expire(ctx context.Context, tx *store.Tx, userID string, affec
 	if err != nil {
 		return err
 	}
-	for _, found := range append(seeking, providing...) {
+	return s.expireAmong(ctx, tx, append(seeking, providing...), affected)
+}
+
+func (s *Service) expireIntroduced(ctx context.Context, tx *store.Tx, introducerID string, affected func(Opportunity) bool) error {
+	made, err := decode(query.New(tx).ListIntroducedBy(ctx, introducerID))
+	if err != nil {
+		return err
+	}
+	return s.expireAmong(ctx, tx, made, affected)
+}
+
+func (s *Service) expireAmong(ctx context.Context, tx *store.Tx, all []Opportunity, affected func(Opportunity) bool) error {
+	for _, found := range all {
 		if found.Status.Open() && affected(found) {
 			if err := s.Apply(ctx, tx, access.System, found, Expire, ""); err != nil {
 				return err
@@ -72,7 +100,8 @@ func (s *Service) expire(ctx context.Context, tx *store.Tx, userID string, affec
 	return nil
 }
 
-// ExpireIdle expires what has been idle too long, a batch to a transaction.
+// ExpireIdle expires what has been idle too long, a batch to a transaction. What
+// only waits for a break, a rest or a review to end is not idle, and starts its time again.
 func (s *Service) ExpireIdle(ctx context.Context) error {
 	before := s.db.Now() - idleLife.Milliseconds()
 	for {
@@ -87,8 +116,20 @@ func (s *Service) ExpireIdle(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
+			held, err := holdsOn(ctx, tx, due)
+			if err != nil {
+				return err
+			}
 			for _, o := range due {
-				if err := s.Apply(bus.Because(ctx, o.Cause), tx, access.System, o, Expire, ""); err != nil {
+				switch ctx := bus.Because(ctx, o.Cause); {
+				case held.keeps(o):
+					err = query.New(tx).Touch(ctx, query.TouchParams{ID: o.ID, Now: tx.Now})
+				case o.Status == Pending:
+					err = s.endAndRest(ctx, tx, access.System, o, Expire, "")
+				default:
+					err = s.Apply(ctx, tx, access.System, o, Expire, "")
+				}
+				if err != nil {
 					return err
 				}
 			}

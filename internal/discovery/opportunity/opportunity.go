@@ -43,7 +43,28 @@ type Opportunity struct {
 	// said yes. They are zero until then, and outlast a rejection or an expiry.
 	AgreedAt, SeekerConsent, ProviderConsent int64
 	CreatedAt, UpdatedAt                     int64
+	// Tier is the judge that found it, "local" or "model". It is empty for one made by hand.
+	Tier string
+	// Introducer, if set, is the third person who made it or was asked to approve it. Both parties read their Note.
+	Introducer, Note string
+	ApprovedAt       int64
+
+	// queuedAt is set while it keeps its places and waits for a review. Released, it needs none.
+	queuedAt int64
+	released bool
 }
+
+// ByHand reports whether an introducer made it with no search. It then rests on
+// no intent, its people are peers, and the seeker is the first named.
+func (o Opportunity) ByHand() bool { return o.Introducer != "" && o.SeekerIntent == "" }
+
+// suggested reports whether it is an introducer's, who has not approved it.
+func (o Opportunity) suggested() bool { return o.Introducer != "" && o.ApprovedAt == 0 }
+
+// placed reports whether it takes a place of each of its people.
+func (o Opportunity) placed() bool { return o.Status.live() || o.queuedAt != 0 }
+
+func (o Opportunity) people() pair { return pairOf(o.Seeker, o.Provider) }
 
 // VisibleTo reports whether a person may know of the opportunity, and so of the
 // other person. Nobody does until the agents agree, and a provider only once
@@ -81,6 +102,9 @@ const (
 	Decline Move = "declined"
 	Stall   Move = "stalled"
 	Expire  Move = "expired"
+	Revive  Move = "reopened"
+	// Veto is an introducer's or an organiser's no, of which the two people never learn.
+	Veto Move = "vetoed"
 	// These are a person's: the first yes, the second, and a no.
 	Consent Move = "consented"
 	Accept  Move = "accepted"
@@ -90,12 +114,12 @@ const (
 // Event is the type of the event that the move emits, with the opportunity as its subject.
 func (m Move) Event() bus.Type { return bus.Type("opportunity." + m) }
 
-// Only Propose leads back to latent.
+// Only Propose and Introduce lead from an ending back to latent.
 var moves = map[Status]map[Move]Status{
-	Latent:      {Begin: Negotiating, Expire: Expired},
+	Latent:      {Begin: Negotiating, Veto: Rejected, Expire: Expired},
 	Negotiating: {Agree: Pending, Decline: Rejected, Stall: Stalled, Expire: Expired},
 	Pending:     {Consent: Pending, Accept: Accepted, Reject: Rejected, Expire: Expired},
-	Stalled:     {Expire: Expired},
+	Stalled:     {Revive: Latent, Expire: Expired},
 }
 
 // ErrMoved means that an opportunity is no longer where the caller saw it.
@@ -158,6 +182,8 @@ func decode(rows []query.Opportunity, err error) ([]Opportunity, error) {
 			Cause:    bus.Cause{ChainID: row.ChainID, EventID: row.EventID},
 			AgreedAt: row.AgreedAt, SeekerConsent: row.SeekerConsentAt, ProviderConsent: row.ProviderConsentAt,
 			CreatedAt: row.CreatedAt, UpdatedAt: row.UpdatedAt,
+			Tier: row.Tier, Introducer: row.IntroducerID, Note: row.Note, ApprovedAt: row.ApprovedAt,
+			queuedAt: row.QueuedAt, released: row.Released,
 		}
 	}
 	return found, nil

@@ -25,6 +25,7 @@ const (
 // may get further candidates who are excellent and offered it, but these never take
 // a person's last place, which stays free for an intent that has nobody.
 // An intent with room gets as many as that, and takes none of its person's places.
+// What an introducer has approved goes first, whatever its score, and has a set of places of its own.
 func Plan(latent, begun []Opportunity, caps map[string]int, rooms Rooms) []Opportunity {
 	p := planner{
 		rooms: rooms, filled: map[string]int{},
@@ -33,7 +34,7 @@ func Plan(latent, begun []Opportunity, caps map[string]int, rooms Rooms) []Oppor
 	}
 	for _, o := range begun {
 		switch {
-		case o.Status.live():
+		case o.placed():
 			p.take(o)
 		case o.Status == Accepted: // it takes room, and no place
 			p.fill(o)
@@ -41,7 +42,7 @@ func Plan(latent, begun []Opportunity, caps map[string]int, rooms Rooms) []Oppor
 			if o.Relation == Peers {
 				p.served[o.ProviderIntent] = true
 			}
-		default:
+		case o.Introducer == "":
 			p.refused[pairOf(o.SeekerIntent, o.ProviderIntent)] = true
 		}
 	}
@@ -51,6 +52,12 @@ func Plan(latent, begun []Opportunity, caps map[string]int, rooms Rooms) []Oppor
 	})
 	slices.SortFunc(latent, func(a, b Opportunity) int {
 		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Draw, b.Draw))
+	})
+	latent = slices.DeleteFunc(latent, func(o Opportunity) bool {
+		if o.Introducer != "" && !p.paired[o.people()] && p.fits(o, caps[o.Network]) {
+			p.choose(o)
+		}
+		return o.Introducer != ""
 	})
 	for _, o := range latent {
 		p.note(o)
@@ -72,9 +79,14 @@ func Plan(latent, begun []Opportunity, caps map[string]int, rooms Rooms) []Oppor
 }
 
 type (
-	seat struct{ network, person string }
+	seat struct {
+		network, person string
+		introduced      bool
+	}
 	pair [2]string
 )
+
+func (o Opportunity) seat(person string) seat { return seat{o.Network, person, o.Introducer != ""} }
 
 func pairOf(a, b string) pair { return pair{min(a, b), max(a, b)} }
 
@@ -98,7 +110,7 @@ func (p *planner) offerFirst(o Opportunity, round, limit int) (settled bool) {
 	case p.served[o.SeekerIntent]:
 		p.spare = append(p.spare, o)
 	case p.nearMiss(o):
-	case p.load[seat{o.Network, o.Seeker}] >= round:
+	case p.load[o.seat(o.Seeker)] >= round:
 		return false
 	case p.paired[pairOf(o.Seeker, o.Provider)]:
 		p.served[o.SeekerIntent] = true // they meet already, over something else
@@ -115,7 +127,7 @@ func (p *planner) nearMiss(o Opportunity) bool {
 func (p *planner) fits(o Opportunity, limit int) bool {
 	for _, person := range []string{o.Seeker, o.Provider} {
 		intents := p.rooms.under(o, person)
-		if len(intents) == 0 && p.load[seat{o.Network, person}] >= limit ||
+		if len(intents) == 0 && p.load[o.seat(person)] >= limit ||
 			slices.ContainsFunc(intents, func(id string) bool { return p.filled[id] >= p.rooms.Size[id] }) {
 			return false
 		}
@@ -137,13 +149,15 @@ func (p *planner) choose(o Opportunity) {
 func (p *planner) take(o Opportunity) {
 	for _, person := range []string{o.Seeker, o.Provider} {
 		if len(p.rooms.under(o, person)) == 0 {
-			p.load[seat{o.Network, person}]++
+			p.load[o.seat(person)]++
 		}
 	}
 	p.fill(o)
 	p.paired[pairOf(o.Seeker, o.Provider)] = true
-	p.served[o.SeekerIntent] = true
-	p.note(o)
+	if !o.ByHand() {
+		p.served[o.SeekerIntent] = true
+		p.note(o)
+	}
 }
 
 func (p *planner) note(o Opportunity) {

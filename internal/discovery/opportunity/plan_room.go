@@ -36,7 +36,7 @@ func roomsOf(ctx context.Context, from store.Querier, people []string) (Rooms, e
 // under returns those of a person's intents that have room, and that o rests on.
 func (r Rooms) under(o Opportunity, person string) (intents []string) {
 	ids := [2]string{o.IntentOf(person)}
-	if back := r.reverse[[2]string{o.Provider, o.Seeker}]; back.Relation == o.Relation {
+	if back := r.reverse[[2]string{o.Provider, o.Seeker}]; back.Relation == o.Relation && !o.ByHand() {
 		ids[1] = back.IntentOf(person)
 	}
 	for _, id := range ids {
@@ -55,7 +55,7 @@ func (r Rooms) taken(o Opportunity) []string {
 func (r Rooms) within(networkID string, begun []Opportunity) Rooms {
 	r.Size = maps.Clone(r.Size)
 	for _, o := range begun {
-		if o.Network != networkID && (o.Status.live() || o.Status == Accepted) {
+		if o.Network != networkID && (o.placed() || o.Status == Accepted) {
 			for _, id := range r.taken(o) {
 				r.Size[id]--
 			}

@@ -1,10 +1,9 @@
 package opportunity
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"parley/internal/core/access"
@@ -15,7 +14,6 @@ import (
 	"parley/internal/discovery/opportunity/internal/query"
 	"parley/internal/people/direct"
 	"parley/internal/people/network"
-	"parley/internal/people/safety"
 )
 
 // Service records opportunities and moves them on.
@@ -26,6 +24,13 @@ type Service struct {
 	Live *bus.Live
 	// Origin starts the links on a card.
 	Origin string
+	// Weigh returns, by opportunity, the factors of who's scores in a list that is
+	// best first. One that is left out counts as 1. It may be nil.
+	Weigh func(ctx context.Context, who access.Actor) (map[string]float64, error)
+	// Delivered returns the opportunities that a digest has brought to who. It may be nil.
+	Delivered func(ctx context.Context, who access.Actor) (map[string]bool, error)
+	// Advise may hold back a yes whose caller has asked to hear of open questions first. It may be nil.
+	Advise func(ctx context.Context, who access.Actor, id string, acknowledged []string) error
 
 	db        *store.DB
 	bus       *bus.Bus
@@ -48,20 +53,39 @@ func Lock(ctx context.Context, tx *store.Tx) error { return tx.Lock(ctx, "opport
 // network since the search. A pair that is past latent stays as it is, unless
 // it has expired, or stalled or was rejected long enough ago.
 func (s *Service) Propose(ctx context.Context, tx *store.Tx, find Opportunity) error {
+	if err := record(ctx, tx, "", find); err != nil {
+		return err
+	}
+	store.Gather(tx, seekersKey{}, find.Seeker, s.wakeSeekers)
+	return nil
+}
+
+func record(ctx context.Context, tx *store.Tx, introducerID string, find Opportunity) error {
 	cause := bus.CauseOf(ctx)
 	err := query.New(tx).Propose(ctx, query.ProposeParams{
 		ID: store.NewID(), NetworkID: find.Network,
 		SeekerID: find.Seeker, SeekerIntentID: find.SeekerIntent,
 		ProviderID: find.Provider, ProviderIntentID: find.ProviderIntent,
-		Relation: string(find.Relation), Score: find.Score, Draw: find.Draw,
+		Relation: string(find.Relation), Score: find.Score, Draw: find.Draw, Tier: cmp.Or(find.Tier, "local"), IntroducerID: introducerID,
 		ChainID: cause.ChainID, EventID: cause.EventID, Now: tx.Now,
 		StalledBefore: tx.Now - stallRest.Milliseconds(), RejectedBefore: tx.Now - rejectionRest.Milliseconds(),
 	})
 	if err != nil {
 		return fmt.Errorf("record opportunity: %w", err)
 	}
-	store.Gather(tx, seekersKey{}, find.Seeker, s.wakeSeekers)
 	return nil
+}
+
+// Reopen gives a stalled opportunity back to the planner, or returns ErrMoved.
+func (s *Service) Reopen(ctx context.Context, tx *store.Tx, id string) error {
+	if err := Lock(ctx, tx); err != nil {
+		return err
+	}
+	found, err := ByID(ctx, tx, []string{id})
+	if err != nil || len(found) == 0 {
+		return cmp.Or(err, ErrMoved)
+	}
+	return s.Apply(ctx, tx, access.System, found[0], Revive, "")
 }
 
 // Apply makes a move, if the opportunity still has the status that the caller saw.
@@ -82,9 +106,8 @@ func (s *Service) Apply(ctx context.Context, tx *store.Tx, who access.Actor, see
 	if changed == 0 {
 		return ErrMoved
 	}
-	if seen.Status.live() && !next.live() {
-		store.Gather(tx, freedKey{}, seen.Seeker, s.wakeAround)
-		store.Gather(tx, freedKey{}, seen.Provider, s.wakeAround)
+	if seen.placed() && !next.live() {
+		s.replan(tx, seen.Seeker, seen.Provider)
 	}
 	if seen.Status == Pending && (next == Expired || next == Rejected) { // nothing is left to answer, and a row that is found again needs a new yes
 		for _, person := range []string{seen.Seeker, seen.Provider} {
@@ -93,7 +116,7 @@ func (s *Service) Apply(ctx context.Context, tx *store.Tx, who access.Actor, see
 			}
 		}
 	}
-	if seen.Status == Latent && next == Expired { // it may have outshone another of the seeker's finds
+	if next == Latent || seen.Status == Latent && !next.Open() { // one that ends may have outshone another of the seeker's finds
 		store.Gather(tx, seekersKey{}, seen.Seeker, s.wakeSeekers)
 	}
 	s.tell(tx, seen, move)
@@ -107,9 +130,18 @@ func (s *Service) tell(tx *store.Tx, o Opportunity, move Move) {
 		o.AgreedAt = tx.Now
 	}
 	for _, person := range []string{o.Seeker, o.Provider} {
-		if s.Live != nil && o.VisibleTo(person) {
-			s.Live.Tell(tx, bus.Event{Type: move.Event(), Subject: o.ID}, person)
+		if o.VisibleTo(person) {
+			s.redraw(tx, move.Event(), o.ID, person)
 		}
+	}
+	if o.suggested() || o.Introducer != "" && move == Accept {
+		s.redraw(tx, ReferralChanged, o.ID, o.Introducer)
+	}
+}
+
+func (s *Service) redraw(tx *store.Tx, kind bus.Type, subject, person string) {
+	if s.Live != nil {
+		s.Live.Tell(tx, bus.Event{Type: kind, Subject: subject}, person)
 	}
 }
 
@@ -126,6 +158,13 @@ func (s *Service) wakeSeekers(ctx context.Context, tx *store.Tx, seekers []strin
 	}
 	s.introduce.Add(tx, struct{}{})
 	return nil
+}
+
+// replan has the planner look again, after the commit, at the finds that these people are in.
+func (s *Service) replan(tx *store.Tx, people ...string) {
+	for _, person := range people {
+		store.Gather(tx, freedKey{}, person, s.wakeAround)
+	}
 }
 
 // wakeAround gives another look to all who may want a place that these people have free.
@@ -146,86 +185,4 @@ func (s *Service) OnCapChanged(ctx context.Context, tx *store.Tx, event bus.Even
 		return err
 	}
 	return s.wakeAround(ctx, tx, members)
-}
-
-// introduceWaiting begins the negotiations that there is room for.
-func (s *Service) introduceWaiting(ctx context.Context) error {
-	return s.db.Write(ctx, func(tx *store.Tx) error {
-		if err := Lock(ctx, tx); err != nil {
-			return err
-		}
-		seekers, err := query.New(tx).TakeWaiting(ctx)
-		if err != nil || len(seekers) == 0 {
-			return err
-		}
-		latent, err := Seeking(ctx, tx, seekers)
-		if err != nil {
-			return err
-		}
-		latent = slices.DeleteFunc(latent, func(o Opportunity) bool { return o.Status != Latent })
-		people := map[string]bool{}
-		for _, o := range latent {
-			people[o.Seeker], people[o.Provider] = true, true
-		}
-		begun, begunErr := decode(query.New(tx).ListBegun(ctx, store.List(slices.Collect(maps.Keys(people)))))
-		networks, networksErr := network.List(ctx, tx)
-		met, metErr := direct.Of(ctx, tx, seekers...)
-		rooms, roomsErr := roomsOf(ctx, tx, slices.Collect(maps.Keys(people)))
-		apart, apartErr := safety.Apart(ctx, tx, seekers...)
-		if err := errors.Join(roomsErr, begunErr, networksErr, metErr, apartErr); err != nil {
-			return err
-		}
-		begun = slices.DeleteFunc(begun, func(o Opportunity) bool {
-			return o.Status == Rejected && o.UpdatedAt <= tx.Now-rejectionRest.Milliseconds()
-		})
-		latent = undecided(latent, begun, met, apart)
-		for _, community := range networks {
-			for _, chosen := range planWithin(community, latent, begun, rooms) {
-				if err := s.Apply(bus.Because(ctx, chosen.Cause), tx, access.System, chosen, Begin, ""); err != nil {
-					return err
-				}
-				chosen.Status = Negotiating
-				begun = append(begun, chosen)
-			}
-		}
-		return nil
-	})
-}
-
-// undecided drops the finds between two people who have met, or of whom one has
-// blocked or lately said no to the other, in any network and over any intent.
-func undecided(latent, begun []Opportunity, met []direct.Pair, apart [][2]string) []Opportunity {
-	decided := map[pair]bool{}
-	for _, two := range apart {
-		decided[pairOf(two[0], two[1])] = true
-	}
-	for _, two := range met {
-		decided[two.People] = true
-	}
-	for _, o := range begun {
-		if o.Status == Rejected && o.AgreedAt != 0 {
-			decided[pairOf(o.Seeker, o.Provider)] = true
-		}
-	}
-	return slices.DeleteFunc(latent, func(o Opportunity) bool { return decided[pairOf(o.Seeker, o.Provider)] })
-}
-
-// planWithin plans one network by itself, so that an intent which has somebody
-// elsewhere still gets somebody here. Only a pair who meet elsewhere must wait.
-func planWithin(community network.Network, latent, begun []Opportunity, rooms Rooms) []Opportunity {
-	var latentHere, begunHere []Opportunity
-	elsewhere := map[pair]bool{}
-	for _, o := range begun {
-		if o.Network == community.ID {
-			begunHere = append(begunHere, o)
-		} else if o.Status.live() {
-			elsewhere[pairOf(o.Seeker, o.Provider)] = true
-		}
-	}
-	for _, o := range latent {
-		if o.Network == community.ID && !elsewhere[pairOf(o.Seeker, o.Provider)] {
-			latentHere = append(latentHere, o)
-		}
-	}
-	return Plan(latentHere, begunHere, map[string]int{community.ID: community.Cap}, rooms.within(community.ID, begun))
 }

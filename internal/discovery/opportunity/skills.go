@@ -14,6 +14,8 @@ type (
 	Decision struct {
 		ID     string `json:"opportunityId" minLength:"1" maxLength:"100" doc:"The whole id"`
 		Status Status `json:"status" enum:"accepted,rejected"`
+		// Acknowledged is nil for a client that knows nothing of uptake questions, and is never held up by one.
+		Acknowledged []string `json:"acknowledgedUptakeQuestionIds,omitzero" required:"false" maxItems:"10" doc:"If given, even empty, an accept is refused with an advisory while an uptake question that is not listed here is open"`
 	}
 	// Decided is its output.
 	Decided struct {
@@ -25,6 +27,7 @@ type (
 		NetworkID string `json:"networkId,omitempty" maxLength:"100"`
 		ScopeType string `json:"scopeType,omitempty" enum:"intent"`
 		ScopeID   string `json:"scopeId,omitempty" maxLength:"100" doc:"One of your intents"`
+		Digest    bool   `json:"includeDigestMarkers,omitempty" doc:"For a scheduled digest: marks each card, and leaves out those whose delivery was confirmed"`
 	}
 	cards struct {
 		Found         bool   `json:"found"`
@@ -64,15 +67,26 @@ func (s *Service) Skills() []*skill.Skill {
 			Audit: skill.AuditFull, Phrase: phraseDecision,
 			Description: "Accept or reject an introduction. An agent's call waits for its owner's approval. When both people have accepted, their conversation opens.",
 		}, func(ctx context.Context, who access.Actor, in Decision) (Decided, error) {
+			if in.Status == Accepted && in.Acknowledged != nil && s.Advise != nil {
+				if err := s.Advise(ctx, who, in.ID, in.Acknowledged); err != nil {
+					return Decided{}, err
+				}
+			}
 			view, err := s.Decide(ctx, who, in.ID, in.Status)
 			return Decided{view, view.Headline() + "."}, err
 		}),
 	}
 }
 
-func (s *Service) cards(ctx context.Context, who access.Actor, in listInput) (cards, error) {
+func (s *Service) cards(ctx context.Context, who access.Actor, in listInput) (_ cards, err error) {
 	const most = 6
-	views, total, err := s.List(ctx, who, Filter{Network: in.NetworkID, Intent: in.ScopeID, Awaited: true, BestFirst: true, Limit: most})
+	filter := Filter{Network: in.NetworkID, Intent: in.ScopeID, Awaited: true, BestFirst: true, Limit: most}
+	if in.Digest && s.Delivered != nil {
+		if filter.Except, err = s.Delivered(ctx, who); err != nil {
+			return cards{}, err
+		}
+	}
+	views, total, err := s.List(ctx, who, filter)
 	summary := "No introduction waits for your answer."
 	if total > 0 {
 		summary = fmt.Sprintf("Introductions that wait for your answer: %d.", total)
@@ -81,8 +95,12 @@ func (s *Service) cards(ctx context.Context, who access.Actor, in listInput) (ca
 	text.WriteString(summary)
 	for i, v := range views {
 		// Clients read the labelled lines, so nobody's own words may start a line.
-		fmt.Fprintf(&text, "\n\n%d. %s\n   Why: %s\n   status: %s\n   appUrl: %[5]s/o/%[6]s\n   profileUrl: %[5]s/u/%[7]s\n   opportunityId: %[6]s",
-			i+1, oneLine(v.Other.Name), oneLine(v.Reason), v.Status, s.Origin, v.ID, v.Other.ID)
+		fmt.Fprintf(&text, "\n\n%d. %s", i+1, oneLine(v.Other.Name))
+		if in.Digest {
+			fmt.Fprintf(&text, "\n   <!-- digest-opportunity:id=%s -->", v.ID)
+		}
+		fmt.Fprintf(&text, "\n   Why: %s\n   status: %s\n   appUrl: %[3]s/o/%[4]s\n   profileUrl: %[3]s/u/%[5]s\n   opportunityId: %[4]s",
+			oneLine(v.Reason), v.Status, s.Origin, v.ID, v.Other.ID)
 	}
 	return cards{total > 0, len(views), summary, text.String(), views}, err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"parley/internal/core/access"
@@ -32,6 +33,14 @@ type Party struct {
 	ConsentedAt *time.Time `json:"consentedAt"`
 }
 
+// Introducer is who brought the two together. Their ID is empty once their account is gone.
+type Introducer struct {
+	ID     string `json:"id"`
+	Name   string `json:"name"`
+	Avatar string `json:"avatar"`
+	Note   string `json:"note,omitempty"`
+}
+
 // View is an opportunity as one of its two people sees it.
 type View struct {
 	ID       string   `json:"opportunityId"`
@@ -39,7 +48,11 @@ type View struct {
 	Status   Status   `json:"status"`
 	Relation Relation `json:"relation"`
 	Score    float64  `json:"score"`
-	Reason   string   `json:"reason"`
+	// Reason is the Card, after a word on the Introducer if there is one.
+	Reason     string      `json:"reason"`
+	Card       string      `json:"-"`
+	Introducer *Introducer `json:"introducer,omitempty"`
+	Tier       string      `json:"tier,omitempty" enum:"local,model" doc:"Which judge found it. One made by hand has none"`
 	// Intent is the viewer's own, and is empty if their bio was the evidence.
 	Intent string `json:"intentId,omitempty"`
 	Me     Party  `json:"me"`
@@ -106,6 +119,8 @@ type Filter struct {
 	Network, Intent string
 	Awaited         bool
 	Stage           Stage
+	// Except holds ids to leave out.
+	Except map[string]bool
 	// BestFirst orders by score. Otherwise the newest comes first.
 	BestFirst     bool
 	Offset, Limit int
@@ -138,18 +153,22 @@ func (s *Service) List(ctx context.Context, who access.Actor, filter Filter) (vi
 			filter.Network != "" && filter.Network != o.Network ||
 			filter.Intent != "" && filter.Intent != o.IntentOf(who.Person) ||
 			filter.Stage != "" && filter.Stage != stageOf(o.Status, o.awaits(who.Person)) ||
-			filter.Awaited && !o.awaits(who.Person)
+			filter.Awaited && !o.awaits(who.Person) || filter.Except[o.ID]
 	})
+	var factors map[string]float64
+	if filter.BestFirst && s.Weigh != nil && len(found) > 1 {
+		if factors, err = s.Weigh(ctx, who); err != nil {
+			return nil, 0, err
+		}
+	}
+	weight := func(o Opportunity) float64 { return o.Score * cmp.Or(factors[o.ID], 1) }
 	slices.SortFunc(found, func(a, b Opportunity) int {
-		if filter.BestFirst && a.Score != b.Score {
-			return cmp.Compare(b.Score, a.Score)
+		if filter.BestFirst && weight(a) != weight(b) {
+			return cmp.Compare(weight(b), weight(a))
 		}
 		return cmp.Or(cmp.Compare(b.AgreedAt, a.AgreedAt), cmp.Compare(a.ID, b.ID))
 	})
-	page := found[min(filter.Offset, len(found)):]
-	if filter.Limit > 0 {
-		page = page[:min(filter.Limit, len(page))]
-	}
+	page := cut(found, filter.Offset, filter.Limit)
 	views = make([]View, len(page))
 	for i, o := range page {
 		if views[i], err = view(ctx, s.db.Read(), who, o); err != nil {
@@ -180,6 +199,13 @@ func view(ctx context.Context, from store.Querier, who access.Actor, o Opportuni
 	v = View{
 		ID: o.ID, Network: o.Network, Status: o.Status, Relation: o.Relation, Score: o.Score, Reason: o.Reason, Sought: o.Seeker == who.Person,
 		Intent: o.IntentOf(who.Person), Awaited: o.awaits(who.Person), CreatedAt: store.Time(o.CreatedAt), UpdatedAt: store.Time(o.UpdatedAt),
+		Card: o.Reason, Tier: o.Tier,
+	}
+	if o.Introducer != "" {
+		if v.Introducer, err = o.introducer(ctx, from); err != nil {
+			return v, err
+		}
+		v.Reason = strings.TrimSpace(v.Introducer.says() + " " + v.Card)
 	}
 	if v.Me, err = o.party(ctx, from, who.Person); err != nil {
 		return v, err
@@ -192,13 +218,32 @@ func view(ctx context.Context, from store.Querier, who access.Actor, o Opportuni
 	return v, err
 }
 
-func (o Opportunity) party(ctx context.Context, from store.Querier, userID string) (Party, error) {
-	role := RoleProvider
-	if o.Relation != Helps {
-		role = RolePeer
-	} else if userID == o.Seeker {
-		role = RoleSeeker
+func (o Opportunity) introducer(ctx context.Context, from store.Querier) (*Introducer, error) {
+	person, err := account.Details(ctx, from, o.Introducer)
+	if fault.Is(err, fault.NotFound) {
+		return &Introducer{Name: "A former member"}, nil
 	}
+	return &Introducer{o.Introducer, person.Name, person.Avatar, o.Note}, err
+}
+
+func (i Introducer) says() string {
+	if i.Note == "" {
+		return i.Name + " introduced you."
+	}
+	return i.Name + " introduced you, and wrote: “" + i.Note + "”"
+}
+
+func (o Opportunity) roleOf(userID string) Role {
+	switch {
+	case o.Relation != Helps:
+		return RolePeer
+	case userID == o.Seeker:
+		return RoleSeeker
+	}
+	return RoleProvider
+}
+
+func (o Opportunity) party(ctx context.Context, from store.Querier, userID string) (Party, error) {
 	person, err := account.Details(ctx, from, userID)
-	return Party{userID, person.Name, person.Avatar, role, store.OptionalTime(o.consentOf(userID))}, err
+	return Party{userID, person.Name, person.Avatar, o.roleOf(userID), store.OptionalTime(o.consentOf(userID))}, err
 }

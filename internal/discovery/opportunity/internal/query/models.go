@@ -21,4 +21,23 @@ type Opportunity struct {
 	ProviderConsentAt int64
 	CreatedAt         int64
 	UpdatedAt         int64
+	Tier              string
+	IntroducerID      string
+	Note              string
+	ApprovedAt        int64
+	QueuedAt          int64
+	Released          bool
+}
+
+type PairRest struct {
+	FirstID   string
+	SecondID  string
+	NetworkID string
+	EndsAt    int64
+}
+
+type Snooze struct {
+	UserID    string
+	NetworkID string
+	EndsAt    int64
 }

@@ -5,7 +5,147 @@ package query
 
 import (
 	"context"
+	"database/sql"
 )
+
+const anyHoldDue = `-- name: AnyHoldDue :one
+SELECT CAST(EXISTS (SELECT 1 FROM snoozes s WHERE s.ends_at <= $1) OR EXISTS (SELECT 1 FROM pair_rests r WHERE r.ends_at <= $1) AS BOOLEAN)
+`
+
+func (q *Queries) AnyHoldDue(ctx context.Context, now int64) (bool, error) {
+	row := q.db.QueryRowContext(ctx, anyHoldDue, now)
+	var column_1 bool
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
+const anyHolds = `-- name: AnyHolds :one
+SELECT CAST(EXISTS (SELECT 1 FROM never_pairs) OR EXISTS (SELECT 1 FROM snoozes) OR EXISTS (SELECT 1 FROM pair_rests) AS BOOLEAN)
+`
+
+func (q *Queries) AnyHolds(ctx context.Context) (bool, error) {
+	row := q.db.QueryRowContext(ctx, anyHolds)
+	var column_1 bool
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
+const approve = `-- name: Approve :exec
+UPDATE opportunities SET approved_at = $1, updated_at = $1, note = $2, released = $3, chain_id = $4, event_id = $5
+WHERE id = $6
+`
+
+type ApproveParams struct {
+	Now      int64
+	Note     string
+	Released bool
+	ChainID  string
+	EventID  string
+	ID       string
+}
+
+func (q *Queries) Approve(ctx context.Context, arg ApproveParams) error {
+	_, err := q.db.ExecContext(ctx, approve,
+		arg.Now,
+		arg.Note,
+		arg.Released,
+		arg.ChainID,
+		arg.EventID,
+		arg.ID,
+	)
+	return err
+}
+
+const deleteNever = `-- name: DeleteNever :exec
+DELETE FROM never_pairs WHERE id = $1
+`
+
+func (q *Queries) DeleteNever(ctx context.Context, id string) error {
+	_, err := q.db.ExecContext(ctx, deleteNever, id)
+	return err
+}
+
+const endSnooze = `-- name: EndSnooze :execrows
+DELETE FROM snoozes WHERE user_id = $1 AND network_id = $2
+`
+
+type EndSnoozeParams struct {
+	UserID    string
+	NetworkID string
+}
+
+func (q *Queries) EndSnooze(ctx context.Context, arg EndSnoozeParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, endSnooze, arg.UserID, arg.NetworkID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+const eraseNotes = `-- name: EraseNotes :exec
+UPDATE opportunities SET note = '' WHERE introducer_id = $1 AND introducer_id <> ''
+`
+
+func (q *Queries) EraseNotes(ctx context.Context, introducerID string) error {
+	_, err := q.db.ExecContext(ctx, eraseNotes, introducerID)
+	return err
+}
+
+const insertByHand = `-- name: InsertByHand :exec
+INSERT INTO opportunities (id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id,
+    relation, score, draw, status, chain_id, event_id, created_at, updated_at, introducer_id)
+VALUES ($1, $2, $3, '', $4, '', 'peers', $5, $6, 'latent', '', '', $6, $6, $7)
+`
+
+type InsertByHandParams struct {
+	ID           string
+	NetworkID    string
+	SeekerID     string
+	ProviderID   string
+	Score        float64
+	Now          int64
+	IntroducerID string
+}
+
+func (q *Queries) InsertByHand(ctx context.Context, arg InsertByHandParams) error {
+	_, err := q.db.ExecContext(ctx, insertByHand,
+		arg.ID,
+		arg.NetworkID,
+		arg.SeekerID,
+		arg.ProviderID,
+		arg.Score,
+		arg.Now,
+		arg.IntroducerID,
+	)
+	return err
+}
+
+const insertNever = `-- name: InsertNever :exec
+INSERT INTO never_pairs (id, network_id, first_id, first_email, second_id, second_email, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7)
+`
+
+type InsertNeverParams struct {
+	ID          string
+	NetworkID   sql.NullString
+	FirstID     sql.NullString
+	FirstEmail  string
+	SecondID    sql.NullString
+	SecondEmail string
+	CreatedAt   int64
+}
+
+func (q *Queries) InsertNever(ctx context.Context, arg InsertNeverParams) error {
+	_, err := q.db.ExecContext(ctx, insertNever,
+		arg.ID,
+		arg.NetworkID,
+		arg.FirstID,
+		arg.FirstEmail,
+		arg.SecondID,
+		arg.SecondEmail,
+		arg.CreatedAt,
+	)
+	return err
+}
 
 const isWaiting = `-- name: IsWaiting :one
 SELECT EXISTS (SELECT 1 FROM waiting_seekers WHERE user_id = $1)
@@ -19,7 +159,7 @@ func (q *Queries) IsWaiting(ctx context.Context, userID string) (bool, error) {
 }
 
 const listAgreed = `-- name: ListAgreed :many
-SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at FROM opportunities WHERE (seeker_id = $1 AND agreed_at > 0) OR (provider_id = $1 AND agreed_at > 0)
+SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at, tier, introducer_id, note, approved_at, queued_at, released FROM opportunities WHERE (seeker_id = $1 AND agreed_at > 0) OR (provider_id = $1 AND agreed_at > 0)
 `
 
 func (q *Queries) ListAgreed(ctx context.Context, userID string) ([]Opportunity, error) {
@@ -50,6 +190,12 @@ func (q *Queries) ListAgreed(ctx context.Context, userID string) ([]Opportunity,
 			&i.ProviderConsentAt,
 			&i.CreatedAt,
 			&i.UpdatedAt,
+			&i.Tier,
+			&i.IntroducerID,
+			&i.Note,
+			&i.ApprovedAt,
+			&i.QueuedAt,
+			&i.Released,
 		); err != nil {
 			return nil, err
 		}
@@ -65,8 +211,8 @@ func (q *Queries) ListAgreed(ctx context.Context, userID string) ([]Opportunity,
 }
 
 const listBegun = `-- name: ListBegun :many
-SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at FROM opportunities
-WHERE status NOT IN ('latent', 'expired')
+SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at, tier, introducer_id, note, approved_at, queued_at, released FROM opportunities
+WHERE (status NOT IN ('latent', 'expired') OR queued_at + 0 > 0) -- + 0 keeps to the people's indexes
   AND (seeker_id IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
     OR provider_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))))
 `
@@ -99,6 +245,69 @@ func (q *Queries) ListBegun(ctx context.Context, userIds string) ([]Opportunity,
 			&i.ProviderConsentAt,
 			&i.CreatedAt,
 			&i.UpdatedAt,
+			&i.Tier,
+			&i.IntroducerID,
+			&i.Note,
+			&i.ApprovedAt,
+			&i.QueuedAt,
+			&i.Released,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listBetween = `-- name: ListBetween :many
+SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at, tier, introducer_id, note, approved_at, queued_at, released FROM opportunities WHERE (seeker_id = $1 AND provider_id = $2) OR (seeker_id = $2 AND provider_id = $1)
+`
+
+type ListBetweenParams struct {
+	One   string
+	Other string
+}
+
+func (q *Queries) ListBetween(ctx context.Context, arg ListBetweenParams) ([]Opportunity, error) {
+	rows, err := q.db.QueryContext(ctx, listBetween, arg.One, arg.Other)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Opportunity
+	for rows.Next() {
+		var i Opportunity
+		if err := rows.Scan(
+			&i.ID,
+			&i.NetworkID,
+			&i.SeekerID,
+			&i.SeekerIntentID,
+			&i.ProviderID,
+			&i.ProviderIntentID,
+			&i.Relation,
+			&i.Score,
+			&i.Draw,
+			&i.Reason,
+			&i.Status,
+			&i.ChainID,
+			&i.EventID,
+			&i.AgreedAt,
+			&i.SeekerConsentAt,
+			&i.ProviderConsentAt,
+			&i.CreatedAt,
+			&i.UpdatedAt,
+			&i.Tier,
+			&i.IntroducerID,
+			&i.Note,
+			&i.ApprovedAt,
+			&i.QueuedAt,
+			&i.Released,
 		); err != nil {
 			return nil, err
 		}
@@ -114,7 +323,7 @@ func (q *Queries) ListBegun(ctx context.Context, userIds string) ([]Opportunity,
 }
 
 const listByID = `-- name: ListByID :many
-SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at FROM opportunities WHERE id IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
+SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at, tier, introducer_id, note, approved_at, queued_at, released FROM opportunities WHERE id IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
 `
 
 func (q *Queries) ListByID(ctx context.Context, ids string) ([]Opportunity, error) {
@@ -145,6 +354,61 @@ func (q *Queries) ListByID(ctx context.Context, ids string) ([]Opportunity, erro
 			&i.ProviderConsentAt,
 			&i.CreatedAt,
 			&i.UpdatedAt,
+			&i.Tier,
+			&i.IntroducerID,
+			&i.Note,
+			&i.ApprovedAt,
+			&i.QueuedAt,
+			&i.Released,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listGrounds = `-- name: ListGrounds :many
+SELECT o.id, a.name AS seeker_name, a.avatar AS seeker_avatar, b.name AS provider_name, b.avatar AS provider_avatar,
+    CAST(COALESCE((SELECT i.text FROM intents i WHERE i.id = o.seeker_intent_id AND NOT i.incognito), '') AS TEXT) AS seeker_words,
+    CAST(COALESCE((SELECT i.text FROM intents i WHERE i.id = o.provider_intent_id AND NOT i.incognito), '') AS TEXT) AS provider_words
+FROM opportunities o JOIN users a ON a.id = o.seeker_id JOIN users b ON b.id = o.provider_id
+WHERE o.id IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
+`
+
+type ListGroundsRow struct {
+	ID             string
+	SeekerName     string
+	SeekerAvatar   string
+	ProviderName   string
+	ProviderAvatar string
+	SeekerWords    string
+	ProviderWords  string
+}
+
+func (q *Queries) ListGrounds(ctx context.Context, ids string) ([]ListGroundsRow, error) {
+	rows, err := q.db.QueryContext(ctx, listGrounds, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListGroundsRow
+	for rows.Next() {
+		var i ListGroundsRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.SeekerName,
+			&i.SeekerAvatar,
+			&i.ProviderName,
+			&i.ProviderAvatar,
+			&i.SeekerWords,
+			&i.ProviderWords,
 		); err != nil {
 			return nil, err
 		}
@@ -160,7 +424,7 @@ func (q *Queries) ListByID(ctx context.Context, ids string) ([]Opportunity, erro
 }
 
 const listIdle = `-- name: ListIdle :many
-SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at FROM opportunities
+SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at, tier, introducer_id, note, approved_at, queued_at, released FROM opportunities
 WHERE status IN ('latent', 'negotiating', 'pending', 'stalled') AND updated_at <= $1 LIMIT 2000
 `
 
@@ -192,6 +456,12 @@ func (q *Queries) ListIdle(ctx context.Context, updatedAt int64) ([]Opportunity,
 			&i.ProviderConsentAt,
 			&i.CreatedAt,
 			&i.UpdatedAt,
+			&i.Tier,
+			&i.IntroducerID,
+			&i.Note,
+			&i.ApprovedAt,
+			&i.QueuedAt,
+			&i.Released,
 		); err != nil {
 			return nil, err
 		}
@@ -207,7 +477,7 @@ func (q *Queries) ListIdle(ctx context.Context, updatedAt int64) ([]Opportunity,
 }
 
 const listInNetwork = `-- name: ListInNetwork :many
-SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at FROM opportunities WHERE network_id = $1 AND status NOT IN ('latent', 'expired')
+SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at, tier, introducer_id, note, approved_at, queued_at, released FROM opportunities WHERE network_id = $1 AND status NOT IN ('latent', 'expired')
 `
 
 func (q *Queries) ListInNetwork(ctx context.Context, networkID string) ([]Opportunity, error) {
@@ -238,6 +508,96 @@ func (q *Queries) ListInNetwork(ctx context.Context, networkID string) ([]Opport
 			&i.ProviderConsentAt,
 			&i.CreatedAt,
 			&i.UpdatedAt,
+			&i.Tier,
+			&i.IntroducerID,
+			&i.Note,
+			&i.ApprovedAt,
+			&i.QueuedAt,
+			&i.Released,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listIncognito = `-- name: ListIncognito :many
+SELECT id, user_id FROM intents WHERE user_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))) AND incognito
+`
+
+type ListIncognitoRow struct {
+	ID     string
+	UserID string
+}
+
+func (q *Queries) ListIncognito(ctx context.Context, userIds string) ([]ListIncognitoRow, error) {
+	rows, err := q.db.QueryContext(ctx, listIncognito, userIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListIncognitoRow
+	for rows.Next() {
+		var i ListIncognitoRow
+		if err := rows.Scan(&i.ID, &i.UserID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listIntroducedBy = `-- name: ListIntroducedBy :many
+SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at, tier, introducer_id, note, approved_at, queued_at, released FROM opportunities WHERE introducer_id = $1 AND introducer_id <> ''
+`
+
+func (q *Queries) ListIntroducedBy(ctx context.Context, introducerID string) ([]Opportunity, error) {
+	rows, err := q.db.QueryContext(ctx, listIntroducedBy, introducerID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Opportunity
+	for rows.Next() {
+		var i Opportunity
+		if err := rows.Scan(
+			&i.ID,
+			&i.NetworkID,
+			&i.SeekerID,
+			&i.SeekerIntentID,
+			&i.ProviderID,
+			&i.ProviderIntentID,
+			&i.Relation,
+			&i.Score,
+			&i.Draw,
+			&i.Reason,
+			&i.Status,
+			&i.ChainID,
+			&i.EventID,
+			&i.AgreedAt,
+			&i.SeekerConsentAt,
+			&i.ProviderConsentAt,
+			&i.CreatedAt,
+			&i.UpdatedAt,
+			&i.Tier,
+			&i.IntroducerID,
+			&i.Note,
+			&i.ApprovedAt,
+			&i.QueuedAt,
+			&i.Released,
 		); err != nil {
 			return nil, err
 		}
@@ -253,7 +613,7 @@ func (q *Queries) ListInNetwork(ctx context.Context, networkID string) ([]Opport
 }
 
 const listLatentFor = `-- name: ListLatentFor :many
-SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at FROM opportunities
+SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at, tier, introducer_id, note, approved_at, queued_at, released FROM opportunities
 WHERE network_id = $1 AND status = 'latent'
   AND (seeker_id IN (SELECT value FROM json_each(CAST($2 AS TEXT)))
     OR provider_id IN (SELECT value FROM json_each(CAST($2 AS TEXT))))
@@ -292,6 +652,12 @@ func (q *Queries) ListLatentFor(ctx context.Context, arg ListLatentForParams) ([
 			&i.ProviderConsentAt,
 			&i.CreatedAt,
 			&i.UpdatedAt,
+			&i.Tier,
+			&i.IntroducerID,
+			&i.Note,
+			&i.ApprovedAt,
+			&i.QueuedAt,
+			&i.Released,
 		); err != nil {
 			return nil, err
 		}
@@ -306,8 +672,136 @@ func (q *Queries) ListLatentFor(ctx context.Context, arg ListLatentForParams) ([
 	return items, nil
 }
 
+const listMemberNames = `-- name: ListMemberNames :many
+SELECT u.id, u.name FROM memberships m JOIN users u ON u.id = m.user_id WHERE m.network_id = $1
+`
+
+type ListMemberNamesRow struct {
+	ID   string
+	Name string
+}
+
+func (q *Queries) ListMemberNames(ctx context.Context, networkID string) ([]ListMemberNamesRow, error) {
+	rows, err := q.db.QueryContext(ctx, listMemberNames, networkID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListMemberNamesRow
+	for rows.Next() {
+		var i ListMemberNamesRow
+		if err := rows.Scan(&i.ID, &i.Name); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listNever = `-- name: ListNever :many
+SELECT p.id, p.network_id, p.first_id, p.first_email, p.second_id, p.second_email, p.created_at, CAST(COALESCE(a.name, '') AS TEXT) AS first_name, CAST(COALESCE(b.name, '') AS TEXT) AS second_name
+FROM never_pairs p LEFT JOIN users a ON a.id = p.first_id LEFT JOIN users b ON b.id = p.second_id
+WHERE p.network_id = $1 OR (p.first_id = $2 AND p.network_id IS NULL)
+ORDER BY p.created_at DESC, p.id
+`
+
+type ListNeverParams struct {
+	NetworkID sql.NullString
+	OwnerID   sql.NullString
+}
+
+type ListNeverRow struct {
+	ID          string
+	NetworkID   sql.NullString
+	FirstID     sql.NullString
+	FirstEmail  string
+	SecondID    sql.NullString
+	SecondEmail string
+	CreatedAt   int64
+	FirstName   string
+	SecondName  string
+}
+
+// One of the two arguments is NULL.
+func (q *Queries) ListNever(ctx context.Context, arg ListNeverParams) ([]ListNeverRow, error) {
+	rows, err := q.db.QueryContext(ctx, listNever, arg.NetworkID, arg.OwnerID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListNeverRow
+	for rows.Next() {
+		var i ListNeverRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.NetworkID,
+			&i.FirstID,
+			&i.FirstEmail,
+			&i.SecondID,
+			&i.SecondEmail,
+			&i.CreatedAt,
+			&i.FirstName,
+			&i.SecondName,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listNeverAround = `-- name: ListNeverAround :many
+SELECT CAST(COALESCE(p.network_id, '') AS TEXT) AS network_id,
+    CAST(COALESCE(p.first_id, (SELECT u.id FROM users u WHERE u.email = p.first_email), '') AS TEXT) AS first_id,
+    CAST(COALESCE(p.second_id, (SELECT u.id FROM users u WHERE u.email = p.second_email), '') AS TEXT) AS second_id
+FROM never_pairs p
+WHERE p.first_id IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
+   OR p.first_email IN (SELECT u.email FROM users u WHERE u.id IN (SELECT value FROM json_each(CAST($1 AS TEXT))))
+`
+
+type ListNeverAroundRow struct {
+	NetworkID string
+	FirstID   string
+	SecondID  string
+}
+
+func (q *Queries) ListNeverAround(ctx context.Context, userIds string) ([]ListNeverAroundRow, error) {
+	rows, err := q.db.QueryContext(ctx, listNeverAround, userIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListNeverAroundRow
+	for rows.Next() {
+		var i ListNeverAroundRow
+		if err := rows.Scan(&i.NetworkID, &i.FirstID, &i.SecondID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listProviding = `-- name: ListProviding :many
-SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at FROM opportunities
+SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at, tier, introducer_id, note, approved_at, queued_at, released FROM opportunities
 WHERE provider_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))) AND status <> 'expired'
 `
 
@@ -339,6 +833,12 @@ func (q *Queries) ListProviding(ctx context.Context, userIds string) ([]Opportun
 			&i.ProviderConsentAt,
 			&i.CreatedAt,
 			&i.UpdatedAt,
+			&i.Tier,
+			&i.IntroducerID,
+			&i.Note,
+			&i.ApprovedAt,
+			&i.QueuedAt,
+			&i.Released,
 		); err != nil {
 			return nil, err
 		}
@@ -353,8 +853,119 @@ func (q *Queries) ListProviding(ctx context.Context, userIds string) ([]Opportun
 	return items, nil
 }
 
+const listQueued = `-- name: ListQueued :many
+SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at, tier, introducer_id, note, approved_at, queued_at, released FROM opportunities WHERE network_id = $1 AND queued_at > 0 AND NOT released ORDER BY score DESC, draw, id
+`
+
+func (q *Queries) ListQueued(ctx context.Context, networkID string) ([]Opportunity, error) {
+	rows, err := q.db.QueryContext(ctx, listQueued, networkID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Opportunity
+	for rows.Next() {
+		var i Opportunity
+		if err := rows.Scan(
+			&i.ID,
+			&i.NetworkID,
+			&i.SeekerID,
+			&i.SeekerIntentID,
+			&i.ProviderID,
+			&i.ProviderIntentID,
+			&i.Relation,
+			&i.Score,
+			&i.Draw,
+			&i.Reason,
+			&i.Status,
+			&i.ChainID,
+			&i.EventID,
+			&i.AgreedAt,
+			&i.SeekerConsentAt,
+			&i.ProviderConsentAt,
+			&i.CreatedAt,
+			&i.UpdatedAt,
+			&i.Tier,
+			&i.IntroducerID,
+			&i.Note,
+			&i.ApprovedAt,
+			&i.QueuedAt,
+			&i.Released,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listRestsAround = `-- name: ListRestsAround :many
+SELECT first_id, second_id, network_id, ends_at FROM pair_rests WHERE first_id IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
+`
+
+func (q *Queries) ListRestsAround(ctx context.Context, userIds string) ([]PairRest, error) {
+	rows, err := q.db.QueryContext(ctx, listRestsAround, userIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PairRest
+	for rows.Next() {
+		var i PairRest
+		if err := rows.Scan(
+			&i.FirstID,
+			&i.SecondID,
+			&i.NetworkID,
+			&i.EndsAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listReviewed = `-- name: ListReviewed :many
+SELECT network_id FROM reviewed_networks
+`
+
+func (q *Queries) ListReviewed(ctx context.Context) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, listReviewed)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var network_id string
+		if err := rows.Scan(&network_id); err != nil {
+			return nil, err
+		}
+		items = append(items, network_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listSeeking = `-- name: ListSeeking :many
-SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at FROM opportunities
+SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at, tier, introducer_id, note, approved_at, queued_at, released FROM opportunities
 WHERE seeker_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))) AND status <> 'expired'
 `
 
@@ -386,6 +997,12 @@ func (q *Queries) ListSeeking(ctx context.Context, userIds string) ([]Opportunit
 			&i.ProviderConsentAt,
 			&i.CreatedAt,
 			&i.UpdatedAt,
+			&i.Tier,
+			&i.IntroducerID,
+			&i.Note,
+			&i.ApprovedAt,
+			&i.QueuedAt,
+			&i.Released,
 		); err != nil {
 			return nil, err
 		}
@@ -400,9 +1017,36 @@ func (q *Queries) ListSeeking(ctx context.Context, userIds string) ([]Opportunit
 	return items, nil
 }
 
+const listSnoozesOf = `-- name: ListSnoozesOf :many
+SELECT user_id, network_id, ends_at FROM snoozes WHERE user_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))) ORDER BY ends_at, network_id
+`
+
+func (q *Queries) ListSnoozesOf(ctx context.Context, userIds string) ([]Snooze, error) {
+	rows, err := q.db.QueryContext(ctx, listSnoozesOf, userIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Snooze
+	for rows.Next() {
+		var i Snooze
+		if err := rows.Scan(&i.UserID, &i.NetworkID, &i.EndsAt); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listTwoWay = `-- name: ListTwoWay :many
-SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at FROM opportunities
-WHERE relation <> 'seeker-provider'
+SELECT id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id, relation, score, draw, reason, status, chain_id, event_id, agreed_at, seeker_consent_at, provider_consent_at, created_at, updated_at, tier, introducer_id, note, approved_at, queued_at, released FROM opportunities
+WHERE relation <> 'seeker-provider' AND introducer_id = ''
   AND (seeker_id IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
     OR provider_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))))
 ORDER BY score, draw
@@ -436,6 +1080,12 @@ func (q *Queries) ListTwoWay(ctx context.Context, userIds string) ([]Opportunity
 			&i.ProviderConsentAt,
 			&i.CreatedAt,
 			&i.UpdatedAt,
+			&i.Tier,
+			&i.IntroducerID,
+			&i.Note,
+			&i.ApprovedAt,
+			&i.QueuedAt,
+			&i.Released,
 		); err != nil {
 			return nil, err
 		}
@@ -451,7 +1101,7 @@ func (q *Queries) ListTwoWay(ctx context.Context, userIds string) ([]Opportunity
 }
 
 const move = `-- name: Move :execrows
-UPDATE opportunities SET status = $1, reason = $2, updated_at = $3,
+UPDATE opportunities SET status = $1, reason = $2, updated_at = $3, queued_at = 0,
     agreed_at = CASE WHEN CAST($4 AS BOOLEAN) THEN $3 ELSE agreed_at END
 WHERE id = $5 AND status = $6
 `
@@ -482,20 +1132,25 @@ func (q *Queries) Move(ctx context.Context, arg MoveParams) (int64, error) {
 
 const propose = `-- name: Propose :exec
 INSERT INTO opportunities (id, network_id, seeker_id, seeker_intent_id, provider_id, provider_intent_id,
-    relation, score, draw, status, chain_id, event_id, created_at, updated_at)
+    relation, score, draw, status, chain_id, event_id, created_at, updated_at, tier, introducer_id)
 SELECT $1, $2, $3, $4, $5, $6,
-    $7, $8, $9, 'latent', $10, $11, $12, $12
+    $7, $8, $9, 'latent', $10, $11, $12, $12, $13, $14
 WHERE EXISTS (SELECT 1 FROM intent_networks n WHERE n.intent_id = $4 AND n.network_id = $2)
   AND EXISTS (SELECT 1 FROM memberships m WHERE m.user_id = $5 AND m.network_id = $2)
   AND ($6 = ''
     OR EXISTS (SELECT 1 FROM intent_networks n WHERE n.intent_id = $6 AND n.network_id = $2))
-ON CONFLICT (seeker_id, seeker_intent_id, provider_id, provider_intent_id) DO UPDATE
+ON CONFLICT (seeker_id, seeker_intent_id, provider_id, provider_intent_id, introducer_id) DO UPDATE
 SET relation = excluded.relation, score = excluded.score, status = 'latent', updated_at = excluded.updated_at,
     network_id = excluded.network_id, chain_id = excluded.chain_id, event_id = excluded.event_id,
-    reason = '', agreed_at = 0, seeker_consent_at = 0, provider_consent_at = 0
-WHERE opportunities.status IN ('latent', 'expired')
-   OR (opportunities.status = 'stalled' AND opportunities.updated_at <= $13)
-   OR (opportunities.status = 'rejected' AND opportunities.updated_at <= $14)
+    reason = '', agreed_at = 0, seeker_consent_at = 0, provider_consent_at = 0, tier = excluded.tier, approved_at = 0, note = '',
+    queued_at = CASE WHEN opportunities.network_id = excluded.network_id THEN opportunities.queued_at ELSE 0 END,
+    released = opportunities.released AND opportunities.status = 'latent' AND opportunities.network_id = excluded.network_id
+WHERE opportunities.status = 'latent'
+   OR (opportunities.status = 'expired' AND (opportunities.agreed_at = 0 OR NOT EXISTS (SELECT 1 FROM pair_rests r
+        WHERE r.first_id IN (opportunities.seeker_id, opportunities.provider_id)
+          AND r.second_id IN (opportunities.seeker_id, opportunities.provider_id) AND r.network_id = '' AND r.ends_at > excluded.updated_at)))
+   OR (opportunities.status = 'stalled' AND opportunities.updated_at <= $15)
+   OR (opportunities.status = 'rejected' AND opportunities.updated_at <= $16)
 `
 
 type ProposeParams struct {
@@ -511,6 +1166,8 @@ type ProposeParams struct {
 	ChainID          string
 	EventID          string
 	Now              int64
+	Tier             string
+	IntroducerID     string
 	StalledBefore    int64
 	RejectedBefore   int64
 }
@@ -529,8 +1186,58 @@ func (q *Queries) Propose(ctx context.Context, arg ProposeParams) error {
 		arg.ChainID,
 		arg.EventID,
 		arg.Now,
+		arg.Tier,
+		arg.IntroducerID,
 		arg.StalledBefore,
 		arg.RejectedBefore,
+	)
+	return err
+}
+
+const release = `-- name: Release :exec
+UPDATE opportunities SET released = TRUE WHERE id IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
+`
+
+func (q *Queries) Release(ctx context.Context, ids string) error {
+	_, err := q.db.ExecContext(ctx, release, ids)
+	return err
+}
+
+const renew = `-- name: Renew :exec
+UPDATE opportunities SET status = 'latent', network_id = $1, updated_at = $2, queued_at = 0,
+    reason = '', agreed_at = 0, seeker_consent_at = 0, provider_consent_at = 0
+WHERE id = $3
+`
+
+type RenewParams struct {
+	NetworkID string
+	Now       int64
+	ID        string
+}
+
+func (q *Queries) Renew(ctx context.Context, arg RenewParams) error {
+	_, err := q.db.ExecContext(ctx, renew, arg.NetworkID, arg.Now, arg.ID)
+	return err
+}
+
+const rest = `-- name: Rest :exec
+INSERT INTO pair_rests (first_id, second_id, network_id, ends_at) VALUES ($1, $2, $3, $4)
+ON CONFLICT (first_id, second_id, network_id) DO UPDATE SET ends_at = excluded.ends_at
+`
+
+type RestParams struct {
+	FirstID   string
+	SecondID  string
+	NetworkID string
+	EndsAt    int64
+}
+
+func (q *Queries) Rest(ctx context.Context, arg RestParams) error {
+	_, err := q.db.ExecContext(ctx, rest,
+		arg.FirstID,
+		arg.SecondID,
+		arg.NetworkID,
+		arg.EndsAt,
 	)
 	return err
 }
@@ -548,6 +1255,114 @@ type SetConsentsParams struct {
 func (q *Queries) SetConsents(ctx context.Context, arg SetConsentsParams) error {
 	_, err := q.db.ExecContext(ctx, setConsents, arg.SeekerConsentAt, arg.ProviderConsentAt, arg.ID)
 	return err
+}
+
+const setQueued = `-- name: SetQueued :exec
+UPDATE opportunities SET queued_at = $1 WHERE id = $2
+`
+
+type SetQueuedParams struct {
+	QueuedAt int64
+	ID       string
+}
+
+func (q *Queries) SetQueued(ctx context.Context, arg SetQueuedParams) error {
+	_, err := q.db.ExecContext(ctx, setQueued, arg.QueuedAt, arg.ID)
+	return err
+}
+
+const snooze = `-- name: Snooze :exec
+INSERT INTO snoozes (user_id, network_id, ends_at) VALUES ($1, $2, $3)
+ON CONFLICT (user_id, network_id) DO UPDATE SET ends_at = excluded.ends_at
+`
+
+type SnoozeParams struct {
+	UserID    string
+	NetworkID string
+	EndsAt    int64
+}
+
+func (q *Queries) Snooze(ctx context.Context, arg SnoozeParams) error {
+	_, err := q.db.ExecContext(ctx, snooze, arg.UserID, arg.NetworkID, arg.EndsAt)
+	return err
+}
+
+const startReview = `-- name: StartReview :execrows
+INSERT INTO reviewed_networks (network_id) VALUES ($1) ON CONFLICT DO NOTHING
+`
+
+func (q *Queries) StartReview(ctx context.Context, networkID string) (int64, error) {
+	result, err := q.db.ExecContext(ctx, startReview, networkID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+const stopReview = `-- name: StopReview :execrows
+DELETE FROM reviewed_networks WHERE network_id = $1
+`
+
+func (q *Queries) StopReview(ctx context.Context, networkID string) (int64, error) {
+	result, err := q.db.ExecContext(ctx, stopReview, networkID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+const takeDueRests = `-- name: TakeDueRests :many
+DELETE FROM pair_rests WHERE ends_at <= $1 RETURNING first_id
+`
+
+func (q *Queries) TakeDueRests(ctx context.Context, endsAt int64) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, takeDueRests, endsAt)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var first_id string
+		if err := rows.Scan(&first_id); err != nil {
+			return nil, err
+		}
+		items = append(items, first_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const takeDueSnoozes = `-- name: TakeDueSnoozes :many
+DELETE FROM snoozes WHERE ends_at <= $1 RETURNING user_id
+`
+
+func (q *Queries) TakeDueSnoozes(ctx context.Context, endsAt int64) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, takeDueSnoozes, endsAt)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var user_id string
+		if err := rows.Scan(&user_id); err != nil {
+			return nil, err
+		}
+		items = append(items, user_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const takeWaiting = `-- name: TakeWaiting :many
@@ -575,6 +1390,37 @@ func (q *Queries) TakeWaiting(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	return items, nil
+}
+
+const touch = `-- name: Touch :exec
+UPDATE opportunities SET updated_at = $1 WHERE id = $2
+`
+
+type TouchParams struct {
+	Now int64
+	ID  string
+}
+
+func (q *Queries) Touch(ctx context.Context, arg TouchParams) error {
+	_, err := q.db.ExecContext(ctx, touch, arg.Now, arg.ID)
+	return err
+}
+
+const touchPendingOf = `-- name: TouchPendingOf :exec
+UPDATE opportunities SET updated_at = $1
+WHERE status = 'pending'
+  AND ((seeker_id IN (SELECT value FROM json_each(CAST($2 AS TEXT))) AND seeker_consent_at = 0)
+    OR (provider_id IN (SELECT value FROM json_each(CAST($2 AS TEXT))) AND provider_consent_at = 0))
+`
+
+type TouchPendingOfParams struct {
+	Now     int64
+	UserIds string
+}
+
+func (q *Queries) TouchPendingOf(ctx context.Context, arg TouchPendingOfParams) error {
+	_, err := q.db.ExecContext(ctx, touchPendingOf, arg.Now, arg.UserIds)
+	return err
 }
 
 const wake = `-- name: Wake :exec
