@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"strings"
 
+	"parley/internal/discovery/negotiation"
 	"parley/internal/discovery/opportunity"
+	"parley/internal/discovery/terms"
 	"parley/internal/discovery/wording"
 )
 
@@ -29,7 +31,27 @@ func (d *dossier) quote(term string) string {
 	return wording.Quote(term)
 }
 
+// speaker is one of the two people on a card.
+type speaker struct {
+	name string
+	// guarded means that they have a disclosure rule, which may cover anything that they wrote.
+	guarded bool
+}
+
+func (who speaker) quote(s *statement) string {
+	if who.guarded {
+		s = &statement{side: s.side, private: true}
+	}
+	return s.quote()
+}
+
+// fits reports whether this judge sees a fit that is worth quoting.
+func (t table) fits() bool { return t.by != nil && (!t.vouched() || t.strength >= passing) }
+
 func (t table) outreach() string {
+	if !t.fits() {
+		return negotiation.Outreach.Plainly()
+	}
 	wish, theirs := t.wish.quote(), t.theirs().quote()
 	switch {
 	case t.by.side.Wants():
@@ -42,7 +64,10 @@ func (t table) outreach() string {
 
 func (t table) acceptance() string {
 	checked := []string{"My person has ruled out nothing here."}
-	own, asked := t.theirs().terms, t.wish.terms
+	var own, asked terms.Terms
+	if t.by != nil {
+		own, asked = t.theirs().terms, t.wish.terms
+	}
 	if own.Time.Quote != "" && asked.Time.Quote != "" {
 		checked = append(checked, fmt.Sprintf("Their times, %s, leave room for yours.", t.provider.quote(own.Time.Quote)))
 	}
@@ -54,9 +79,14 @@ func (t table) acceptance() string {
 
 // card tells why two people should meet, in their own words.
 func (t table) card() string {
-	seeker, provider := t.Seeker.Name, t.Provider.Name
-	if t.by.side.Wants() {
-		return fmt.Sprintf("Both want company. %s: %s. %s: %s.", seeker, t.wish.quote(), provider, t.by.quote())
+	seeker, provider := speaker{t.Seeker.Name, t.SeekerGuarded}, speaker{t.Provider.Name, t.ProviderGuarded}
+	switch {
+	case !t.fits() && t.HandMade():
+		return fmt.Sprintf("Someone who knows %s and %s thinks that they should meet, and their agents found nothing against it.", seeker.name, provider.name)
+	case !t.fits():
+		return fmt.Sprintf("The agents of %s and %s agree that they should meet.", seeker.name, provider.name)
+	case t.by.side.Wants():
+		return fmt.Sprintf("Both want company. %s: %s. %s: %s.", seeker.name, seeker.quote(t.wish), provider.name, provider.quote(t.by))
 	}
 	card := t.tell(seeker, provider)
 	if t.Opportunity.Relation == opportunity.Mutual {
@@ -67,14 +97,16 @@ func (t table) card() string {
 	return card
 }
 
-func (p pairing) tell(seeker, provider string) string {
-	told := fmt.Sprintf("%s asks: %s. ", seeker, p.wish.quote())
+func (p pairing) tell(seeker, provider speaker) string {
+	told := fmt.Sprintf("%s asks: %s. ", seeker.name, seeker.quote(p.wish))
 	// "New clients" is an offer that says little, so the bio speaks too when it fits better.
 	switch {
+	case provider.guarded:
+		return told + fmt.Sprintf("%s offers: %s.", provider.name, provider.quote(p.theirs()))
 	case p.offer == nil:
-		return told + fmt.Sprintf("%s's bio says: %s.", provider, p.by.quote())
+		return told + fmt.Sprintf("%s's bio says: %s.", provider.name, p.by.quote())
 	case p.by.side == "":
-		return told + fmt.Sprintf("%s (%s) offers: %s.", provider, p.by.quote(), p.offer.quote())
+		return told + fmt.Sprintf("%s (%s) offers: %s.", provider.name, p.by.quote(), p.offer.quote())
 	}
-	return told + fmt.Sprintf("%s offers: %s.", provider, p.offer.quote())
+	return told + fmt.Sprintf("%s offers: %s.", provider.name, p.offer.quote())
 }

@@ -14,28 +14,30 @@ import (
 
 // Play takes a turn in each negotiation, for the person whose seat it is.
 func (j *Judge) Play(ctx context.Context, positions []negotiation.Position) ([]negotiation.Move, error) {
-	positions = slices.Clone(positions)
-	for i, at := range positions {
-		positions[i] = withOwnerWord(at)
-	}
-	return atTables(ctx, j, positions, table.move)
+	return atTables(ctx, j, positions, func(t table) negotiation.Move { return t.move(false) })
 }
 
-// Cards writes the card of each position, for when an outside agent accepts.
+// Vet is Play for a negotiator that may overrule all but a refusal. Such a one may accept
+// at once, so this leaves no terms to be checked on a later turn.
+func (j *Judge) Vet(ctx context.Context, positions []negotiation.Position) ([]negotiation.Move, error) {
+	return atTables(ctx, j, positions, func(t table) negotiation.Move { return t.move(true) })
+}
+
+// Cards writes the card of each position, for when another agent accepts.
 func (j *Judge) Cards(ctx context.Context, positions []negotiation.Position) ([]string, error) {
-	return atTables(ctx, j, positions, func(t table) string {
-		if t.by == nil {
-			return fmt.Sprintf("The agents of %s and %s agree that they should meet.", t.Seeker.Name, t.Provider.Name)
-		}
-		return t.card()
-	})
+	return atTables(ctx, j, positions, table.card)
 }
 
 // atTables sets each position's table, and returns what decide makes of it.
 func atTables[T any](ctx context.Context, j *Judge, positions []negotiation.Position, decide func(table) T) ([]T, error) {
 	var parties []*intent.Party
-	for _, position := range positions {
-		parties = append(parties, position.Seeker, position.Provider)
+	tables := make([]table, len(positions))
+	for i, at := range positions {
+		tables[i] = table{Position: withOwnerWord(at), limits: limitsOf(at)}
+		parties = append(parties, tables[i].Seeker, tables[i].Provider)
+		for _, held := range tables[i].limits {
+			parties = append(parties, held.asParty)
+		}
 	}
 	dossiers, err := j.dossiersOf(ctx, parties)
 	if err != nil {
@@ -43,21 +45,24 @@ func atTables[T any](ctx context.Context, j *Judge, positions []negotiation.Posi
 	}
 	results := make([]T, len(positions))
 	inParallel(len(positions), func(i int) {
-		at := positions[i]
-		seeker := dossiers[at.Seeker]
-		t := table{Position: at}
-		if wish := seeker.wish(at.Opportunity.SeekerIntent); wish != nil {
-			t.pairing = pair(wish, seeker, dossiers[at.Provider])
+		t := tables[i]
+		t.seeker, t.provider = dossiers[t.Seeker], dossiers[t.Provider]
+		if wish := t.seeker.wish(t.Opportunity.SeekerIntent); wish != nil {
+			t.pairing = pair(wish, t.seeker, t.provider)
+		}
+		for n, held := range t.limits {
+			t.limits[n].dossier = dossiers[held.asParty]
 		}
 		results[i] = decide(t)
 	})
 	return results, nil
 }
 
-// table is a negotiation, with the pairing that it is about.
+// table is a negotiation, with the pairing that it is about. Without one, wish or by is nil.
 type table struct {
 	negotiation.Position
 	pairing
+	limits []limit
 }
 
 // objection is a constraint of one's own person that the other breaks.
@@ -68,36 +73,76 @@ type objection struct {
 	reasoning string
 }
 
-func (t table) move() negotiation.Move {
-	refuse, name, objects := negotiation.Decline, t.Provider.Name, pairing.providerObjects
-	if t.Seat == negotiation.Initiator {
-		refuse, name, objects = negotiation.Withdraw, t.Seeker.Name, pairing.seekerObjects
-	}
-	if t.by == nil {
+// vouched reports whether a person or a model has found the fit, where this judge may see none.
+func (t table) vouched() bool { return t.HandMade() || t.Opportunity.Tier == "model" }
+
+func (t table) move(strict bool) negotiation.Move {
+	if t.by == nil && !t.vouched() {
 		const changed = "One of the two has changed their answers."
-		return negotiation.Move{Action: refuse, Message: "This no longer fits.", Reason: changed, Reasoning: changed}
+		return negotiation.Move{Action: t.Refusal(), Message: "This no longer fits.", Reason: changed, Reasoning: changed}
 	}
 	stated := t
-	t, found := t.amended()
-	if found == nil {
-		found = objects(t.pairing)
+	var found *objection
+	if t.by != nil {
+		t, found = t.amended()
 	}
-	if found == nil && t.Seat == negotiation.Initiator && len(t.Turns) > 0 {
-		found = t.termsObjection()
+	if found == nil {
+		found = t.objection(strict)
 	}
 	if found != nil {
-		return negotiation.Move{Action: refuse, Message: found.message, Reasoning: "My person " + cmp.Or(found.reasoning, found.reason), Reason: fmt.Sprintf(
-			"%s asked for %s and %s came close, but %s %s", t.Seeker.Name, t.wish.quote(), t.Provider.Name, name, found.reason)}
+		return t.refuse(found)
 	}
 	switch {
+	case t.unclearLimit():
+		return negotiation.Move{Action: negotiation.AskUser, Doubt: negotiation.OpenPreference, Subject: "whether one of your limits applies"}
 	case len(t.Turns) == 0:
 		return negotiation.Move{Action: negotiation.Outreach, Message: t.outreach()}
 	case t.Seat == negotiation.Initiator:
 		return negotiation.Move{Action: negotiation.Counter, Message: "My person has set no limit against that. Shall we introduce them?"}
-	case len(t.Turns) == 1 && t.unanswered() != "":
+	case len(t.Turns) == 1 && t.by != nil && t.unanswered() != "":
 		return negotiation.Move{Action: negotiation.Counter, Message: "That suits my person, on these terms: " + t.unanswered() + ". Does that work?"}
 	}
 	return negotiation.Move{Action: negotiation.Accept, Message: t.acceptance(), Reason: stated.card()}
+}
+
+// objection returns what this seat's person has said that forbids the introduction, if anything.
+func (t table) objection(strict bool) *objection {
+	if found := t.limitObjection(); found != nil || t.by == nil {
+		return found
+	}
+	if t.Seat == negotiation.Counterparty {
+		return cmp.Or(t.providerObjects(), t.hardTerms())
+	}
+	if found := t.seekerObjects(); found != nil || len(t.Turns) == 0 && !strict && t.OwnerWord == "" {
+		return cmp.Or(found, t.hardTerms())
+	}
+	return cmp.Or(t.termsObjection(), t.hardTerms())
+}
+
+// hardTerms checks the price and a place that is demanded, which this judge has done already for its own finds.
+func (t table) hardTerms() *objection {
+	switch {
+	case !t.vouched():
+	case t.by.side != intent.Peer && terms.Unaffordable(t.wish.terms.Money, t.theirs().terms.Money):
+		return &objection{message: "The price and the budget do not meet.", reason: "named a sum that does not meet the other's."}
+	case (demandsPlace(t.wish.terms) || demandsPlace(t.theirs().terms)) && t.tooFar():
+		return &objection{message: "That is too far for my person.", reason: "is too far from the other."}
+	}
+	return nil
+}
+
+func (t table) refuse(found *objection) negotiation.Move {
+	name, came := t.Provider.Name, fmt.Sprintf("%s and %s came close", t.Seeker.Name, t.Provider.Name)
+	if t.Seat == negotiation.Initiator {
+		name = t.Seeker.Name
+	}
+	if t.wish != nil {
+		came = fmt.Sprintf("%s asked for %s and %s came close", t.Seeker.Name, t.wish.quote(), t.Provider.Name)
+	}
+	return negotiation.Move{
+		Action: t.Refusal(), Message: cmp.Or(found.message, t.Refusal().Plainly()),
+		Reasoning: "My person " + cmp.Or(found.reasoning, found.reason), Reason: fmt.Sprintf("%s, but %s %s", came, name, found.reason),
+	}
 }
 
 // providerObjects checks the request against what the provider has ruled out.

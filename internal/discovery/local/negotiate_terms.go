@@ -38,6 +38,9 @@ func (t table) heard() (heard terms.Terms) {
 			heard = said.Or(terms.Terms{Time: asOwn.Time}).Or(heard)
 		}
 	}
+	if t.by == nil {
+		return heard
+	}
 	own := t.theirs()
 	if t.Seat == negotiation.Initiator {
 		own = t.wish

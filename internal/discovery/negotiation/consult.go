@@ -21,13 +21,20 @@ const (
 	goOn, stop  = "Go on", "Stop"
 )
 
-// doubts are the reasons to consult. The wording is fixed, so that no question
-// carries the other side's identity or text.
+// The reasons to consult.
+const (
+	OpenPreference = "unresolved_owner_constraint"
+	Disclosure     = "consequential_disclosure_permission"
+	NoConvergence  = "repeated_non_convergence"
+	Commitment     = "insufficient_commitment_authority"
+)
+
+// doubts words them. The wording is fixed, so that no question carries the other side's identity or text.
 var doubts = map[string]string{
-	"unresolved_owner_constraint":         "It depends on a limit or a preference that you have not stated.",
-	"consequential_disclosure_permission": "Going on may mean telling the other side something private about you.",
-	"repeated_non_convergence":            "The two agents are not getting closer to agreeing.",
-	"insufficient_commitment_authority":   "Going on may mean a commitment that it cannot make for you.",
+	OpenPreference: "It depends on a limit or a preference that you have not stated.",
+	Disclosure:     "Going on may mean telling the other side something private about you.",
+	NoConvergence:  "The two agents are not getting closer to agreeing.",
+	Commitment:     "Going on may mean a commitment that it cannot make for you.",
 }
 
 // Doubt is an agent's wish to ask its person before it answers a turn.
@@ -69,23 +76,52 @@ func (s *Service) consult(ctx context.Context, who access.Actor, in Doubt) (stri
 	if waiting(turn) && (!at.mayConsult() || doubts[in.Reason] == "") {
 		return "", fault.New(fault.Invalid, "Each side may consult once, and not on the first or last turn. Respond instead.")
 	}
-	prompt := "Your agent is negotiating an introduction. "
-	if own, _ := at.parties(); own.concerned.ID != "" {
-		prompt = fmt.Sprintf("Your agent is negotiating an introduction about “%s”. ", clip(own.concerned.Text))
-	}
 	turn, _, err = s.settle(ctx, who, turn.TaskID, in, func(ctx context.Context, tx *store.Tx, turn *outsideTurn) (err error) {
 		turn.State = consulting
-		turn.QuestionID, err = s.Questions.Ask(ctx, tx, who, question.Question{
-			Person: who.Person, Kind: question.Consult, SourceID: at.Opportunity.ID, Network: at.Opportunity.Network,
-			Title: "Negotiation", Prompt: prompt + doubts[in.Reason] + " Should it go on?", Life: consultLife,
-			Options: []question.Option{
-				{Label: goOn, Description: "Your agent goes on, within any limits that you write here."},
-				{Label: stop, Description: "The negotiation ends. The other side is not told why."},
-			},
-		})
+		turn.QuestionID, err = s.Questions.Ask(ctx, tx, who, at.consultation(doubts[in.Reason]))
 		return err
 	})
 	return turn.QuestionID, err
+}
+
+// askUser is consult for the built-in agent. Its turn waits like one that was parked.
+func (s *Service) askUser(ctx context.Context, tx *store.Tx, held *heldTurn) error {
+	at, why := held.position, doubts[held.move.Doubt]
+	if held.move.Subject != "" {
+		why = "It is unsure about " + held.move.Subject + ". " + why
+	}
+	id, err := s.Questions.Ask(ctx, tx, held.agent, at.consultation(why))
+	if err != nil {
+		return err
+	}
+	err = query.New(tx).Park(ctx, query.ParkParams{
+		TaskID: held.claim.TaskID, NegotiationID: held.claim.Subject, Number: int64(len(at.Turns)), PersonID: held.agent.Person,
+		NetworkID: at.Opportunity.Network, Now: tx.Now,
+	})
+	if err != nil {
+		return fmt.Errorf("keep a turn for its person: %w", err)
+	}
+	return save(ctx, tx, outsideTurn{TaskID: held.claim.TaskID, State: consulting, QuestionID: id})
+}
+
+func (p Position) consultation(why string) question.Question {
+	own, _ := p.parties()
+	return question.Question{
+		Person: own.ID, Kind: question.Consult, SourceID: p.Opportunity.ID, Network: p.Opportunity.Network, Life: consultLife,
+		Title: "Negotiation", Prompt: "Your agent is negotiating " + own.introduction() + ". " + why + " Should it go on?",
+		Options: []question.Option{
+			{Label: goOn, Description: "Your agent goes on, within any limits that you write here. It remembers your answer."},
+			{Label: stop, Description: "The negotiation ends. The other side is not told why."},
+		},
+	}
+}
+
+// introduction names a negotiation to this party, by their own intent alone.
+func (p party) introduction() string {
+	if p.concerned.ID == "" {
+		return "an introduction"
+	}
+	return fmt.Sprintf("an introduction about “%s”", clip(p.concerned.Text))
 }
 
 // OnSettled resumes the negotiation that waited for a question, whatever became of it.

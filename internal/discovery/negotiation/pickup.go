@@ -33,14 +33,15 @@ type Pickup struct {
 		CounterpartyAction Action    `json:"counterpartyAction"`
 		History            []Played  `json:"history"`
 	} `json:"turn"`
-	Context         *Context   `json:"context,omitempty"`
-	Seat            Seat       `json:"seat"`
-	ProtocolVersion string     `json:"protocolVersion"`
-	AllowedActions  []string   `json:"allowedActions"`
-	CanConsultOwner bool       `json:"canConsultOwner"`
-	OwnerAnswer     *OwnerWord `json:"ownerAnswer,omitempty"`
-	RunCapability   string     `json:"runCapability,omitempty"`
-	OwnerDirective  string     `json:"ownerDirective,omitempty"`
+	Context         *Context     `json:"context,omitempty"`
+	Seat            Seat         `json:"seat"`
+	ProtocolVersion string       `json:"protocolVersion"`
+	AllowedActions  []string     `json:"allowedActions"`
+	CanConsultOwner bool         `json:"canConsultOwner"`
+	OwnerAnswer     *OwnerWord   `json:"ownerAnswer,omitempty"`
+	Memory          []Remembered `json:"negotiatorMemory,omitempty"`
+	RunCapability   string       `json:"runCapability,omitempty"`
+	OwnerDirective  string       `json:"ownerDirective,omitempty"`
 }
 
 // Pairing is the opportunity in a Pickup.
@@ -96,7 +97,7 @@ func (s *Service) Pickup(ctx context.Context, who access.Actor, run Run) (*Picku
 	} else if err != nil {
 		return nil, err
 	}
-	return s.present(ctx, at, *turn, capability)
+	return s.present(ctx, who, at, *turn, capability)
 }
 
 // next returns the turn that a pickup would give.
@@ -149,7 +150,7 @@ func (s *Service) hold(ctx context.Context, tx *store.Tx, who access.Actor, run 
 }
 
 // present shows a turn: in the closed mode, if there is a capability.
-func (s *Service) present(ctx context.Context, at *sitting, turn outsideTurn, capability string) (p *Pickup, err error) {
+func (s *Service) present(ctx context.Context, who access.Actor, at *sitting, turn outsideTurn, capability string) (p *Pickup, err error) {
 	at.rewind(turn)
 	closed, pair := capability != "", at.Opportunity
 	p = &Pickup{
@@ -164,7 +165,7 @@ func (s *Service) present(ctx context.Context, at *sitting, turn outsideTurn, ca
 		}
 		p.Turn.History, p.Turn.CounterpartyAction = append(p.Turn.History, played), earlier.Action
 	}
-	if p.OwnerAnswer, err = ownersWord(ctx, s.db.Read(), at.own, turn.PersonID); err != nil {
+	if p.OwnerAnswer, err = at.ownersWord(ctx, s.db.Read()); err != nil {
 		return nil, err
 	}
 	if closed {
@@ -177,6 +178,9 @@ func (s *Service) present(ctx context.Context, at *sitting, turn outsideTurn, ca
 	me, them := at.people()
 	p.Opportunity.Reasoning = at.reasoning()
 	p.Opportunity.Actors = []Actor{{me.ID, pair.Network, at.roles().OwnUser}, {them.ID, pair.Network, at.roles().OtherUser}}
+	if p.Memory, err = s.remembered(ctx, who, at); err != nil {
+		return nil, err
+	}
 	p.Context, err = s.contextOf(ctx, at)
 	return p, err
 }

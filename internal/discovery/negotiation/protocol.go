@@ -9,6 +9,7 @@ import (
 	"parley/internal/core/conversation"
 	"parley/internal/core/store"
 	"parley/internal/discovery/intent"
+	"parley/internal/discovery/notebook"
 	"parley/internal/discovery/opportunity"
 )
 
@@ -33,6 +34,18 @@ const (
 	Accept   Action = "accept"
 	Decline  Action = "decline"
 	Withdraw Action = "withdraw"
+	// AskUser consults the agent's own person. It sends nothing, and is no turn.
+	AskUser Action = "ask_user"
+)
+
+// Tier is who played a turn.
+type Tier string
+
+const (
+	ByLocal Tier = "local"
+	ByModel Tier = "model"
+	// ByOutside is a person's own agent, or the person.
+	ByOutside Tier = "outside"
 )
 
 // endings are the actions that finish a negotiation.
@@ -56,10 +69,16 @@ type Move struct {
 	Action  Action
 	Message string
 	// Reason goes with an action that ends the negotiation. For Accept it is
-	// the card that both people read; otherwise it says why not.
+	// the card that both people read, and if it is empty the CardWriter writes it.
+	// Otherwise it says why not.
 	Reason string
-	// Reasoning tells the agent's own person why it ended the negotiation. It names nobody.
+	// Reasoning tells the agent's own person why. It names nobody.
 	Reasoning string
+	// Doubt goes with AskUser, and Subject says what about, as in "the price".
+	Doubt, Subject string
+	// Modelled means that a model chose the action and the roles.
+	Modelled bool
+	Roles    Roles
 }
 
 // Position is a negotiation as the agent whose turn it is sees it.
@@ -68,40 +87,69 @@ type Position struct {
 	Opportunity      opportunity.Opportunity
 	Seeker, Provider *intent.Party
 	Turns            []Turn
-	// OwnerWord is what this seat's person wrote when consulted. It is private, so
-	// of a move made with it only the action reaches the other side.
+	// OwnerWord is what this seat's person wrote when consulted, or after a stall. It is
+	// private, so of a move made with it only the action reaches the other side.
 	OwnerWord string
+	// Consulted is how this seat's question to its person ended, if it asked one.
+	Consulted *OwnerWord
+	// MayAsk allows AskUser.
+	MayAsk bool
+	// Memory is what bears on this in the notebook of this seat's person.
+	Memory []notebook.Entry
+	// SeekerGuarded and ProviderGuarded mean that the person has a disclosure rule.
+	// Code cannot tell what a rule covers, so none of their words may be quoted.
+	SeekerGuarded, ProviderGuarded bool
 }
+
+// Shareable returns the position without what only this seat knows.
+func (p Position) Shareable() Position {
+	p.OwnerWord, p.Consulted, p.MayAsk, p.Memory = "", nil, false, nil
+	return p
+}
+
+// HandMade reports whether a person made the introduction, so that the fit is not the agents' to judge.
+func (p Position) HandMade() bool { return p.Opportunity.Introducer != "" }
 
 // Legal returns the actions that may be played now.
 func (p Position) Legal() []Action {
+	legal := []Action{Counter, Question, Accept, Decline}
 	switch {
 	case len(p.Turns) == 0:
 		return []Action{Outreach, Withdraw}
 	case p.Seat == Initiator:
-		return []Action{Counter, Question, Withdraw}
+		legal = []Action{Counter, Question, Withdraw}
 	}
-	return []Action{Counter, Question, Accept, Decline}
+	if p.MayAsk {
+		return append(legal, AskUser)
+	}
+	return legal
 }
 
 func (p Position) last() bool { return len(p.Turns)+1 >= MaxTurns }
 
-// refusal is how this seat says no.
-func (p Position) refusal() Action {
+// Refusal is how this seat says no.
+func (p Position) Refusal() Action {
 	if p.Seat == Initiator {
 		return Withdraw
 	}
 	return Decline
 }
 
-// discreet reports whether either person has an incognito intent here. The
+// discreet reports whether either person has something to keep private. The
 // built-in agent reads and quotes both people, so then it sends no prose.
-func (p Position) discreet() bool {
+func (p Position) discreet() bool { return p.guarded() || p.incognito() }
+
+func (p Position) guarded() bool { return p.SeekerGuarded || p.ProviderGuarded }
+
+func (p Position) incognito() bool {
 	incognito := func(held intent.Intent) bool { return held.Incognito }
 	return slices.ContainsFunc(p.Seeker.Intents, incognito) || slices.ContainsFunc(p.Provider.Intents, incognito)
 }
 
 func (p Position) allows(move Move) bool {
+	if move.Action == AskUser && doubts[move.Doubt] == "" {
+		return false
+	}
 	return slices.Contains(p.Legal(), move.Action) && store.CheckText("The reason", move.Reason+move.Reasoning) == nil
 }
 

@@ -34,10 +34,12 @@ DELETE FROM conversations
 WHERE kind = 'negotiation' AND id IN (SELECT conversation_id FROM conversation_members WHERE actor_id = $1)
 RETURNING id;
 
+-- The built-in agent may consult on a turn that it took over, whose row is there already.
 -- name: Park :exec
 INSERT INTO outside_turns (task_id, negotiation_id, ordinal, number, person_id, network_id, state, deadline, created_at)
 VALUES (@task_id, @negotiation_id, (SELECT count(*) FROM outside_turns t WHERE t.negotiation_id = @negotiation_id),
-    @number, @person_id, @network_id, 'parked', @deadline, @now);
+    @number, @person_id, @network_id, 'parked', @deadline, @now)
+ON CONFLICT (task_id) DO NOTHING;
 
 -- name: SaveTurn :exec
 UPDATE outside_turns
@@ -76,3 +78,17 @@ WHERE t.negotiation_id = @negotiation_id AND r.agent_id = @agent_id AND r.capabi
 -- name: ListNeedlessQuestions :many
 SELECT t.question_id FROM outside_turns t JOIN negotiations n ON n.id = t.negotiation_id
 WHERE t.state = 'consulting' AND n.outcome <> '';
+
+-- name: InsertModelTurn :exec
+INSERT INTO model_turns (negotiation_id, number, person_id, reasoning, own_role, other_role) VALUES ($1, $2, $3, $4, $5, $6);
+
+-- name: ListModelTurns :many
+SELECT * FROM model_turns WHERE negotiation_id IN (SELECT value FROM json_each(CAST(@ids AS TEXT))) AND person_id = @person_id;
+
+-- name: ListClaimed :many
+SELECT id FROM users WHERE id IN (SELECT value FROM json_each(CAST(@ids AS TEXT))) AND claimed_at <> 0;
+
+-- name: ListFollowedUp :many
+SELECT source_id, free_text FROM questions
+WHERE user_id IN (SELECT value FROM json_each(CAST(@user_ids AS TEXT))) AND state = 'answered' AND kind = 'follow_up' AND free_text <> ''
+ORDER BY settled_at;

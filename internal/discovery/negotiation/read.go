@@ -92,27 +92,5 @@ func (s *Service) setOut(ctx context.Context, held []*heldTurn) error {
 			turn.position = &position
 		}
 	}
-	return s.addOwnerWords(ctx, held, slices.Collect(maps.Keys(running)))
-}
-
-// addOwnerWords gives each position what its own person wrote when consulted.
-func (s *Service) addOwnerWords(ctx context.Context, held []*heldTurn, negotiationIDs []string) error {
-	turns, err := query.New(s.db.Read()).ListTurns(ctx, store.List(negotiationIDs))
-	if err != nil {
-		return fmt.Errorf("read turns: %w", err)
-	}
-	parked := map[string][]outsideTurn{}
-	for _, turn := range turns {
-		parked[turn.NegotiationID] = append(parked[turn.NegotiationID], turn)
-	}
-	for _, turn := range held {
-		word, err := ownersWord(ctx, s.db.Read(), parked[turn.claim.Subject], turn.agent.Person)
-		if err != nil {
-			return err
-		}
-		if word != nil && turn.position != nil {
-			turn.position.OwnerWord = word.FreeText
-		}
-	}
-	return nil
+	return s.brief(ctx, held)
 }

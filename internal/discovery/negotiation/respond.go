@@ -83,6 +83,11 @@ func (s *Service) respond(ctx context.Context, who access.Actor, in Response) (R
 	} else if err != nil {
 		return Receipt{}, err
 	}
+	if tells, err := s.tellsMemory(ctx, who, at, move.Message); err != nil {
+		return Receipt{}, err
+	} else if tells {
+		move.Message = plainly[move.Action]
+	}
 	if move.Action == Accept && waiting(turn) {
 		cards, err := s.Cards.Cards(ctx, []Position{at.Position})
 		if err != nil {

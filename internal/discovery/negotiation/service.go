@@ -1,8 +1,10 @@
 package negotiation
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"parley/internal/core/access"
@@ -13,6 +15,7 @@ import (
 	"parley/internal/core/store"
 	"parley/internal/core/task"
 	"parley/internal/discovery/negotiation/internal/query"
+	"parley/internal/discovery/notebook"
 	"parley/internal/discovery/opportunity"
 	"parley/internal/discovery/question"
 )
@@ -26,18 +29,21 @@ const (
 
 // Service runs negotiations. Each is a conversation, and each turn a task.
 type Service struct {
-	// Agents may be nil, and then the built-in agent plays every turn and the
-	// other three are not used.
+	// Agents may be nil, and then the built-in agent plays every turn, from the
+	// two people's words alone, and the next four are not used.
 	Agents    Agents
 	Cards     CardWriter
 	Questions *question.Service
 	Bus       *bus.Bus
+	Notebook  *notebook.Service
+	// Agent is the built-in one. AtATime, if set, is the most turns that it can play in one job.
+	Agent   Negotiator
+	AtATime int
 
 	db            *store.DB
 	tasks         *task.Service
 	conversations *conversation.Service
 	opportunities *opportunity.Service
-	agent         Negotiator
 	turns         *jobs.Kind[dueTurn]
 }
 
@@ -50,7 +56,7 @@ type dueTurn struct {
 }
 
 func New(db *store.DB, queue *jobs.Queue, tasks *task.Service, conversations *conversation.Service, opportunities *opportunity.Service, agent Negotiator) *Service {
-	s := &Service{db: db, tasks: tasks, conversations: conversations, opportunities: opportunities, agent: agent}
+	s := &Service{db: db, tasks: tasks, conversations: conversations, opportunities: opportunities, Agent: agent}
 	s.turns = jobs.Register(queue, jobs.Spec{Name: "negotiate", Lane: "discovery", Priority: 1, Batch: 2048}, s.play)
 	return s
 }
@@ -116,6 +122,9 @@ type heldTurn struct {
 }
 
 func (s *Service) play(ctx context.Context, due []dueTurn) error {
+	if s.AtATime > 0 && len(due) > s.AtATime {
+		return s.divide(ctx, due)
+	}
 	held, err := s.claim(ctx, due)
 	if err != nil {
 		return err
@@ -144,6 +153,29 @@ func (s *Service) play(ctx context.Context, due []dueTurn) error {
 		}
 		return nil
 	})
+}
+
+// divide queues the turns again in smaller jobs, keeping each person's together, since those can share a call.
+func (s *Service) divide(ctx context.Context, due []dueTurn) error {
+	slices.SortStableFunc(due, func(a, b dueTurn) int { return cmp.Compare(a.Person, b.Person) })
+	for len(due) > 0 {
+		end := min(s.AtATime, len(due))
+		if end < len(due) {
+			end = cmp.Or(slices.IndexFunc(due, func(turn dueTurn) bool { return turn.Person == due[end].Person }), end)
+		}
+		// The items of one transaction would share a job.
+		err := s.db.Write(ctx, func(tx *store.Tx) error {
+			for _, turn := range due[:end] {
+				s.turns.Add(tx, turn)
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		due = due[end:]
+	}
+	return nil
 }
 
 func (s *Service) claim(ctx context.Context, due []dueTurn) (held []*heldTurn, err error) {
@@ -183,12 +215,25 @@ func (s *Service) answer(ctx context.Context, tx *store.Tx, turn *heldTurn) erro
 	} else if err != nil || receipt.Replayed || position == nil {
 		return err
 	}
+	ctx = bus.Because(ctx, receipt.Cause)
+	if move.Action == AskUser {
+		return s.askUser(ctx, tx, turn)
+	}
 	// It reads only some of an outside agent's terms, so it must not seem to agree to them all.
 	unread := position.Seat == Initiator && move.Action == Counter && position.Turns[len(position.Turns)-1].Outside
 	if unread || position.discreet() {
 		move.Message = plainly[move.Action]
 	}
-	return s.record(bus.Because(ctx, receipt.Cause), tx, turn.agent, turn.claim.Subject, *position, move)
+	if move.Modelled {
+		err := query.New(tx).InsertModelTurn(ctx, query.InsertModelTurnParams{
+			NegotiationID: turn.claim.Subject, Number: int64(len(position.Turns)), PersonID: turn.agent.Person,
+			Reasoning: move.Reasoning, OwnRole: move.Roles.OwnUser, OtherRole: move.Roles.OtherUser,
+		})
+		if err != nil {
+			return fmt.Errorf("record who played a turn: %w", err)
+		}
+	}
+	return s.record(ctx, tx, turn.agent, turn.claim.Subject, *position, move)
 }
 
 // outcomeOf returns how a move ends a negotiation, or "" if it goes on.
@@ -225,5 +270,16 @@ func (s *Service) record(ctx context.Context, tx *store.Tx, who access.Actor, id
 	if err := query.New(tx).Finish(ctx, finish); err != nil {
 		return fmt.Errorf("finish negotiation: %w", err)
 	}
-	return s.opportunities.Apply(ctx, tx, who, at.Opportunity, ending, move.Reason)
+	if err := s.opportunities.Apply(ctx, tx, who, at.Opportunity, ending, move.Reason); err != nil || s.Agents == nil {
+		return err
+	}
+	if ending == opportunity.Stall {
+		if err := s.followUp(ctx, tx, at); err != nil {
+			return err
+		}
+	}
+	if len(at.Turns) == 0 {
+		return nil
+	}
+	return s.reflectLater(ctx, tx, id, at.Opportunity)
 }

@@ -11,6 +11,7 @@ import (
 	"parley/internal/core/store"
 	"parley/internal/discovery/intent"
 	"parley/internal/discovery/negotiation/internal/query"
+	"parley/internal/discovery/notebook"
 	"parley/internal/discovery/opportunity"
 	"parley/internal/people/account"
 	"parley/internal/people/network"
@@ -27,6 +28,8 @@ type sitting struct {
 	messages []conversation.Message
 	// own are this side's parked turns, oldest first. The other side's are never kept.
 	own []outsideTurn
+	// modelled are those of this side's turns that a model played.
+	modelled []query.ModelTurn
 }
 
 // known returns the negotiations that who knows of, newest first, with only
@@ -63,11 +66,16 @@ func (s *Service) known(ctx context.Context, who access.Actor, id string) ([]*si
 
 // fill adds the turns and the two people.
 func (s *Service) fill(ctx context.Context, who access.Actor, sittings []*sitting) error {
-	var ids []string
+	var ids, everyone []string
 	people := map[string][]string{}
 	for _, at := range sittings {
 		pair := at.Opportunity
 		ids, people[pair.Network] = append(ids, at.ID), append(people[pair.Network], pair.Seeker, pair.Provider)
+		everyone = append(everyone, pair.Seeker, pair.Provider)
+	}
+	guarded, err := notebook.Guarded(ctx, s.db.Read(), everyone)
+	if err != nil {
+		return err
 	}
 	// Before the messages, so that every turn's history is there.
 	turns, err := query.New(s.db.Read()).ListTurns(ctx, store.List(ids))
@@ -84,6 +92,15 @@ func (s *Service) fill(ctx context.Context, who access.Actor, sittings []*sittin
 	if err != nil {
 		return err
 	}
+	// After them, so that no turn that is shown lacks its row.
+	rows, err := query.New(s.db.Read()).ListModelTurns(ctx, query.ListModelTurnsParams{Ids: store.List(ids), PersonID: who.Person})
+	if err != nil {
+		return fmt.Errorf("read turns: %w", err)
+	}
+	modelled := map[string][]query.ModelTurn{}
+	for _, row := range rows {
+		modelled[row.NegotiationID] = append(modelled[row.NegotiationID], row)
+	}
 	parties := map[string]map[string]*intent.Party{}
 	for networkID, ids := range people {
 		if parties[networkID], err = intent.PartiesWithPaused(ctx, s.db.Read(), networkID, ids); err != nil {
@@ -99,10 +116,11 @@ func (s *Service) fill(ctx context.Context, who access.Actor, sittings []*sittin
 		}
 		at.Seeker, at.Provider = party(at.Opportunity.Seeker), party(at.Opportunity.Provider)
 		at.own, at.messages, at.Turns = own[at.ID], messages[at.ID], turnsOf(messages[at.ID])
+		at.modelled, at.SeekerGuarded, at.ProviderGuarded = modelled[at.ID], guarded[at.Opportunity.Seeker], guarded[at.Opportunity.Provider]
 		// An intent may have gone incognito since, and one that has ended no longer says so.
 		_, sought := at.Seeker.Intent(at.Opportunity.SeekerIntent)
 		_, offered := at.Provider.Intent(at.Opportunity.ProviderIntent)
-		ended := !sought || !offered && at.Opportunity.ProviderIntent != ""
+		ended := !sought && at.Opportunity.SeekerIntent != "" || !offered && at.Opportunity.ProviderIntent != ""
 		for i, turn := range at.Turns {
 			if !turn.Outside && (ended || at.discreet() || at.veiled()) {
 				at.Turns[i].Message = plainly[turn.Action]
@@ -156,14 +174,19 @@ type party struct {
 	concerned intent.Intent
 }
 
-func (at *sitting) parties() (own, other party) {
-	own.Party, other.Party = at.Seeker, at.Provider
-	own.concerned, _ = at.Seeker.Intent(at.Opportunity.SeekerIntent)
-	other.concerned, _ = at.Provider.Intent(at.Opportunity.ProviderIntent)
-	if at.Seat == Initiator {
+func (p Position) parties() (own, other party) {
+	own.Party, other.Party = p.Seeker, p.Provider
+	own.concerned, _ = p.Seeker.Intent(p.Opportunity.SeekerIntent)
+	other.concerned, _ = p.Provider.Intent(p.Opportunity.ProviderIntent)
+	if p.Seat == Initiator {
 		return own, other
 	}
 	return other, own
+}
+
+// guards reports whether one of the two has a disclosure rule.
+func (p Position) guards(personID string) bool {
+	return p.SeekerGuarded && personID == p.Seeker.ID || p.ProviderGuarded && personID == p.Provider.ID
 }
 
 // Someone is a person as one side knows them.
@@ -243,7 +266,8 @@ func (s *Service) contextOf(ctx context.Context, at *sitting) (*Context, error) 
 	own, other := at.parties()
 	me, them := at.people()
 	c := &Context{OwnUser: own.user(me), OtherUser: other.user(them), IsDiscoverer: at.Seat == Initiator}
-	if at.veiled() || them.Name == "" && other.concerned.Incognito {
+	withheld := other.concerned.Incognito || at.guards(other.ID)
+	if at.veiled() || them.Name == "" && withheld {
 		c.OtherUser.Profile = UserProfile{} // any member could look the bio up, and learn who is asking
 	}
 	for _, held := range own.Intents {
@@ -251,7 +275,7 @@ func (s *Service) contextOf(ctx context.Context, at *sitting) (*Context, error) 
 			c.OwnUser.Intents = append(c.OwnUser.Intents, shown(held.ID, held))
 		}
 	}
-	if other.concerned.ID != "" && !other.concerned.Incognito && !at.veiled() {
+	if other.concerned.ID != "" && !withheld && !at.veiled() {
 		// Its real id could be looked up, and would tell whose it is.
 		c.OtherUser.Intents = append(c.OtherUser.Intents, shown(them.ID+"-intent", other.concerned))
 	}
@@ -269,6 +293,8 @@ func (s *Service) contextOf(ctx context.Context, at *sitting) (*Context, error) 
 // reasoning says why the two were paired. The card is not used, as it names them.
 func (at *sitting) reasoning() string {
 	switch {
+	case at.HandMade():
+		return "Someone who knows them both thinks that they should meet."
 	case at.Opportunity.Relation == opportunity.Peers:
 		return "Both seem to want company for the same thing."
 	case at.Opportunity.Relation == opportunity.Mutual:

@@ -19,16 +19,20 @@ func (s *Service) decide(ctx context.Context, held []*heldTurn) error {
 	briefly, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	for i := range held {
-		held[i].failed = s.thinkTwice(briefly, held[i:i+1]) != nil
+		if s.thinkTwice(briefly, held[i:i+1]) != nil {
+			held[i].failed, held[i].move = true, Move{}
+		}
 	}
 	return ctx.Err() // a shutdown is no failure of the agent's
 }
 
 func (s *Service) thinkTwice(ctx context.Context, held []*heldTurn) error {
-	if err := s.think(ctx, held); err != nil {
-		return err
+	for range 2 {
+		if err := s.think(ctx, held); err != nil {
+			return err
+		}
 	}
-	return s.think(ctx, held)
+	return s.writeCards(ctx, held)
 }
 
 // think asks the agent about each position that has no legal move yet.
@@ -39,7 +43,7 @@ func (s *Service) think(ctx context.Context, held []*heldTurn) error {
 	)
 	for _, turn := range held {
 		if turn.position != nil && turn.stop {
-			refusal := turn.position.refusal()
+			refusal := turn.position.Refusal()
 			turn.move = Move{Action: refusal, Message: plainly[refusal], Reason: saidNo}
 		}
 		if turn.position != nil && !turn.position.allows(turn.move) {
@@ -49,7 +53,7 @@ func (s *Service) think(ctx context.Context, held []*heldTurn) error {
 	if len(open) == 0 {
 		return nil
 	}
-	moves, err := s.agent.Play(ctx, positions)
+	moves, err := s.Agent.Play(ctx, positions)
 	if err != nil {
 		return err
 	}
@@ -57,28 +61,50 @@ func (s *Service) think(ctx context.Context, held []*heldTurn) error {
 		return fmt.Errorf("the agent made %d moves in %d negotiations", len(moves), len(positions))
 	}
 	for i, turn := range open {
-		if turn.move, err = s.withoutOwnerWord(ctx, positions[i], moves[i]); err != nil {
-			return err
-		}
+		turn.move = positions[i].screen(moves[i])
 	}
 	return nil
 }
 
-const saidNo = "One of the two was asked, and it could not go on."
+const (
+	saidNo    = "One of the two was asked, and it could not go on."
+	keptQuiet = "One of the two agents said no, and a disclosure rule keeps the reason private."
+)
 
-// withoutOwnerWord lets only the action leave a side whose agent has read its person's answer.
-func (s *Service) withoutOwnerWord(ctx context.Context, at Position, move Move) (Move, error) {
-	if at.OwnerWord == "" {
-		return move, nil
+// screen lets only the action leave a side whose agent has asked its person, whether or not they answered.
+func (p Position) screen(move Move) Move {
+	told := p.OwnerWord != "" || p.Consulted != nil
+	if told {
+		move.Message = plainly[move.Action]
 	}
-	move.Message, move.Reason = plainly[move.Action], saidNo
-	if move.Action == Accept {
-		at.OwnerWord = ""
-		cards, err := s.Cards.Cards(ctx, []Position{at})
-		if err != nil {
-			return Move{}, err
+	switch {
+	case move.Action == Accept && p.OwnerWord != "":
+		move.Reason = ""
+	case move.Action != Accept && p.OwnerWord != "":
+		move.Reason = saidNo
+	case move.Action != Accept && p.guarded():
+		move.Reason = keptQuiet
+	}
+	return move
+}
+
+// writeCards gives a card to each accept that lacks one.
+func (s *Service) writeCards(ctx context.Context, held []*heldTurn) error {
+	var (
+		agreed    []*heldTurn
+		positions []Position
+	)
+	for _, turn := range held {
+		if turn.position != nil && turn.move.Action == Accept && turn.move.Reason == "" && turn.position.allows(turn.move) {
+			agreed, positions = append(agreed, turn), append(positions, turn.position.Shareable())
 		}
-		move.Reason = cards[0]
 	}
-	return move, nil
+	if len(agreed) == 0 {
+		return nil
+	}
+	cards, err := s.Cards.Cards(ctx, positions)
+	for i, card := range cards {
+		agreed[i].move.Reason = card
+	}
+	return err
 }

@@ -15,31 +15,36 @@ import (
 
 // View is a negotiation as one of its two people may see it.
 type View struct {
-	ID              string     `json:"id"`
-	Status          string     `json:"status" enum:"active,waiting_for_agent,input_required,completed"`
-	Role            string     `json:"role" enum:"source,candidate"`
-	Seat            Seat       `json:"seat"`
-	ProtocolVersion string     `json:"protocolVersion"`
-	CounterpartyID  string     `json:"counterpartyId"`
-	Counterparty    Someone    `json:"counterparty"`
-	IsUsersTurn     bool       `json:"isUsersTurn"`
-	AllowedActions  []string   `json:"allowedActions"`
-	TurnCount       int        `json:"turnCount"`
-	LatestAction    Action     `json:"latestAction,omitempty"`
-	LatestMessage   string     `json:"latestMessagePreview,omitempty"`
-	Turns           []TurnView `json:"turns,omitzero"`
-	Outcome         *Outcome   `json:"outcome,omitempty"`
-	Context         *Context   `json:"context,omitempty"`
-	OwnerAnswer     *OwnerWord `json:"ownerAnswer,omitempty"`
-	CreatedAt       time.Time  `json:"createdAt"`
+	ID              string  `json:"id"`
+	Status          string  `json:"status" enum:"active,waiting_for_agent,input_required,completed"`
+	Role            string  `json:"role" enum:"source,candidate"`
+	Seat            Seat    `json:"seat"`
+	ProtocolVersion string  `json:"protocolVersion"`
+	CounterpartyID  string  `json:"counterpartyId"`
+	Counterparty    Someone `json:"counterparty"`
+	// About is the reader's own intent, if one is concerned.
+	About          string     `json:"about,omitempty"`
+	IsUsersTurn    bool       `json:"isUsersTurn"`
+	AllowedActions []string   `json:"allowedActions"`
+	TurnCount      int        `json:"turnCount"`
+	LatestAction   Action     `json:"latestAction,omitempty"`
+	LatestMessage  string     `json:"latestMessagePreview,omitempty"`
+	Turns          []TurnView `json:"turns,omitzero"`
+	Outcome        *Outcome   `json:"outcome,omitempty"`
+	Context        *Context   `json:"context,omitempty"`
+	OwnerAnswer    *OwnerWord `json:"ownerAnswer,omitempty"`
+	// Memory is there while the turn waits for the reader's own agent.
+	Memory    []Remembered `json:"negotiatorMemory,omitempty"`
+	CreatedAt time.Time    `json:"createdAt"`
 }
 
-// TurnView has Reasoning and SuggestedRoles only on the reader's own turns.
+// TurnView has Tier, Reasoning and SuggestedRoles only on the reader's own turns.
 type TurnView struct {
 	TurnNumber     int       `json:"turnNumber"`
 	Speaker        Someone   `json:"speaker"`
 	Action         Action    `json:"action"`
 	Message        string    `json:"message"`
+	Tier           Tier      `json:"tier,omitempty" enum:"local,model,outside"`
 	Reasoning      string    `json:"reasoning,omitempty"`
 	SuggestedRoles *Roles    `json:"suggestedRoles,omitempty"`
 	CreatedAt      time.Time `json:"createdAt"`
@@ -51,36 +56,68 @@ type Outcome struct {
 	Reason         string `json:"reason" enum:"agreed,declined,screened_out,stalled,expired"`
 	Role           string `json:"role"`
 	TurnCount      int    `json:"turnCount"`
-	// Reasoning is that of the reader's own last move, which may have sent nothing.
+	// Reasoning and Tier are those of the reader's own last move, which may have sent nothing.
 	Reasoning string `json:"reasoning,omitempty"`
+	Tier      Tier   `json:"tier,omitempty" enum:"local,model,outside"`
+}
+
+// notes is what only its own side knows of a move.
+type notes struct {
+	tier      Tier
+	reasoning string
+	roles     Roles
+}
+
+// notesOn returns those of this side's move after so many turns.
+func (at *sitting) notesOn(number int) notes {
+	if turn, outside := at.latest(func(own outsideTurn) bool { return own.State == answered && own.Number == int64(number) }); outside {
+		return notes{ByOutside, turn.Reasoning, Roles{turn.OwnRole, turn.OtherRole}}
+	}
+	for _, turn := range at.modelled {
+		if turn.Number == int64(number) {
+			return notes{ByModel, turn.Reasoning, Roles{turn.OwnRole, turn.OtherRole}}
+		}
+	}
+	return notes{tier: ByLocal}
+}
+
+func (at *sitting) outcome() *Outcome {
+	o := &Outcome{HasOpportunity: at.Outcome == string(opportunity.Agree), Reason: at.Outcome, Role: at.roles().OwnUser, TurnCount: len(at.Turns)}
+	for i := range max(1, len(at.Turns)) {
+		if i < len(at.Turns) && at.Turns[i].Seat == at.Seat || at.Outcome == screenedOut {
+			last := at.notesOn(i)
+			o.Tier, o.Reasoning, o.Role = last.tier, last.reasoning, cmp.Or(last.roles.OwnUser, o.Role)
+		}
+	}
+	// After the first turn it may quote terms that have since gone incognito.
+	if at.EndedBy == string(at.Seat) && at.Reasoning != "" && (len(at.Turns) == 0 || !at.incognito()) {
+		o.Reasoning = at.Reasoning
+	}
+	return o
 }
 
 func (at *sitting) view() View {
 	me, them := at.people()
+	own, _ := at.parties()
 	v := View{
-		ID: at.ID, Status: "active", Role: at.Seat.side(), Seat: at.Seat, ProtocolVersion: protocolVersion,
+		About: own.concerned.Text,
+		ID:    at.ID, Status: "active", Role: at.Seat.side(), Seat: at.Seat, ProtocolVersion: protocolVersion,
 		CounterpartyID: them.ID, Counterparty: them, AllowedActions: []string{},
 		TurnCount: len(at.Turns), Turns: []TurnView{}, CreatedAt: store.Time(at.CreatedAt),
 	}
 	for i, turn := range at.Turns {
 		seen := TurnView{TurnNumber: i, Speaker: them, Action: turn.Action, Message: turn.Message, CreatedAt: store.Time(at.messages[i].At)}
 		if turn.Seat == at.Seat {
-			notes, _ := at.latest(func(own outsideTurn) bool { return own.State == answered && own.Number == int64(i) })
-			if seen.Speaker, seen.Reasoning = me, notes.Reasoning; notes.OwnRole != "" {
-				seen.SuggestedRoles = &Roles{notes.OwnRole, notes.OtherRole}
+			notes := at.notesOn(i)
+			if seen.Speaker, seen.Tier, seen.Reasoning = me, notes.tier, notes.reasoning; notes.roles != (Roles{}) {
+				seen.SuggestedRoles = &notes.roles
 			}
 		}
 		v.Turns, v.LatestAction, v.LatestMessage = append(v.Turns, seen), turn.Action, clip(turn.Message)
 	}
 	switch current, _ := at.latest(func(outsideTurn) bool { return true }); {
 	case at.Outcome != "":
-		notes, _ := at.latest(func(own outsideTurn) bool { return own.State == answered })
-		v.Status = "completed"
-		v.Outcome = &Outcome{at.Outcome == string(opportunity.Agree), at.Outcome, cmp.Or(notes.OwnRole, at.roles().OwnUser), len(at.Turns), notes.Reasoning}
-		// After the first turn it may quote terms that have since gone incognito.
-		if at.EndedBy == string(at.Seat) && at.Reasoning != "" && (len(at.Turns) == 0 || !at.discreet()) {
-			v.Outcome.Reasoning = at.Reasoning
-		}
+		v.Status, v.Outcome = "completed", at.outcome()
 	case current.State == consulting:
 		v.Status = "input_required"
 	case waiting(current):
@@ -137,7 +174,10 @@ func (s *Service) Get(ctx context.Context, who access.Actor, id string) (View, e
 	if v.Context, err = s.contextOf(ctx, at); err != nil {
 		return View{}, err
 	}
-	v.OwnerAnswer, err = ownersWord(ctx, s.db.Read(), at.own, who.Person)
+	if v.OwnerAnswer, err = at.ownersWord(ctx, s.db.Read()); err != nil || !v.IsUsersTurn {
+		return v, err
+	}
+	v.Memory, err = s.remembered(ctx, who, at)
 	return v, err
 }
 

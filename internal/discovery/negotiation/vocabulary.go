@@ -18,6 +18,9 @@ var plainly = map[Action]string{
 	Withdraw: "My person will not take this further.",
 }
 
+// Plainly returns the fixed sentence for an action.
+func (a Action) Plainly() string { return plainly[a] }
+
 const moreTime = "My person needs more time before deciding."
 
 // verb is a word that an outside agent may send, and the action that it means.
@@ -74,6 +77,12 @@ type Roles struct {
 // alignments are the closed mode's names for Roles.
 var alignments = map[string]Roles{
 	"peers": {"peer", "peer"}, "owner_leads": {"agent", "patient"}, "counterparty_leads": {"patient", "agent"},
+}
+
+// Aligned returns the roles that the closed mode has this name for.
+func Aligned(name string) (Roles, bool) {
+	roles, known := alignments[name]
+	return roles, known
 }
 
 // roles are the evaluator's, from this seat.

@@ -2,6 +2,15 @@
 
 package query
 
+type ModelTurn struct {
+	NegotiationID string
+	Number        int64
+	PersonID      string
+	Reasoning     string
+	OwnRole       string
+	OtherRole     string
+}
+
 type Negotiation struct {
 	ID            string
 	OpportunityID string

@@ -154,6 +154,31 @@ func (q *Queries) GetTurn(ctx context.Context, taskID string) (OutsideTurn, erro
 	return i, err
 }
 
+const insertModelTurn = `-- name: InsertModelTurn :exec
+INSERT INTO model_turns (negotiation_id, number, person_id, reasoning, own_role, other_role) VALUES ($1, $2, $3, $4, $5, $6)
+`
+
+type InsertModelTurnParams struct {
+	NegotiationID string
+	Number        int64
+	PersonID      string
+	Reasoning     string
+	OwnRole       string
+	OtherRole     string
+}
+
+func (q *Queries) InsertModelTurn(ctx context.Context, arg InsertModelTurnParams) error {
+	_, err := q.db.ExecContext(ctx, insertModelTurn,
+		arg.NegotiationID,
+		arg.Number,
+		arg.PersonID,
+		arg.Reasoning,
+		arg.OwnRole,
+		arg.OtherRole,
+	)
+	return err
+}
+
 const insertNegotiation = `-- name: InsertNegotiation :exec
 INSERT INTO negotiations (id, opportunity_id, created_at) VALUES ($1, $2, $3)
 `
@@ -193,6 +218,33 @@ func (q *Queries) ListByOpportunity(ctx context.Context, ids string) ([]ListByOp
 			return nil, err
 		}
 		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listClaimed = `-- name: ListClaimed :many
+SELECT id FROM users WHERE id IN (SELECT value FROM json_each(CAST($1 AS TEXT))) AND claimed_at <> 0
+`
+
+func (q *Queries) ListClaimed(ctx context.Context, ids string) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, listClaimed, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
 	}
 	if err := rows.Close(); err != nil {
 		return nil, err
@@ -246,6 +298,40 @@ func (q *Queries) ListConsulting(ctx context.Context, personID string) ([]Outsid
 	return items, nil
 }
 
+const listFollowedUp = `-- name: ListFollowedUp :many
+SELECT source_id, free_text FROM questions
+WHERE user_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))) AND state = 'answered' AND kind = 'follow_up' AND free_text <> ''
+ORDER BY settled_at
+`
+
+type ListFollowedUpRow struct {
+	SourceID string
+	FreeText string
+}
+
+func (q *Queries) ListFollowedUp(ctx context.Context, userIds string) ([]ListFollowedUpRow, error) {
+	rows, err := q.db.QueryContext(ctx, listFollowedUp, userIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListFollowedUpRow
+	for rows.Next() {
+		var i ListFollowedUpRow
+		if err := rows.Scan(&i.SourceID, &i.FreeText); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listKnownTo = `-- name: ListKnownTo :many
 SELECT n.id, n.opportunity_id, n.outcome, n.ended_by, n.reasoning, n.finished_at, n.created_at FROM opportunities o
 JOIN negotiations n ON n.opportunity_id = o.id
@@ -278,6 +364,45 @@ func (q *Queries) ListKnownTo(ctx context.Context, arg ListKnownToParams) ([]Neg
 			&i.Reasoning,
 			&i.FinishedAt,
 			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listModelTurns = `-- name: ListModelTurns :many
+SELECT negotiation_id, number, person_id, reasoning, own_role, other_role FROM model_turns WHERE negotiation_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))) AND person_id = $2
+`
+
+type ListModelTurnsParams struct {
+	Ids      string
+	PersonID string
+}
+
+func (q *Queries) ListModelTurns(ctx context.Context, arg ListModelTurnsParams) ([]ModelTurn, error) {
+	rows, err := q.db.QueryContext(ctx, listModelTurns, arg.Ids, arg.PersonID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ModelTurn
+	for rows.Next() {
+		var i ModelTurn
+		if err := rows.Scan(
+			&i.NegotiationID,
+			&i.Number,
+			&i.PersonID,
+			&i.Reasoning,
+			&i.OwnRole,
+			&i.OtherRole,
 		); err != nil {
 			return nil, err
 		}
@@ -527,6 +652,7 @@ const park = `-- name: Park :exec
 INSERT INTO outside_turns (task_id, negotiation_id, ordinal, number, person_id, network_id, state, deadline, created_at)
 VALUES ($1, $2, (SELECT count(*) FROM outside_turns t WHERE t.negotiation_id = $2),
     $3, $4, $5, 'parked', $6, $7)
+ON CONFLICT (task_id) DO NOTHING
 `
 
 type ParkParams struct {
@@ -539,6 +665,7 @@ type ParkParams struct {
 	Now           int64
 }
 
+// The built-in agent may consult on a turn that it took over, whose row is there already.
 func (q *Queries) Park(ctx context.Context, arg ParkParams) error {
 	_, err := q.db.ExecContext(ctx, park,
 		arg.TaskID,

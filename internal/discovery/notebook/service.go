@@ -1,0 +1,260 @@
+package notebook
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"parley/internal/core/access"
+	"parley/internal/core/bus"
+	"parley/internal/core/fault"
+	"parley/internal/core/jobs"
+	"parley/internal/core/store"
+	"parley/internal/discovery/notebook/internal/query"
+	"parley/internal/discovery/opportunity"
+	"parley/internal/discovery/question"
+)
+
+// The subject of these events is the entry, and their detail names the user and the kind.
+const (
+	Saved   bus.Type = "notebook.saved"
+	Removed bus.Type = "notebook.removed"
+)
+
+// Service keeps the notebooks. Set its fields while wiring, then call Register.
+type Service struct {
+	DB   *store.DB
+	Bus  *bus.Bus
+	Live *bus.Live
+	Log  *slog.Logger
+	// Nearness returns how near each text is to a query in meaning.
+	Nearness func(ctx context.Context, query string, texts []string) ([]float32, error)
+	// Reflector may be nil, and then only people write entries.
+	Reflector Reflector
+	// Episodes reads what happened, for each occasion.
+	Episodes map[Occasion]func(ctx context.Context, due Due) (Episode, error)
+
+	reflections *jobs.Kind[Due]
+}
+
+// owners are a person, and their built-in agent when they chat with it.
+var owners = access.Need{Browser: true, CLI: true, Agent: true, Actions: access.Negotiations, Unscoped: true, BuiltIn: true}
+
+var errFull = fault.New(fault.Invalid, "You have %d disclosure rules, which is the most. Delete one first.", caps[Rule])
+
+// List returns who's entries, newest first.
+func (s *Service) List(ctx context.Context, who access.Actor) ([]Entry, error) {
+	if err := owners.Check(who); err != nil {
+		return nil, err
+	}
+	entries, err := s.Of(ctx, who.Person)
+	return append([]Entry{}, entries[who.Person]...), err
+}
+
+// Get returns the one of who's entries whose id starts with prefix.
+func (s *Service) Get(ctx context.Context, who access.Actor, prefix string) (Entry, error) {
+	entries, err := s.List(ctx, who)
+	if err != nil {
+		return Entry{}, err
+	}
+	return byPrefix(entries, prefix)
+}
+
+func byPrefix(entries []Entry, prefix string) (Entry, error) {
+	return store.ByPrefix(entries, func(e Entry) string { return e.ID }, prefix, "note")
+}
+
+// Dictate adds an entry in who's own words. Only a dossier has a counterpart.
+func (s *Service) Dictate(ctx context.Context, who access.Actor, kind Kind, text, counterpartID string) (saved Entry, err error) {
+	if text, err = Tidy(text); err != nil {
+		return saved, err
+	}
+	if caps[kind] == 0 || (kind == Dossier) != (counterpartID != "") {
+		return saved, fault.New(fault.Invalid, "The kind is %s, %s or %s, or else %s with the userId of whom it is about.", Rule, Limit, Tactic, Dossier)
+	}
+	err = s.change(ctx, who, func(b *book) error {
+		if kind == Dossier {
+			if known, err := opportunity.Acquainted(ctx, b.tx, who, counterpartID); err != nil || !known {
+				return cmp.Or(err, error(fault.New(fault.NotFound, "You have not been introduced to that person.")))
+			}
+		}
+		saved, err = b.add(ctx, Entry{Kind: kind, Source: Dictated, Text: text, Confidence: dictated, Counterpart: counterpartID})
+		return err
+	})
+	return saved, err
+}
+
+// Edit replaces an entry's text, which makes it who's own word.
+func (s *Service) Edit(ctx context.Context, who access.Actor, prefix, text string) (saved Entry, err error) {
+	if text, err = Tidy(text); err != nil {
+		return saved, err
+	}
+	err = s.change(ctx, who, func(b *book) error {
+		if saved, err = byPrefix(b.entries, prefix); err != nil {
+			return err
+		}
+		saved.Source, saved.Text, saved.Confidence, saved.Negotiation, saved.Turns = Dictated, text, dictated, "", nil
+		saved, err = b.save(ctx, saved)
+		return err
+	})
+	return saved, err
+}
+
+// Remove deletes an entry.
+func (s *Service) Remove(ctx context.Context, who access.Actor, prefix string) (removed Entry, err error) {
+	err = s.change(ctx, who, func(b *book) error {
+		if removed, err = byPrefix(b.entries, prefix); err != nil {
+			return err
+		}
+		return b.remove(ctx, removed)
+	})
+	return removed, err
+}
+
+// OnSettled keeps the answer of a person who was consulted as a disclosure rule, if there is room for one.
+func (s *Service) OnSettled(ctx context.Context, tx *store.Tx, event bus.Event) error {
+	if question.Kind(event.Detail["kind"]) != question.Consult || event.Detail["state"] != question.Answered {
+		return nil
+	}
+	asked, err := question.Get(ctx, tx, event.Subject)
+	if err != nil {
+		return err
+	}
+	rule := Entry{Kind: Rule, Source: Answered, Text: oneLine(asked.FreeText), Question: asked.Prompt, Confidence: answered}
+	if rule.Text == "" {
+		rule.Source, rule.Text = Chosen, strings.Join(asked.Selected, ", ")
+	}
+	b, err := s.open(ctx, tx, access.AgentOf(asked.Person))
+	if err != nil || rule.Text == "" {
+		return err
+	}
+	if _, err := b.add(ctx, rule); !errors.Is(err, errFull) {
+		return err
+	}
+	return nil
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// Tidy returns a text as an entry would hold it, or says why none can.
+func Tidy(text string) (string, error) {
+	if err := store.CheckText("The note", text); err != nil {
+		return "", err
+	}
+	if text = oneLine(text); text == "" || utf8.RuneCountInString(text) > MostText {
+		return "", fault.New(fault.Invalid, "A note has 1 to %d characters.", MostText)
+	}
+	return text, nil
+}
+
+// book is one person's entries, locked for a change.
+type book struct {
+	*Service
+	tx      *store.Tx
+	who     access.Actor
+	entries []Entry
+}
+
+func (s *Service) change(ctx context.Context, who access.Actor, change func(*book) error) error {
+	if err := owners.Check(who); err != nil {
+		return err
+	}
+	return s.DB.Write(ctx, func(tx *store.Tx) error {
+		b, err := s.open(ctx, tx, who)
+		if err != nil {
+			return err
+		}
+		return change(b)
+	})
+}
+
+// open also deletes what has faded, so that decay needs no write of its own.
+func (s *Service) open(ctx context.Context, tx *store.Tx, who access.Actor) (*book, error) {
+	if err := tx.Lock(ctx, "notebook:"+who.Person); err != nil {
+		return nil, err
+	}
+	entries, err := read(ctx, tx, tx.Now, who.Person)
+	if err != nil {
+		return nil, err
+	}
+	b := &book{s, tx, who, slices.Clone(entries[who.Person])}
+	for _, e := range entries[who.Person] {
+		if e.faded() {
+			if err := b.remove(ctx, e); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return b, nil
+}
+
+// add saves a new entry, or reinforces the one that it repeats. At the cap, the weakest makes room.
+func (b *book) add(ctx context.Context, e Entry) (Entry, error) {
+	alike := slices.DeleteFunc(slices.Clone(b.entries), func(held Entry) bool { return held.Kind != e.Kind })
+	repeats := func(held Entry) bool {
+		return held.ID == e.ID || held.Counterpart == e.Counterpart && (e.Kind == Dossier || held.Question == e.Question && strings.EqualFold(held.Text, e.Text))
+	}
+	if i := slices.IndexFunc(alike, repeats); i >= 0 {
+		held := alike[i]
+		e.ID, e.Confidence = held.ID, max(e.Confidence, min(1, held.Confidence+reinforcement))
+		if e.Source == Reflected && held.Source != Reflected { // its person's word wins
+			held.Confidence = e.Confidence
+			return b.save(ctx, held)
+		}
+		return b.save(ctx, e)
+	}
+	if len(alike) >= caps[e.Kind] {
+		slices.Reverse(alike) // of equals, the oldest goes
+		weakest := slices.MinFunc(alike, func(a, b Entry) int { return cmp.Compare(a.Confidence, b.Confidence) })
+		if e.Kind == Rule || e.Source == Reflected && e.Confidence < weakest.Confidence {
+			return e, errFull
+		}
+		if err := b.remove(ctx, weakest); err != nil {
+			return e, err
+		}
+	}
+	e.ID = store.NewID()
+	return b.save(ctx, e)
+}
+
+func (b *book) save(ctx context.Context, e Entry) (Entry, error) {
+	turns, err := json.Marshal(e.Turns)
+	if err != nil {
+		return e, err
+	}
+	err = query.New(b.tx).SaveEntry(ctx, query.SaveEntryParams{
+		ID: e.ID, UserID: b.who.Person, Kind: string(e.Kind), Source: string(e.Source), Text: e.Text, Question: e.Question, Confidence: e.Confidence,
+		CounterpartID: store.Null(e.Counterpart), NegotiationID: store.Null(e.Negotiation), Turns: string(turns), Now: b.tx.Now,
+	})
+	if err != nil {
+		return e, fmt.Errorf("save a note: %w", err)
+	}
+	e.UpdatedAt = store.Time(b.tx.Now)
+	b.drop(e)
+	b.entries = slices.Insert(b.entries, 0, e)
+	return e, b.emit(ctx, Saved, e)
+}
+
+func (b *book) remove(ctx context.Context, e Entry) error {
+	if err := query.New(b.tx).DeleteEntry(ctx, e.ID); err != nil {
+		return fmt.Errorf("delete a note: %w", err)
+	}
+	b.drop(e)
+	return b.emit(ctx, Removed, e)
+}
+
+func (b *book) drop(e Entry) {
+	b.entries = slices.DeleteFunc(b.entries, func(held Entry) bool { return held.ID == e.ID })
+}
+
+func (b *book) emit(ctx context.Context, what bus.Type, e Entry) error {
+	b.Live.Tell(b.tx, bus.Event{Type: what, Subject: e.ID}, b.who.Person)
+	_, err := b.Bus.Emit(ctx, b.tx, b.who, what, e.ID, bus.Detail{"user": b.who.Person, "kind": string(e.Kind)})
+	return err
+}
