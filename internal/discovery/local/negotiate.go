@@ -74,7 +74,7 @@ type objection struct {
 }
 
 // vouched reports whether a person or a model has found the fit, where this judge may see none.
-func (t table) vouched() bool { return t.HandMade() || t.Opportunity.Tier == "model" }
+func (t table) vouched() bool { return t.Opportunity.ByHand() || t.Opportunity.Tier == "model" }
 
 func (t table) move(strict bool) negotiation.Move {
 	if t.by == nil && !t.vouched() {

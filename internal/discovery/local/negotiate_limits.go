@@ -32,7 +32,7 @@ func limitsOf(at negotiation.Position) (limits []limit) {
 			add(e.Text, e.Kind == notebook.Rule)
 		}
 	}
-	if !at.HandMade() {
+	if !at.Opportunity.ByHand() {
 		return limits
 	}
 	// With no request there is no pairing, by which these would be checked.

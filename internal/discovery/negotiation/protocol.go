@@ -107,9 +107,6 @@ func (p Position) Shareable() Position {
 	return p
 }
 
-// HandMade reports whether a person made the introduction, so that the fit is not the agents' to judge.
-func (p Position) HandMade() bool { return p.Opportunity.Introducer != "" }
-
 // Legal returns the actions that may be played now.
 func (p Position) Legal() []Action {
 	legal := []Action{Counter, Question, Accept, Decline}

@@ -293,7 +293,7 @@ func (s *Service) contextOf(ctx context.Context, at *sitting) (*Context, error) 
 // reasoning says why the two were paired. The card is not used, as it names them.
 func (at *sitting) reasoning() string {
 	switch {
-	case at.HandMade():
+	case at.Opportunity.ByHand():
 		return "Someone who knows them both thinks that they should meet."
 	case at.Opportunity.Relation == opportunity.Peers:
 		return "Both seem to want company for the same thing."

@@ -106,7 +106,7 @@ func (t *turn) check(c choice) error {
 		return errors.New("the ground and the roles are among those listed")
 	case action == negotiation.AskUser && doubts[c.Doubt] == "":
 		return errors.New("ask_user needs a doubt")
-	case action == t.Refusal() && t.HandMade() && c.Ground != "limit" && c.Ground != "rule":
+	case action == t.Refusal() && t.Opportunity.ByHand() && c.Ground != "limit" && c.Ground != "rule":
 		return errors.New("only a limit or a rule forbids an introduction that a person made")
 	}
 	return nil
@@ -132,7 +132,7 @@ func (t *turn) bound() bool {
 func (t *turn) sitting(number int) sitting {
 	own, other := t.sides()
 	s := sitting{
-		Number: number, Seat: t.Seat, Allowed: t.Legal(), Last: len(t.Turns)+1 >= negotiation.MaxTurns, Introduced: t.HandMade(),
+		Number: number, Seat: t.Seat, Allowed: t.Legal(), Last: len(t.Turns)+1 >= negotiation.MaxTurns, Introduced: t.Opportunity.ByHand(),
 		Own: owner{person: own.shown(true), Limits: own.limits(), Memory: notes(t.Memory), Answer: clip(t.OwnerWord, mostText)}, Other: other.shown(true),
 	}
 	if t.Consulted != nil {

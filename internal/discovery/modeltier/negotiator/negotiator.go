@@ -86,7 +86,7 @@ func batches(turns []*turn) (all [][]*turn) {
 	}
 	filling := map[key]int{}
 	for _, t := range turns {
-		if t.move.Action == t.Refusal() || t.HandMade() && !t.bound() {
+		if t.move.Action == t.Refusal() || t.Opportunity.ByHand() && !t.bound() {
 			continue
 		}
 		// A candidate's own agent can write anything, and an answer is for one negotiation.
