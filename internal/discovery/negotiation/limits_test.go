@@ -9,7 +9,6 @@ import (
 	"parley/internal/core/access"
 	"parley/internal/core/store"
 	"parley/internal/core/store/storetest"
-	"parley/internal/discovery/intent"
 	"parley/internal/discovery/negotiation"
 	"parley/internal/discovery/opportunity"
 	"parley/internal/surface/api/apitest"
@@ -18,20 +17,11 @@ import (
 // pair starts a negotiation between two new people, in a network of their own.
 // The seats named are played by their own agents.
 func pair(s *apitest.Server, wish, offered string, outside ...negotiation.Seat) club {
-	c := club{Server: s, ana: s.User("Anastasia" + store.NewID()[:8]), ben: s.User("Benedikt" + store.NewID()[:8])}
-	c.network = c.ana.Browser.MustTool("create_network", M{"title": "Club", "joinPolicy": "anyone"}).Str("networkId")
-	c.ben.Browser.MustTool("create_network_membership", M{"networkId": c.network})
+	c := strangers(s)
 	for _, seat := range outside {
 		pickup(c.at(seat).Agent).Want(204)
 	}
-	ctx, intents := s.T.Context(), intent.New(s.Bus)
-	s.Write(func(tx *store.Tx) error {
-		return errors.Join(
-			intents.Replace(ctx, tx, access.System, c.ana.ID, c.network, []intent.Statement{{Text: wish, Side: intent.Seeks}}),
-			intents.Replace(ctx, tx, access.System, c.ben.ID, c.network, []intent.Statement{{Text: offered, Side: intent.Offers}}))
-	})
-	s.Drain()
-	return c
+	return c.say(wish, offered, false)
 }
 
 func (c club) at(seat negotiation.Seat) *apitest.User {

@@ -15,7 +15,7 @@ import (
 )
 
 // Header opens each page of a network. The tab is "overview", "members",
-// "dashboard", "matching", "roster", "mail", "reports" or "settings". Its children are the page's main actions.
+// "dashboard", "roster", "reports" or "settings". Its children are the page's main actions.
 func Header(view network.View, tab string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -84,7 +84,7 @@ func tabs(view network.View, current string) []ui.Link {
 	links := []ui.Link{{Label: "Overview", Path: pathOf(view.ID), Current: current == "overview"}}
 	labels := []string{"Members"}
 	if view.Role == network.RoleOwner {
-		labels = append(labels, "Dashboard", "Matching", "Roster", "Mail", "Reports", "Settings")
+		labels = append(labels, "Dashboard", "Roster", "Reports", "Settings")
 	}
 	for _, label := range labels {
 		tab := strings.ToLower(label)
