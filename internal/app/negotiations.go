@@ -24,12 +24,14 @@ type negotiating struct {
 
 func (a *App) wireNegotiations(negotiations *negotiation.Service) {
 	a.Negotiations = negotiations
-	negotiations.Agents, negotiations.Cards, negotiations.Questions = a.Agents, a.judge, a.Questions
+	negotiations.Agents, negotiations.Cards, negotiations.Terms, negotiations.Questions = a.Agents, a.judge, a.judge, a.Questions
 	a.Notebook = &notebook.Service{DB: a.db, Bus: a.Bus, Live: a.Live, Log: a.Log, Nearness: a.judge.Nearness}
 	negotiations.Bus, negotiations.Notebook = a.Bus, a.Notebook
 	if a.judging.Available() {
 		byModel := negotiator.Agent{Models: a.judging, Local: a.judge}
 		negotiations.Agent, negotiations.AtATime, negotiations.Cards, a.Notebook.Reflector = byModel, negotiator.AtATime, byModel, byModel
+		negotiations.RegisterCards(a.Jobs)
+		a.sweeps = append(a.sweeps, negotiations.SweepCards)
 	}
 	a.Bus.Subscribe(negotiations.OnAgentChanged, agent.Changed)
 	a.Bus.Subscribe(negotiations.OnSettled, question.Settled)
@@ -52,7 +54,6 @@ func (a *App) wireNotebook() {
 	a.Notebook.Register(a.Jobs)
 	a.Gate.Add(a.Notebook.Skills()...)
 	a.Gate.Name("noteId", a.Notebook.Name)
-	a.Bus.Subscribe(a.Notebook.OnSettled, question.Settled)
 	a.Bus.Subscribe(func(ctx context.Context, tx *store.Tx, event bus.Event) error {
 		return a.Notebook.Later(ctx, tx, notebook.Due{Person: event.Detail["user"], Occasion: notebook.Chat, Subject: event.Detail["thread"], Start: event.Subject})
 	}, chat.Answered)

@@ -24,8 +24,18 @@ func (j *Judge) Vet(ctx context.Context, positions []negotiation.Position) ([]ne
 }
 
 // Cards writes the card of each position, for when another agent accepts.
-func (j *Judge) Cards(ctx context.Context, positions []negotiation.Position) ([]string, error) {
-	return atTables(ctx, j, positions, table.card)
+func (j *Judge) Cards(ctx context.Context, positions []negotiation.Position) ([]negotiation.Card, error) {
+	return atTables(ctx, j, positions, func(t table) negotiation.Card { return negotiation.Card{Text: t.card()} })
+}
+
+// Objects reports whether the last turn brings a new price, time or place, to which the seat's person would say no.
+func (j *Judge) Objects(ctx context.Context, at negotiation.Position) (bool, error) {
+	verdicts, err := atTables(ctx, j, []negotiation.Position{at}, func(t table) bool {
+		before := t
+		before.Turns = t.Turns[:len(t.Turns)-1]
+		return !sameTerms(before.heard(), t.heard()) && t.move(true).Action == t.Refusal()
+	})
+	return err == nil && verdicts[0], err
 }
 
 // atTables sets each position's table, and returns what decide makes of it.
@@ -102,7 +112,7 @@ func (t table) move(strict bool) negotiation.Move {
 	case len(t.Turns) == 1 && t.by != nil && t.unanswered() != "":
 		return negotiation.Move{Action: negotiation.Counter, Message: "That suits my person, on these terms: " + t.unanswered() + ". Does that work?"}
 	}
-	return negotiation.Move{Action: negotiation.Accept, Message: t.acceptance(), Reason: stated.card()}
+	return negotiation.Move{Action: negotiation.Accept, Message: t.acceptance(), Reason: stated.card(), OnTrust: !t.fits() && !t.Opportunity.ByHand()}
 }
 
 // objection returns what this seat's person has said that forbids the introduction, if anything.

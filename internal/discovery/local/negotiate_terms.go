@@ -1,6 +1,7 @@
 package local
 
 import (
+	"reflect"
 	"regexp"
 	"slices"
 
@@ -49,6 +50,12 @@ func (t table) heard() (heard terms.Terms) {
 		heard.Places = nil // it only says where they are, and neither needs to meet
 	}
 	return heard
+}
+
+// sameTerms compares what is meant, however it was worded.
+func sameTerms(a, b terms.Terms) bool {
+	a.Money.Quote, a.Time.Quote = b.Money.Quote, b.Time.Quote
+	return reflect.DeepEqual(a, b)
 }
 
 // amended returns the table with what was said in the negotiation in place of

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"parley/internal/core/access"
@@ -142,11 +143,14 @@ func (s *Service) OnSettled(ctx context.Context, tx *store.Tx, event bus.Event) 
 	if err := save(ctx, tx, turn); err != nil {
 		return err
 	}
-	if row, err := query.New(tx).GetNegotiation(ctx, turn.NegotiationID); err != nil || row.Outcome != "" {
-		return err
-	}
 	asked, err := question.Get(ctx, tx, turn.QuestionID)
 	if err != nil {
+		return err
+	}
+	if err := s.Notebook.KeepAnswer(ctx, tx, asked, strings.Contains(asked.Prompt, doubts[Disclosure])); err != nil {
+		return err
+	}
+	if row, err := query.New(tx).GetNegotiation(ctx, turn.NegotiationID); err != nil || row.Outcome != "" {
 		return err
 	}
 	if !slices.Contains(asked.Selected, stop) {

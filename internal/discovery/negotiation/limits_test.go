@@ -62,6 +62,42 @@ func TestTheBuiltInAgentHoldsProseToItsPersonsLimits(t *testing.T) {
 	}, apitest.NoEncoder)
 }
 
+func TestAnAcceptThatBreaksTheOthersLimitsIsACounter(t *testing.T) {
+	t.Parallel()
+	s := apitest.Start(t, store.Config{Dir: t.TempDir()}, apitest.NoEncoder)
+	const lessons = "Cello lessons"
+	for _, terms := range []struct{ wish, limit, prose, action, want string }{
+		{lessons + ", up to £20 an hour", "", "Agreed, at £90 an hour.", "counter", "declined"},
+		{lessons + ", up to £20 an hour", "", "Agreed, at £18 an hour.", "accept", "agreed"},
+		{lessons, "Saturday mornings only", "Yes. Weekday evenings only.", "counter", "declined"},
+		{lessons + ", in person in Berlin", "", "Yes, but only in person in Lisbon.", "counter", "declined"},
+	} {
+		c := strangers(s)
+		if terms.limit != "" {
+			note(c.ana, "threshold", terms.limit)
+		}
+		pickup(c.ben.Agent).Want(204)
+		reply := M{"negotiationId": c.say(terms.wish, lessons, false).only(c.ben).Str("id"), "action": "accept", "message": terms.prose, "turnNumber": 1}
+		for range 2 {
+			c.ben.Agent.MustTool("respond_to_negotiation", reply).Is("action", terms.action)
+			s.Drain()
+		}
+		c.only(c.ana).Is("outcome.reason", terms.want)
+		lacks(t, c.everything(c.ben), "Saturday")
+	}
+
+	// Her own agent may agree to what she wrote against, but not to more than it was told.
+	c := pair(s, lessons+", up to £20 an hour", lessons, negotiation.Initiator, negotiation.Counterparty)
+	play(c.ana.Agent, "outreach")
+	for _, prose := range []string{"Agreed, at £90 an hour.", "Then £150 an hour."} {
+		send(c.ben.Agent, pickup(c.ben.Agent), "respond", M{"action": "accept", "message": prose}).Want(200)
+		c.only(c.ana).Is("latestAction", "counter")
+		play(c.ana.Agent, "counter")
+	}
+	send(c.ben.Agent, pickup(c.ben.Agent), "respond", M{"action": "accept", "message": "So, 150 pounds per hour."}).Want(200)
+	c.only(c.ana).Is("outcome.reason", "agreed")
+}
+
 func TestTheBuiltInAgentUsesAnAnswerAndKeepsIt(t *testing.T) {
 	t.Parallel()
 	apitest.Each(t, func(t *testing.T, s *apitest.Server) {

@@ -81,13 +81,15 @@ func TestMemoryIsItsOwnersAndHasBounds(t *testing.T) {
 func TestMemoryWorksWithNoModel(t *testing.T) {
 	t.Parallel()
 	apitest.Each(t, func(t *testing.T, s *apitest.Server) {
-		const wish, offered = "Cello lessons", "Cello lessons at my studio, in person in Porto, £60 an hour"
+		const wish, offered = "Cello lessons", "Baroque cello lessons at my studio, in person in Porto, £60 an hour"
 		for limit, want := range map[string]string{
-			"Up to £20 an hour": "screened_out", "In person in Berlin": "screened_out", "No studio": "screened_out", "Up to £70 an hour": "agreed",
+			"Up to £20 an hour": "screened_out", "In person in Berlin": "screened_out", "No baroque": "screened_out", "Up to £70 an hour": "agreed",
 		} {
 			c := strangers(s)
 			note(c.ana, "threshold", limit)
-			c.say(wish, offered, false).only(c.ana).Is("outcome.reason", want)
+			if got := c.say(wish, offered, false).only(c.ana).Str("outcome.reason"); got != want {
+				t.Errorf("%q: %s, want %s", limit, got, want)
+			}
 			if want == "agreed" {
 				lacks(t, c.everything(c.ben), "£70")
 			}
@@ -104,9 +106,15 @@ func TestMemoryWorksWithNoModel(t *testing.T) {
 		c = strangers(s)
 		note(c.ben, "threshold", "Advanced cello lessons")
 		c.say(wish, wish, false).only(c.ben).Is("status", "input_required")
-		c.answer(c.ben, "Negotiation", M{"selectedOptions": []string{"Go on"}})
+		c.answer(c.ben, "Negotiation", M{"freeText": "Beginners are fine too"})
 		c.only(c.ben).Is("outcome.reason", "agreed").Is("turnCount", 2)
-		lacks(t, c.card(), "private") // a tap is no reason to withhold anyone's words
+		lacks(t, c.card(), "private") // an answer on a preference is no reason to withhold anyone's words
+
+		c = pair(s, wish, offered, negotiation.Counterparty)
+		send(c.ben.Agent, pickup(c.ben.Agent), "consult", M{"reason": negotiation.Disclosure}).Want(200)
+		c.answer(c.ben, "Negotiation", M{"freeText": "Keep my rate to yourself"})
+		play(c.ben.Agent, "accept")
+		lacks(t, c.everything(c.ana), "£60")
 
 		c = strangers(s)
 		const rule = "Never mention the tapir"

@@ -7,10 +7,12 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"parley/internal/adapter/llm/llmtest"
 	"parley/internal/core/access"
 	"parley/internal/core/store"
+	"parley/internal/core/store/storetest"
 	"parley/internal/discovery/intent"
 	"parley/internal/discovery/modeltier/negotiator"
 	"parley/internal/discovery/modeltier/scripted"
@@ -102,7 +104,8 @@ func crowd(s *apitest.Server, seekers, each int, bioOf func(provider int) string
 			seeker := join("")
 			err = errors.Join(err, intent.New(s.Bus).Replace(ctx, tx, access.System, seeker, community.ID, []intent.Statement{{Text: "A cello teacher", Side: intent.Seeks}}))
 			parties, readErr := intent.Parties(ctx, tx, community.ID, []string{seeker})
-			if err = errors.Join(err, readErr); err != nil {
+			_, roomErr := tx.ExecContext(ctx, `UPDATE intents SET room = $1 WHERE user_id = $2`, each, seeker)
+			if err = errors.Join(err, readErr, roomErr); err != nil {
 				return err
 			}
 			for i := range each {
@@ -184,10 +187,12 @@ func TestAModelsFailureDecidesNothing(t *testing.T) {
 	if card := c.card(); !strings.Contains(card, "A short call") {
 		t.Errorf("the card is %q", card)
 	}
-	for _, card := range []string{"They both attended the Club summit.", "Ana asks: “a loan”. Ben offers: “cash”.", ""} {
-		m.follow(scripted.Except("card", func(llmtest.Prompt) llmtest.Answer { return llmtest.JSON(M{"card": card}) }))
-		if got := pair(s, need, offer).card(); !strings.Contains(got, "“"+need+"”") {
-			t.Errorf("%q became %q, and not the local card", card, got)
+
+	// The local tier sees no fit in these, so it cannot stand in.
+	m.follow(scripted.Except("negotiate", func(llmtest.Prompt) llmtest.Answer { return moves(7) }))
+	for _, find := range crowd(s, 1, 2, func(int) string { return "Gives string tuition" }) {
+		if find.Status != opportunity.Stalled {
+			t.Errorf("a pair that no tier judged is %s", find.Status)
 		}
 	}
 
@@ -210,6 +215,34 @@ func TestAModelsFailureDecidesNothing(t *testing.T) {
 	c = pair(s, need, offer)
 	c.only(c.ana).Is("outcome.reason", "screened_out").Is("outcome.tier", "model").Is("outcome.reasoning", "The price and the budget do not meet.")
 	c.ben.Browser.MustTool("list_negotiations", nil).Is("count", 0)
+}
+
+func TestACardIsKeptUnlessItStandsIn(t *testing.T) {
+	t.Parallel()
+	storetest.Each(t, func(t *testing.T, config store.Config) {
+		m := newModel(t)
+		s := apitest.Start(t, config, apitest.NoEncoder, apitest.ModelTier(m.Server))
+		var c club
+		for i, card := range []string{"They both live in Porto.", "Ana asks: “a loan”. Ben offers: “cash”.", ""} {
+			m.follow(scripted.Except("card", func(llmtest.Prompt) llmtest.Answer { return llmtest.JSON(M{"card": card}) }))
+			if i == 0 {
+				c = pair(s, need, offer)
+			}
+			s.Advance(time.Duration(i) * time.Hour)
+			s.Sweep()
+			if got := c.card(); !strings.Contains(got, "“"+need+"”") || m.Count("card") != 2*(i+1) {
+				t.Errorf("%q became %q in %d calls, want the local card", card, got, m.Count("card"))
+			}
+		}
+		m.follow(scripted.Agreeable)
+		for range 2 {
+			s.Advance(8 * time.Hour)
+			s.Sweep()
+			if got := c.card(); !strings.Contains(got, "A short call") || m.Count("card") != 7 {
+				t.Errorf("the card is %q after %d calls", got, m.Count("card"))
+			}
+		}
+	})
 }
 
 func TestAModelThatRepeatsItsPromptTellsTheOtherNothing(t *testing.T) {

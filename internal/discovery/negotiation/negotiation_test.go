@@ -38,7 +38,7 @@ func TestEveryEnding(t *testing.T) {
 		"no outreach":            {actions{counter}, 0, opportunity.Stalled, illegal},
 		"initiator accepts":      {actions{outreach, counter, accept}, 2, opportunity.Stalled, illegal},
 		"counterparty withdraws": {actions{outreach, withdraw}, 1, opportunity.Stalled, illegal},
-		"no action":              {actions{outreach, ""}, 1, opportunity.Stalled, illegal},
+		"no action":              {actions{outreach, ""}, 1, opportunity.Stalled, "why I "},
 	}
 	storetest.EachOpen(t, func(t *testing.T, db *store.DB) {
 		n := newNode(t, db, func(at negotiation.Position) negotiation.Action { return cases[at.Seeker.Name].played[len(at.Turns)] })

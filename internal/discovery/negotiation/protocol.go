@@ -72,6 +72,10 @@ type Move struct {
 	// the card that both people read, and if it is empty the CardWriter writes it.
 	// Otherwise it says why not.
 	Reason string
+	// Interim is that of the Card in Reason.
+	Interim bool
+	// OnTrust marks an accept of a fit that only a model has seen.
+	OnTrust bool
 	// Reasoning tells the agent's own person why. It names nobody.
 	Reasoning string
 	// Doubt goes with AskUser, and Subject says what about, as in "the price".
@@ -152,8 +156,8 @@ func (p Position) allows(move Move) bool {
 
 // Negotiator is the built-in agent.
 type Negotiator interface {
-	// Play returns a move for each position. An illegal move gets one more try,
-	// and then its negotiation stalls.
+	// Play returns a move for each position. An illegal move, or one with only a
+	// Reason, gets one more try, and then its negotiation stalls.
 	Play(ctx context.Context, positions []Position) ([]Move, error)
 }
 

@@ -92,3 +92,20 @@ SELECT id FROM users WHERE id IN (SELECT value FROM json_each(CAST(@ids AS TEXT)
 SELECT source_id, free_text FROM questions
 WHERE user_id IN (SELECT value FROM json_each(CAST(@user_ids AS TEXT))) AND state = 'answered' AND kind = 'follow_up' AND free_text <> ''
 ORDER BY settled_at;
+
+-- name: PostponeCard :exec
+INSERT INTO cards_due (opportunity_id, created_at, due_at) VALUES (@opportunity_id, @now, @due_at)
+ON CONFLICT (opportunity_id) DO UPDATE SET created_at = excluded.created_at, due_at = excluded.due_at;
+
+-- name: AnyCardDue :many
+SELECT due_at FROM cards_due WHERE due_at <= $1 LIMIT 1;
+
+-- name: TakeCardsDue :many
+UPDATE cards_due SET due_at = 2 * CAST(@now AS BIGINT) - created_at + CAST(@rest AS BIGINT) WHERE due_at <= @now
+RETURNING opportunity_id;
+
+-- name: DeleteCardDue :exec
+DELETE FROM cards_due WHERE opportunity_id = $1;
+
+-- name: ReplaceCard :exec
+UPDATE opportunities SET reason = @reason WHERE id = @id AND status = 'pending' AND agreed_at = @agreed_at;

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"parley/internal/core/access"
 	"parley/internal/core/bus"
@@ -18,9 +19,10 @@ import (
 
 var errNotHeld = fault.New(fault.Conflict, "This turn is not yours to answer: it is unclaimed, held by another agent, or over. Pick up again.")
 
-// CardWriter writes what two people read once an outside agent has accepted.
-type CardWriter interface {
-	Cards(ctx context.Context, positions []Position) ([]string, error)
+// TermsReader reads what an outside agent has written.
+type TermsReader interface {
+	// Objects reports whether the last turn brings new terms, to which the seat's person would say no.
+	Objects(ctx context.Context, at Position) (bool, error)
 }
 
 // Reply is an outside agent's move. Only its action and message reach the other side.
@@ -88,12 +90,14 @@ func (s *Service) respond(ctx context.Context, who access.Actor, in Response) (R
 	} else if tells {
 		move.Message = plainly[move.Action]
 	}
-	if move.Action == Accept && waiting(turn) {
-		cards, err := s.Cards.Cards(ctx, []Position{at.Position})
-		if err != nil {
+	if turn.State == answered { // a repeat, of what may have been taken as a counter
+		if all := turnsOf(at.messages); len(at.Turns) < len(all) {
+			move.Action = all[len(at.Turns)].Action
+		}
+	} else if move.Action == Accept && waiting(turn) {
+		if move, err = s.weighAccept(ctx, at, move); err != nil {
 			return Receipt{}, err
 		}
-		move.Reason = cards[0]
 	}
 	_, receipt, err := s.settle(ctx, who, turn.TaskID, in, func(ctx context.Context, tx *store.Tx, turn *outsideTurn) error {
 		turn.State, turn.Reasoning, turn.OwnRole, turn.OtherRole = answered, in.Reasoning, roles.OwnUser, roles.OtherUser
@@ -101,6 +105,25 @@ func (s *Service) respond(ctx context.Context, who access.Actor, in Response) (R
 	})
 	outcome, _ := at.outcomeOf(move.Action)
 	return Receipt{receipt.ID, at.ID, move.Action, len(at.Turns), outcome, outcome == ""}, err
+}
+
+// weighAccept gives an outside agent's accept its card. One whose terms break the
+// other person's limits agrees to nothing, so it goes to their agent as a counter.
+func (s *Service) weighAccept(ctx context.Context, at *sitting, move Move) (Move, error) {
+	theirs := at.Position
+	theirs.Seat, theirs.Turns = Initiator, append(slices.Clone(at.Turns), Turn{at.Seat, move.Action, move.Message, true})
+	if err := s.brief(ctx, []*heldTurn{{claim: task.Claim{Subject: at.ID}, position: &theirs}}); err != nil {
+		return move, err
+	}
+	if objects, err := s.Terms.Objects(ctx, theirs); err != nil || objects {
+		move.Action = Counter
+		return move, err
+	}
+	cards, err := s.Cards.Cards(ctx, []Position{at.Position})
+	if err == nil {
+		move.Reason, move.Interim = cards[0].Text, cards[0].Interim
+	}
+	return move, err
 }
 
 // read turns a response into the move that the other side gets.

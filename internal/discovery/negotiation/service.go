@@ -30,9 +30,10 @@ const (
 // Service runs negotiations. Each is a conversation, and each turn a task.
 type Service struct {
 	// Agents may be nil, and then the built-in agent plays every turn, from the
-	// two people's words alone, and the next four are not used.
+	// two people's words alone, and the next five are not used.
 	Agents    Agents
 	Cards     CardWriter
+	Terms     TermsReader
 	Questions *question.Service
 	Bus       *bus.Bus
 	Notebook  *notebook.Service
@@ -45,6 +46,7 @@ type Service struct {
 	conversations *conversation.Service
 	opportunities *opportunity.Service
 	turns         *jobs.Kind[dueTurn]
+	rewrites      *jobs.Kind[string]
 }
 
 // dueTurn is a task that waits for the built-in agent.
@@ -59,6 +61,12 @@ func New(db *store.DB, queue *jobs.Queue, tasks *task.Service, conversations *co
 	s := &Service{db: db, tasks: tasks, conversations: conversations, opportunities: opportunities, Agent: agent}
 	s.turns = jobs.Register(queue, jobs.Spec{Name: "negotiate", Lane: "discovery", Priority: 1, Batch: 2048}, s.play)
 	return s
+}
+
+// RegisterCards adds the job behind SweepCards, for a CardWriter that can fail.
+func (s *Service) RegisterCards(queue *jobs.Queue) {
+	spec := jobs.Spec{Name: "card", Lane: jobs.Outside, Workers: jobs.OutsideWorkers, Priority: 4, Batch: 1}
+	s.rewrites = jobs.Register(queue, spec, func(ctx context.Context, ids []string) error { return s.rewrite(ctx, ids[0]) })
 }
 
 // OnBegun opens the negotiation of an opportunity, and its first turn.
@@ -203,11 +211,13 @@ func lost(err error) bool { return fault.Is(err, fault.Conflict) || fault.Is(err
 func (s *Service) answer(ctx context.Context, tx *store.Tx, turn *heldTurn) error {
 	position, move := turn.position, turn.move
 	if position == nil || !position.allows(move) {
-		move = Move{Reason: "An agent could not make a valid move."}
+		why := "An agent could not make a valid move."
 		if turn.failed {
-			move.Reason = "The built-in agent kept failing."
+			why = "The built-in agent kept failing."
+		} else if move.Action == "" {
+			why = cmp.Or(move.Reason, why)
 		}
-		move.Reasoning = move.Reason
+		move = Move{Reason: why, Reasoning: why}
 	}
 	receipt, err := s.tasks.Answer(ctx, tx, turn.agent, turn.claim, string(move.Action))
 	if lost(err) {
@@ -273,13 +283,14 @@ func (s *Service) record(ctx context.Context, tx *store.Tx, who access.Actor, id
 	if err := s.opportunities.Apply(ctx, tx, who, at.Opportunity, ending, move.Reason); err != nil || s.Agents == nil {
 		return err
 	}
+	var err error
 	if ending == opportunity.Stall {
-		if err := s.followUp(ctx, tx, at); err != nil {
-			return err
-		}
+		err = s.followUp(ctx, tx, at)
+	} else if move.Interim {
+		err = rewriteLater(ctx, tx, at.Opportunity.ID)
 	}
-	if len(at.Turns) == 0 {
-		return nil
+	if err != nil || len(at.Turns) == 0 {
+		return err
 	}
 	return s.reflectLater(ctx, tx, id, at.Opportunity)
 }

@@ -78,6 +78,7 @@ func (p Position) screen(move Move) Move {
 		move.Message = plainly[move.Action]
 	}
 	switch {
+	case move.Action == "":
 	case move.Action == Accept && p.OwnerWord != "":
 		move.Reason = ""
 	case move.Action != Accept && p.OwnerWord != "":
@@ -86,25 +87,4 @@ func (p Position) screen(move Move) Move {
 		move.Reason = keptQuiet
 	}
 	return move
-}
-
-// writeCards gives a card to each accept that lacks one.
-func (s *Service) writeCards(ctx context.Context, held []*heldTurn) error {
-	var (
-		agreed    []*heldTurn
-		positions []Position
-	)
-	for _, turn := range held {
-		if turn.position != nil && turn.move.Action == Accept && turn.move.Reason == "" && turn.position.allows(turn.move) {
-			agreed, positions = append(agreed, turn), append(positions, turn.position.Shareable())
-		}
-	}
-	if len(agreed) == 0 {
-		return nil
-	}
-	cards, err := s.Cards.Cards(ctx, positions)
-	for i, card := range cards {
-		agreed[i].move.Reason = card
-	}
-	return err
 }

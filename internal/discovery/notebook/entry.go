@@ -62,6 +62,8 @@ type Entry struct {
 	Text   string `json:"text"`
 	// Question is what the text answers, if it came from consulting.
 	Question string `json:"question,omitempty"`
+	// Withholds marks a rule under which none of its owner's words are quoted, since code cannot tell what it covers.
+	Withholds bool `json:"withholds,omitempty"`
 	// Confidence is today's, from 0 to 1.
 	Confidence      float64 `json:"confidence"`
 	Counterpart     string  `json:"userId,omitempty"`
@@ -83,7 +85,7 @@ func read(ctx context.Context, from store.Querier, now int64, userIDs ...string)
 	entries := map[string][]Entry{}
 	for _, row := range rows {
 		e := Entry{
-			ID: row.ID, Kind: Kind(row.Kind), Source: Source(row.Source), Text: row.Text, Question: row.Question, Confidence: row.Confidence,
+			ID: row.ID, Kind: Kind(row.Kind), Source: Source(row.Source), Text: row.Text, Question: row.Question, Withholds: row.Withholds, Confidence: row.Confidence,
 			Counterpart: row.CounterpartID.String, CounterpartName: row.CounterpartName, Negotiation: row.NegotiationID.String, UpdatedAt: store.Time(row.TouchedAt),
 		}
 		if days := (now-row.TouchedAt)/(24*time.Hour).Milliseconds() - idleDays; days > 0 && e.Kind != Rule {

@@ -6,12 +6,12 @@ ORDER BY e.created_at DESC, e.id;
 
 -- name: ListGuarded :many
 SELECT DISTINCT user_id FROM notebook_entries
-WHERE user_id IN (SELECT value FROM json_each(CAST(@user_ids AS TEXT))) AND kind = 'disclosure_rule' AND source <> 'chosen';
+WHERE user_id IN (SELECT value FROM json_each(CAST(@user_ids AS TEXT))) AND withholds;
 
 -- name: SaveEntry :exec
-INSERT INTO notebook_entries (id, user_id, kind, source, text, question, confidence, counterpart_id, negotiation_id, turns, created_at, touched_at)
-VALUES (@id, @user_id, @kind, @source, @text, @question, @confidence, @counterpart_id, @negotiation_id, @turns, @now, @now)
-ON CONFLICT (id) DO UPDATE SET source = excluded.source, text = excluded.text, confidence = excluded.confidence,
+INSERT INTO notebook_entries (id, user_id, kind, source, text, question, withholds, confidence, counterpart_id, negotiation_id, turns, created_at, touched_at)
+VALUES (@id, @user_id, @kind, @source, @text, @question, @withholds, @confidence, @counterpart_id, @negotiation_id, @turns, @now, @now)
+ON CONFLICT (id) DO UPDATE SET source = excluded.source, text = excluded.text, withholds = excluded.withholds, confidence = excluded.confidence,
     negotiation_id = excluded.negotiation_id, turns = excluded.turns, touched_at = excluded.touched_at;
 
 -- name: DeleteEntry :exec

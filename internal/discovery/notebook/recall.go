@@ -21,7 +21,7 @@ func (s *Service) Of(ctx context.Context, userIDs ...string) (map[string][]Entry
 	return entries, err
 }
 
-// Guarded returns those of the people who have put a disclosure rule into words.
+// Guarded returns those of the people who have a rule that Withholds.
 func Guarded(ctx context.Context, from store.Querier, userIDs []string) (map[string]bool, error) {
 	ids, err := query.New(from).ListGuarded(ctx, store.List(userIDs))
 	if err != nil {

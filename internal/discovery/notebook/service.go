@@ -117,18 +117,15 @@ func (s *Service) Remove(ctx context.Context, who access.Actor, prefix string) (
 	return removed, err
 }
 
-// OnSettled keeps the answer of a person who was consulted as a disclosure rule, if there is room for one.
-func (s *Service) OnSettled(ctx context.Context, tx *store.Tx, event bus.Event) error {
-	if question.Kind(event.Detail["kind"]) != question.Consult || event.Detail["state"] != question.Answered {
+// KeepAnswer keeps the answer of a person who was consulted as a disclosure rule, if there is room for one.
+// It withholds their words only if they wrote it when asked what may be disclosed.
+func (s *Service) KeepAnswer(ctx context.Context, tx *store.Tx, asked question.Question, onDisclosure bool) error {
+	if asked.State != question.Answered {
 		return nil
 	}
-	asked, err := question.Get(ctx, tx, event.Subject)
-	if err != nil {
-		return err
-	}
-	rule := Entry{Kind: Rule, Source: Answered, Text: oneLine(asked.FreeText), Question: asked.Prompt, Confidence: answered}
+	rule := Entry{Kind: Rule, Source: Answered, Text: oneLine(asked.FreeText), Question: asked.Prompt, Confidence: answered, Withholds: onDisclosure}
 	if rule.Text == "" {
-		rule.Source, rule.Text = Chosen, strings.Join(asked.Selected, ", ")
+		rule.Source, rule.Text, rule.Withholds = Chosen, strings.Join(asked.Selected, ", "), false
 	}
 	b, err := s.open(ctx, tx, access.AgentOf(asked.Person))
 	if err != nil || rule.Text == "" {
@@ -224,13 +221,16 @@ func (b *book) add(ctx context.Context, e Entry) (Entry, error) {
 }
 
 func (b *book) save(ctx context.Context, e Entry) (Entry, error) {
+	if e.Source == Dictated || e.Source == Reflected {
+		e.Withholds = e.Kind == Rule
+	}
 	turns, err := json.Marshal(e.Turns)
 	if err != nil {
 		return e, err
 	}
 	err = query.New(b.tx).SaveEntry(ctx, query.SaveEntryParams{
 		ID: e.ID, UserID: b.who.Person, Kind: string(e.Kind), Source: string(e.Source), Text: e.Text, Question: e.Question, Confidence: e.Confidence,
-		CounterpartID: store.Null(e.Counterpart), NegotiationID: store.Null(e.Negotiation), Turns: string(turns), Now: b.tx.Now,
+		Withholds: e.Withholds, CounterpartID: store.Null(e.Counterpart), NegotiationID: store.Null(e.Negotiation), Turns: string(turns), Now: b.tx.Now,
 	})
 	if err != nil {
 		return e, fmt.Errorf("save a note: %w", err)

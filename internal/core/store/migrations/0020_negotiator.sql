@@ -8,6 +8,7 @@ CREATE TABLE notebook_entries (
     source         TEXT NOT NULL,
     text           TEXT NOT NULL,
     question       TEXT NOT NULL, -- what the text answers, if anything
+    withholds      BOOLEAN NOT NULL, -- a rule under which none of its owner's words are quoted
     confidence     DOUBLE PRECISION NOT NULL, -- as of touched_at
     counterpart_id TEXT REFERENCES users (id) ON DELETE CASCADE, -- of a dossier
     negotiation_id TEXT REFERENCES negotiations (id) ON DELETE CASCADE, -- that it was learnt from
@@ -40,3 +41,11 @@ CREATE TABLE model_turns (
     other_role     TEXT NOT NULL,
     PRIMARY KEY (negotiation_id, number)
 );
+
+-- An introduction whose card is the local tier's, because the model failed to write one.
+CREATE TABLE cards_due (
+    opportunity_id TEXT PRIMARY KEY REFERENCES opportunities (id) ON DELETE CASCADE,
+    created_at     BIGINT NOT NULL,
+    due_at         BIGINT NOT NULL
+);
+CREATE INDEX cards_due_at ON cards_due (due_at);

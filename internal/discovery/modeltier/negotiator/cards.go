@@ -14,6 +14,7 @@ import (
 	"parley/internal/core/store"
 	"parley/internal/discovery/hearsay"
 	"parley/internal/discovery/negotiation"
+	"parley/internal/discovery/opportunity"
 )
 
 const mostCard = 400
@@ -33,8 +34,8 @@ type (
 	}
 )
 
-// Cards writes each card from what both people may see. If the model cannot, the local tier's card stands.
-func (a Agent) Cards(ctx context.Context, positions []negotiation.Position) ([]string, error) {
+// Cards writes each card from what both people may see. If the model cannot, the local tier's card stands in.
+func (a Agent) Cards(ctx context.Context, positions []negotiation.Position) ([]negotiation.Card, error) {
 	cards, err := a.Local.Cards(ctx, positions)
 	if err != nil {
 		return nil, err
@@ -45,15 +46,21 @@ func (a Agent) Cards(ctx context.Context, positions []negotiation.Position) ([]s
 			onCard(side{at.Seeker, at.Opportunity.SeekerIntent}, at.SeekerGuarded),
 			onCard(side{at.Provider, at.Opportunity.ProviderIntent}, at.ProviderGuarded),
 		}
-		sources := slices.Concat(in.Seeker.words(), in.Provider.words())
-		if len(sources) == 0 {
+		if at.Opportunity.Relation == opportunity.Helps && at.Opportunity.ProviderIntent == "" {
+			in.Provider.Intents = nil // taking one back would not end this introduction, so its card would outlive it
+		}
+		sources := []string{in.Seeker.words(), in.Provider.words()}
+		if sources[0]+sources[1] == "" {
 			return nil
 		}
 		answer, err := model.Ask(ctx, a.Models, access.AgentOf(at.Seeker.ID), model.Query{Purpose: "card", Job: cardJob, Data: in, Patience: patience},
 			func(answer cardAnswer) error { return checkCard(answer.text(), sources) })
-		if err == nil {
-			cards[i] = answer.text()
-		} else if !model.Failed(err) {
+		switch {
+		case err == nil:
+			cards[i].Text = answer.text()
+		case model.Failed(err):
+			cards[i].Interim = true
+		default:
 			return err
 		}
 		return nil
@@ -71,7 +78,8 @@ func onCard(s side, guarded bool) (p person) {
 	return p
 }
 
-func (p person) words() []string {
+// words is one source for each person, so that a claim about both needs the word of both.
+func (p person) words() string {
 	words := slices.Clone(p.Background)
 	for _, held := range p.Intents {
 		words = append(words, held.Text)
@@ -79,7 +87,7 @@ func (p person) words() []string {
 	if p.Location != "" {
 		words = append(words, "Lives in "+p.Location)
 	}
-	return words
+	return strings.Join(words, "\n")
 }
 
 // Pages show a quotation as the person's own words.

@@ -16,7 +16,7 @@ import (
 const (
 	// together is the most turns in one call.
 	together = 8
-	// AtATime is how many turns fit in a job. If every call is slow and is made twice, they take under six minutes.
+	// AtATime is how many turns fit in a job. If every call is slow and is made twice, they take under ten minutes.
 	AtATime = 16
 )
 
@@ -26,7 +26,7 @@ func Calls(negotiations, seekers int) int {
 	return 2*batches + negotiations // two turns, and a card each
 }
 
-// Local is the tier that needs no model. Its refusals stand, and it does whatever the model fails to.
+// Local is the tier that needs no model. Its refusals stand, and it plays what the model fails to, if it can judge the pair.
 type Local interface {
 	negotiation.CardWriter
 	Vet(ctx context.Context, positions []negotiation.Position) ([]negotiation.Move, error)
@@ -72,7 +72,12 @@ func (a Agent) Play(ctx context.Context, positions []negotiation.Position) ([]ne
 		return nil, err
 	}
 	for i, t := range turns {
-		moves[i] = t.move
+		switch moves[i] = t.move; {
+		case t.move.OnTrust: // neither tier has judged this turn, so a failure would become an accept
+			moves[i] = negotiation.Move{Reason: "The language model gave no usable answer, so nothing was decided."}
+		case t.move.Action == negotiation.Accept:
+			moves[i].Reason = "" // for Cards to write
+		}
 	}
 	return moves, nil
 }

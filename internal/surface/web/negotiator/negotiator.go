@@ -56,7 +56,7 @@ type shelf struct {
 
 var kinds = []ui.Option{
 	{Value: string(notebook.Limit), Label: "A limit", Hint: "A price, a time, a place or something you rule out. Your agent says no for you."},
-	{Value: string(notebook.Rule), Label: "Something to keep private", Hint: "While you have such a rule, your agent and your cards quote none of your words."},
+	{Value: string(notebook.Rule), Label: "Something to keep private", Hint: "While you have such a rule, your agent and new introductions quote none of your words."},
 	{Value: string(notebook.Tactic), Label: "A tactic", Hint: "How you like it to negotiate. Only a language model or your own agent can follow one."},
 }
 

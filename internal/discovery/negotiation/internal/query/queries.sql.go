@@ -40,6 +40,33 @@ func (q *Queries) Abandon(ctx context.Context, arg AbandonParams) ([]string, err
 	return items, nil
 }
 
+const anyCardDue = `-- name: AnyCardDue :many
+SELECT due_at FROM cards_due WHERE due_at <= $1 LIMIT 1
+`
+
+func (q *Queries) AnyCardDue(ctx context.Context, dueAt int64) ([]int64, error) {
+	rows, err := q.db.QueryContext(ctx, anyCardDue, dueAt)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var due_at int64
+		if err := rows.Scan(&due_at); err != nil {
+			return nil, err
+		}
+		items = append(items, due_at)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const countRuns = `-- name: CountRuns :one
 SELECT count(*) FROM negotiation_runs WHERE agent_id = $1 AND run_id = $2
 `
@@ -54,6 +81,15 @@ func (q *Queries) CountRuns(ctx context.Context, arg CountRunsParams) (int64, er
 	var count int64
 	err := row.Scan(&count)
 	return count, err
+}
+
+const deleteCardDue = `-- name: DeleteCardDue :exec
+DELETE FROM cards_due WHERE opportunity_id = $1
+`
+
+func (q *Queries) DeleteCardDue(ctx context.Context, opportunityID string) error {
+	_, err := q.db.ExecContext(ctx, deleteCardDue, opportunityID)
+	return err
 }
 
 const deleteSeatedBy = `-- name: DeleteSeatedBy :many
@@ -679,6 +715,37 @@ func (q *Queries) Park(ctx context.Context, arg ParkParams) error {
 	return err
 }
 
+const postponeCard = `-- name: PostponeCard :exec
+INSERT INTO cards_due (opportunity_id, created_at, due_at) VALUES ($1, $2, $3)
+ON CONFLICT (opportunity_id) DO UPDATE SET created_at = excluded.created_at, due_at = excluded.due_at
+`
+
+type PostponeCardParams struct {
+	OpportunityID string
+	Now           int64
+	DueAt         int64
+}
+
+func (q *Queries) PostponeCard(ctx context.Context, arg PostponeCardParams) error {
+	_, err := q.db.ExecContext(ctx, postponeCard, arg.OpportunityID, arg.Now, arg.DueAt)
+	return err
+}
+
+const replaceCard = `-- name: ReplaceCard :exec
+UPDATE opportunities SET reason = $1 WHERE id = $2 AND status = 'pending' AND agreed_at = $3
+`
+
+type ReplaceCardParams struct {
+	Reason   string
+	ID       string
+	AgreedAt int64
+}
+
+func (q *Queries) ReplaceCard(ctx context.Context, arg ReplaceCardParams) error {
+	_, err := q.db.ExecContext(ctx, replaceCard, arg.Reason, arg.ID, arg.AgreedAt)
+	return err
+}
+
 const saveRun = `-- name: SaveRun :exec
 INSERT INTO negotiation_runs (agent_id, run_id, capability_hash, task_id) VALUES ($1, $2, $3, $4)
 ON CONFLICT (agent_id, run_id) DO UPDATE SET capability_hash = excluded.capability_hash
@@ -733,4 +800,37 @@ func (q *Queries) SaveTurn(ctx context.Context, arg SaveTurnParams) error {
 		arg.TaskID,
 	)
 	return err
+}
+
+const takeCardsDue = `-- name: TakeCardsDue :many
+UPDATE cards_due SET due_at = 2 * CAST($1 AS BIGINT) - created_at + CAST($2 AS BIGINT) WHERE due_at <= $1
+RETURNING opportunity_id
+`
+
+type TakeCardsDueParams struct {
+	Now  int64
+	Rest int64
+}
+
+func (q *Queries) TakeCardsDue(ctx context.Context, arg TakeCardsDueParams) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, takeCardsDue, arg.Now, arg.Rest)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var opportunity_id string
+		if err := rows.Scan(&opportunity_id); err != nil {
+			return nil, err
+		}
+		items = append(items, opportunity_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

@@ -56,7 +56,7 @@ func (q *Queries) DeleteEntry(ctx context.Context, id string) error {
 }
 
 const listEntries = `-- name: ListEntries :many
-SELECT e.id, e.user_id, e.kind, e.source, e.text, e.question, e.confidence, e.counterpart_id, e.negotiation_id, e.turns, e.created_at, e.touched_at, coalesce(u.name, '') AS counterpart_name
+SELECT e.id, e.user_id, e.kind, e.source, e.text, e.question, e.withholds, e.confidence, e.counterpart_id, e.negotiation_id, e.turns, e.created_at, e.touched_at, coalesce(u.name, '') AS counterpart_name
 FROM notebook_entries e LEFT JOIN users u ON u.id = e.counterpart_id
 WHERE e.user_id IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
 ORDER BY e.created_at DESC, e.id
@@ -69,6 +69,7 @@ type ListEntriesRow struct {
 	Source          string
 	Text            string
 	Question        string
+	Withholds       bool
 	Confidence      float64
 	CounterpartID   sql.NullString
 	NegotiationID   sql.NullString
@@ -94,6 +95,7 @@ func (q *Queries) ListEntries(ctx context.Context, userIds string) ([]ListEntrie
 			&i.Source,
 			&i.Text,
 			&i.Question,
+			&i.Withholds,
 			&i.Confidence,
 			&i.CounterpartID,
 			&i.NegotiationID,
@@ -117,7 +119,7 @@ func (q *Queries) ListEntries(ctx context.Context, userIds string) ([]ListEntrie
 
 const listGuarded = `-- name: ListGuarded :many
 SELECT DISTINCT user_id FROM notebook_entries
-WHERE user_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))) AND kind = 'disclosure_rule' AND source <> 'chosen'
+WHERE user_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))) AND withholds
 `
 
 func (q *Queries) ListGuarded(ctx context.Context, userIds string) ([]string, error) {
@@ -171,9 +173,9 @@ func (q *Queries) Postpone(ctx context.Context, arg PostponeParams) error {
 }
 
 const saveEntry = `-- name: SaveEntry :exec
-INSERT INTO notebook_entries (id, user_id, kind, source, text, question, confidence, counterpart_id, negotiation_id, turns, created_at, touched_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $11)
-ON CONFLICT (id) DO UPDATE SET source = excluded.source, text = excluded.text, confidence = excluded.confidence,
+INSERT INTO notebook_entries (id, user_id, kind, source, text, question, withholds, confidence, counterpart_id, negotiation_id, turns, created_at, touched_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12)
+ON CONFLICT (id) DO UPDATE SET source = excluded.source, text = excluded.text, withholds = excluded.withholds, confidence = excluded.confidence,
     negotiation_id = excluded.negotiation_id, turns = excluded.turns, touched_at = excluded.touched_at
 `
 
@@ -184,6 +186,7 @@ type SaveEntryParams struct {
 	Source        string
 	Text          string
 	Question      string
+	Withholds     bool
 	Confidence    float64
 	CounterpartID sql.NullString
 	NegotiationID sql.NullString
@@ -199,6 +202,7 @@ func (q *Queries) SaveEntry(ctx context.Context, arg SaveEntryParams) error {
 		arg.Source,
 		arg.Text,
 		arg.Question,
+		arg.Withholds,
 		arg.Confidence,
 		arg.CounterpartID,
 		arg.NegotiationID,
