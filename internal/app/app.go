@@ -101,7 +101,6 @@ type App struct {
 	messaging
 	documents
 	enriching
-	searching
 	introducing
 	watching
 	addressBook

@@ -1,7 +1,51 @@
 package app
 
-type EmbeddingsConfig struct{}
+import (
+	"context"
+	"log/slog"
+	"strings"
 
-type searching struct{}
+	"parley/internal/adapter/llm"
+	"parley/internal/core/model"
+	"parley/internal/discovery/intent"
+	"parley/internal/discovery/modeltier/evaluator"
+	"parley/internal/people/network"
+)
 
-func (a *App) wireSearching() error { return nil }
+// EmbeddingsConfig names a server whose vectors find candidates beside the encoder's. With no URL there is none.
+type EmbeddingsConfig struct {
+	llm.Config
+	// Dimensions may be zero, for the model's own size.
+	Dimensions int
+}
+
+// Embedder returns a client of that server.
+func (c EmbeddingsConfig) Embedder() *llm.Embedder { return llm.NewEmbedder(c.Config, c.Dimensions) }
+
+func (a *App) wireSearching() error {
+	if a.judging != nil {
+		a.Matching.Reviewer = evaluator.New(a.judging, a.Model.Model, a.Model.Timeout)
+	}
+	if a.Embeddings.URL != "" {
+		a.Matching.Embedder = loggedEmbedder{a.Embeddings.Embedder(), a.Log}
+	}
+	a.Bus.Subscribe(a.Matching.OnWithdrawn, intent.Withdrawn)
+	a.Bus.Subscribe(a.Matching.OnLeft, network.Left)
+	a.sweeps = append(a.sweeps, a.Matching.Sweep)
+	return nil
+}
+
+// loggedEmbedder tells the operator of failures, which matching gets over without a word.
+type loggedEmbedder struct {
+	*llm.Embedder
+	log *slog.Logger
+}
+
+func (e loggedEmbedder) Embed(ctx context.Context, texts []string) ([][]float32, error) {
+	vectors, err := e.Embedder.Embed(ctx, texts)
+	if model.Failed(err) {
+		ours, _, _ := strings.Cut(err.Error(), model.Quote) // a server may repeat people's text
+		e.log.WarnContext(ctx, "an embeddings call failed", "error", ours)
+	}
+	return vectors, err
+}

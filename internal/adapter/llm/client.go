@@ -113,12 +113,20 @@ func (c *Client) complete(ctx context.Context, request model.Request) (model.Rep
 			request.OnReset()
 			shown = false
 		}
-		pause := c.config.Pause << (attempt - 1)
-		select {
-		case <-time.After(failed.wait + pause/2 + rand.N(pause)):
-		case <-ctx.Done():
-			return model.Reply{Usage: spent}, ctx.Err()
+		if err := c.rest(ctx, attempt, failed); err != nil {
+			return model.Reply{Usage: spent}, err
 		}
+	}
+}
+
+// rest waits before the next attempt.
+func (c *Client) rest(ctx context.Context, attempt int, failed *failure) error {
+	pause := c.config.Pause << (attempt - 1)
+	select {
+	case <-time.After(failed.wait + pause/2 + rand.N(pause)):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
 	}
 }
 

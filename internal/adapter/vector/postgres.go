@@ -17,7 +17,7 @@ type postgres struct {
 	indexed sync.Map // the vector sizes known to have an HNSW index
 }
 
-func (p *postgres) Replace(ctx context.Context, tx *store.Tx, model string, member match.Member, passages []match.Passage) error {
+func (p *postgres) Replace(ctx context.Context, tx *store.Tx, member match.Member, passages map[string][]match.Passage) error {
 	// Without it, two nodes would each delete nothing and both insert.
 	if err := tx.Lock(ctx, "passages"); err != nil {
 		return err
@@ -26,7 +26,7 @@ func (p *postgres) Replace(ctx context.Context, tx *store.Tx, model string, memb
 	if err != nil {
 		return err
 	}
-	for _, passage := range passages {
+	for model, passage := range each(passages) {
 		if err := p.ensureIndex(ctx, tx, len(passage.Vector)); err != nil {
 			return err
 		}
@@ -41,7 +41,8 @@ func (p *postgres) Replace(ctx context.Context, tx *store.Tx, model string, memb
 }
 
 func (p *postgres) ensureIndex(ctx context.Context, tx *store.Tx, size int) error {
-	if _, known := p.indexed.Load(size); known || size == 0 {
+	const widest = 2000 // that HNSW takes; wider vectors are scanned
+	if _, known := p.indexed.Load(size); known || size == 0 || size > widest {
 		return nil
 	}
 	tx.AfterCommit(func() { p.indexed.Store(size, true) })

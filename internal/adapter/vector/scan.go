@@ -2,9 +2,7 @@ package vector
 
 import (
 	"context"
-	"encoding/binary"
 	"fmt"
-	"math"
 	"runtime"
 	"slices"
 	"strings"
@@ -34,23 +32,21 @@ type shelfKey struct {
 	corpus         match.Corpus
 }
 
-func (s *scan) Replace(ctx context.Context, tx *store.Tx, model string, member match.Member, passages []match.Passage) error {
+func (s *scan) Replace(ctx context.Context, tx *store.Tx, member match.Member, passages map[string][]match.Passage) error {
 	_, err := tx.ExecContext(ctx, `DELETE FROM passages WHERE user_id = $1 AND network_id = $2`, member.User, member.Network)
 	if err != nil {
 		return err
 	}
-	for _, passage := range passages {
-		packed := make([]byte, 0, 4*len(passage.Vector))
-		for _, x := range passage.Vector {
-			packed = binary.LittleEndian.AppendUint32(packed, math.Float32bits(x))
-		}
+	stored := 0
+	for model, passage := range each(passages) {
 		_, err := tx.ExecContext(ctx, `INSERT INTO passages (user_id, network_id, corpus, model, terms, vector) VALUES ($1, $2, $3, $4, $5, $6)`,
-			member.User, member.Network, string(passage.Corpus), model, strings.Join(passage.Terms, " "), packed)
+			member.User, member.Network, string(passage.Corpus), model, strings.Join(passage.Terms, " "), match.Pack(passage.Vector))
 		if err != nil {
 			return err
 		}
+		stored++
 	}
-	if len(passages) == 0 { // otherwise load sees the new rows, and drops the old
+	if stored == 0 { // otherwise load sees the new rows, and drops the old
 		tx.AfterCommit(func() {
 			s.mutex.Lock()
 			defer s.mutex.Unlock()
@@ -99,10 +95,7 @@ func (s *scan) load(ctx context.Context) error {
 			s.drop(member)
 			previous = member
 		}
-		vector = vector[:0]
-		for word := range slices.Chunk(packed, 4) {
-			vector = append(vector, math.Float32frombits(binary.LittleEndian.Uint32(word)))
-		}
+		vector = match.Unpack(vector[:0], packed)
 		key.network = member.Network
 		if s.shelves[key] == nil {
 			s.shelves[key] = newShelf(len(vector))

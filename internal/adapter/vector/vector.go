@@ -3,6 +3,7 @@
 package vector
 
 import (
+	"iter"
 	"slices"
 
 	"parley/internal/core/store"
@@ -21,6 +22,19 @@ func New(db *store.DB) match.Index {
 		return &postgres{db: db}
 	}
 	return &scan{db: db}
+}
+
+// each yields every passage with its model.
+func each(passages map[string][]match.Passage) iter.Seq2[string, match.Passage] {
+	return func(yield func(string, match.Passage) bool) {
+		for model, own := range passages {
+			for _, passage := range own {
+				if !yield(model, passage) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // union appends the people of more who are not in found yet.

@@ -45,7 +45,7 @@ func (f *fixture) put(model, network string, all people) {
 		for _, user := range slices.Sorted(maps.Keys(all)) {
 			_, err := tx.ExecContext(ctx, `INSERT INTO users (id, name, bio, location, organisation, created_at, updated_at)
 				VALUES ($1, '', '', '', '', 0, 0) ON CONFLICT DO NOTHING`, user)
-			if err := errors.Join(err, f.index.Replace(ctx, tx, model, match.Member{User: user, Network: network}, all[user])); err != nil {
+			if err := errors.Join(err, f.index.Replace(ctx, tx, match.Member{User: user, Network: network}, map[string][]match.Passage{model: all[user]})); err != nil {
 				return err
 			}
 		}
@@ -204,7 +204,7 @@ func TestReplaceForgetsTheOldPassages(t *testing.T) {
 
 		undone := errors.New("undone")
 		err := f.db.Write(t.Context(), func(tx *store.Tx) error {
-			return cmp.Or(f.index.Replace(t.Context(), tx, model, match.Member{User: "bo", Network: home}, nil), undone)
+			return cmp.Or(f.index.Replace(t.Context(), tx, match.Member{User: "bo", Network: home}, nil), undone)
 		})
 		if !errors.Is(err, undone) {
 			t.Fatal(err)

@@ -131,5 +131,5 @@ func (p *piece) passage(corpus match.Corpus, town string) match.Passage {
 	if town != "" {
 		terms = append(terms, "@"+strings.ReplaceAll(town, " ", "_"))
 	}
-	return match.Passage{Corpus: corpus, Terms: terms, Vector: p.vector}
+	return match.Passage{Corpus: corpus, Text: p.text, Terms: terms, Vector: p.vector}
 }

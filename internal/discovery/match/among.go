@@ -16,14 +16,14 @@ import (
 func (s *Service) Again(ctx context.Context, tx *store.Tx, userID string) error {
 	networks, err := network.Of(ctx, tx, userID)
 	for _, id := range networks {
-		s.searching.Add(tx, due{Member{userID, id}, bus.CauseOf(ctx)})
+		s.searching.Add(tx, due{Member: Member{userID, id}, Cause: bus.CauseOf(ctx)})
 	}
 	return err
 }
 
 // Among judges some members of a network for a seeker's intents there, and returns the finds that pass,
 // best first. It stores no opportunity. A third person may see the result, so none rests on an incognito intent.
-// It may call a model, so it must not run in a transaction.
+// It calls no model, and uses the verdicts that one has left. It must not run in a transaction.
 func (s *Service) Among(ctx context.Context, networkID, seekerID string, candidateIDs []string) ([]opportunity.Opportunity, error) {
 	seekers, descriptions, err := s.describe(ctx, &batch{network: networkID, users: []string{seekerID}})
 	if err != nil || len(seekers) == 0 {
@@ -45,7 +45,7 @@ func (s *Service) Among(ctx context.Context, networkID, seekerID string, candida
 			cases = append(cases, Case{seekers[0], held.ID, candidates})
 		}
 	}
-	results, err := s.evaluate(ctx, cases)
+	results, err := s.evaluate(ctx, networkID, cases)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +55,8 @@ func (s *Service) Among(ctx context.Context, networkID, seekerID string, candida
 			if f.Relation == opportunity.Mutual && (hasIncognito(r.seeker) || hasIncognito(f.candidate)) {
 				f.Relation = opportunity.Helps // the way back may rest on it
 			}
-			if theirs, _ := f.candidate.Intent(f.Intent); !theirs.Incognito {
+			// A model saw all of the candidate, whatever it names as its evidence.
+			if theirs, _ := f.candidate.Intent(f.Intent); !theirs.Incognito && !(f.tier == modelTier && hasIncognito(f.candidate)) {
 				finds = append(finds, r.find(networkID, f))
 			}
 		}

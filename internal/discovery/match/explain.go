@@ -50,7 +50,8 @@ func NearMisses(ctx context.Context, from store.Querier, networkID string) ([]Ne
 
 // Rank calls each for every seeker's best candidates, up to limit of them and
 // best first, with no threshold or cap. A candidate's score is their best over
-// the seeker's intents. It changes nothing.
+// the seeker's intents. It changes nothing and calls no other server: where a model
+// has judged an intent, its stored verdicts count, and nobody else passes.
 func (s *Service) Rank(ctx context.Context, who access.Actor, networkID string, limit int, each func(seeker, candidate account.Person, score float64) error) error {
 	if who != access.System {
 		return fault.New(fault.Forbidden, "Only the operator can read raw scores.")
@@ -76,7 +77,11 @@ func (s *Service) Rank(ctx context.Context, who access.Actor, networkID string, 
 		for len(results) > 0 {
 			seeker, best := results[0].seeker, map[string]finding{}
 			for ; len(results) > 0 && results[0].seeker == seeker; results = results[1:] {
+				reviewed := slices.ContainsFunc(results[0].findings, func(f finding) bool { return f.tier == modelTier })
 				for _, f := range results[0].findings {
+					if reviewed && f.tier != modelTier {
+						f.Score *= passedOver
+					}
 					if held, ok := best[f.candidate.ID]; !ok || f.Score > held.Score {
 						best[f.candidate.ID] = f
 					}

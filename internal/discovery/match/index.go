@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
+	"sync"
 
 	"parley/internal/core/bus"
 	"parley/internal/core/jobs"
@@ -17,6 +19,10 @@ import (
 
 // Service keeps the index current and turns searches into opportunities.
 type Service struct {
+	// Reviewer and Embedder may be nil. They are asked only by the prepare job.
+	Reviewer Reviewer
+	Embedder Embedder
+
 	db            *store.DB
 	bus           *bus.Bus
 	index         Index
@@ -24,12 +30,17 @@ type Service struct {
 	opportunities *opportunity.Service
 
 	indexing, searching *jobs.Kind[due]
+	preparing           *jobs.Kind[errand]
+	// busy holds, by person, a channel that closes when their errand ends.
+	busy sync.Map
 }
 
 // due is a member who waits for a job, and the event that they wait because of.
 type due struct {
 	Member
 	Cause bus.Cause `json:"cause"`
+	// Errands counts those that this step has sent to other servers.
+	Errands int `json:"errands,omitempty"`
 }
 
 func New(db *store.DB, events *bus.Bus, queue *jobs.Queue, index Index, judge Judge, opportunities *opportunity.Service) *Service {
@@ -37,6 +48,7 @@ func New(db *store.DB, events *bus.Bus, queue *jobs.Queue, index Index, judge Ju
 	// A whole roster is indexed before its first search.
 	s.indexing = jobs.Register(queue, jobs.Spec{Name: "index", Lane: "discovery", Priority: 2, Batch: 1024}, byNetwork(s.indexMembers))
 	s.searching = jobs.Register(queue, jobs.Spec{Name: "search", Lane: "discovery", Priority: 3, Batch: 1024}, byNetwork(s.search))
+	s.preparing = jobs.Register(queue, jobs.Spec{Name: "prepare", Lane: jobs.Outside, Workers: jobs.OutsideWorkers, Batch: 1024}, s.prepare)
 	return s
 }
 
@@ -44,7 +56,9 @@ func New(db *store.DB, events *bus.Bus, queue *jobs.Queue, index Index, judge Ju
 type batch struct {
 	network string
 	users   []string
-	causes  map[string]bus.Cause
+	due     map[string]due
+	// unchecked holds, by intent, the sketches that may be used once.
+	unchecked map[string][]Sketch
 }
 
 func byNetwork(work func(context.Context, *batch) error) func(context.Context, []due) error {
@@ -52,11 +66,11 @@ func byNetwork(work func(context.Context, *batch) error) func(context.Context, [
 		batches := map[string]*batch{}
 		for _, item := range waiting {
 			if batches[item.Network] == nil {
-				batches[item.Network] = &batch{network: item.Network, causes: map[string]bus.Cause{}}
+				batches[item.Network] = &batch{network: item.Network, due: map[string]due{}}
 			}
 			b := batches[item.Network]
-			if _, listed := b.causes[item.User]; !listed {
-				b.users, b.causes[item.User] = append(b.users, item.User), item.Cause
+			if _, listed := b.due[item.User]; !listed {
+				b.users, b.due[item.User] = append(b.users, item.User), item
 			}
 		}
 		for _, b := range batches {
@@ -75,7 +89,7 @@ func (s *Service) OnMemberChanged(ctx context.Context, tx *store.Tx, event bus.E
 	if owner := event.Detail["user"]; owner != "" {
 		member.User = owner
 	}
-	store.Gather(tx, s, due{member, bus.CauseOf(ctx)}, s.queueOnce)
+	store.Gather(tx, s, due{Member: member, Cause: bus.CauseOf(ctx)}, s.queueOnce)
 	return nil
 }
 
@@ -83,7 +97,7 @@ func (s *Service) OnMemberChanged(ctx context.Context, tx *store.Tx, event bus.E
 func (s *Service) OnProfileChanged(ctx context.Context, tx *store.Tx, event bus.Event) error {
 	networks, err := network.Of(ctx, tx, event.Subject)
 	for _, id := range networks {
-		store.Gather(tx, s, due{Member{event.Subject, id}, bus.CauseOf(ctx)}, s.queueOnce)
+		store.Gather(tx, s, due{Member: Member{event.Subject, id}, Cause: bus.CauseOf(ctx)}, s.queueOnce)
 	}
 	return err
 }
@@ -100,17 +114,28 @@ func (s *Service) queueOnce(_ context.Context, tx *store.Tx, changes []due) erro
 }
 
 // Reindex queues everyone who was indexed with another model, or with none,
-// and returns how many they are.
+// and returns how many they are. It also queues all the work that is owed.
 func (s *Service) Reindex(ctx context.Context) (count int, err error) {
 	err = s.db.Write(ctx, func(tx *store.Tx) error {
-		stale, err := query.New(tx).ListOtherModel(ctx, s.judge.Model())
+		stale, err := query.New(tx).ListOtherModel(ctx, s.models())
+		if err != nil {
+			return err
+		}
 		for _, row := range stale {
 			s.indexing.Add(tx, due{Member: Member{row.UserID, row.NetworkID}})
 		}
 		count = len(stale)
-		return err
+		return s.queueOwed(ctx, tx, math.MaxInt64)
 	})
 	return count, err
+}
+
+// models names all that makes vectors.
+func (s *Service) models() string {
+	if s.Embedder == nil {
+		return s.judge.Model()
+	}
+	return s.judge.Model() + " and " + s.Embedder.Name()
 }
 
 // describe returns those of the batch who are still members, in its order.
@@ -134,69 +159,86 @@ func (s *Service) indexMembers(ctx context.Context, b *batch) error {
 	if err != nil {
 		return err
 	}
-	passages := map[string][]Passage{}
+	passages, lacking := map[string]map[string][]Passage{}, map[string]bool{}
 	for i, party := range parties {
-		passages[party.ID] = descriptions[i].Passages
+		own := descriptions[i].Passages
+		remote, missing, err := s.embedded(ctx, party.ID, b.network, own)
+		if err != nil {
+			return err
+		}
+		remote[s.judge.Model()] = own
+		passages[party.ID], lacking[party.ID] = remote, len(missing) > 0
 	}
-	err = s.db.Write(ctx, func(tx *store.Tx) error {
-		for _, id := range b.users {
-			member := Member{id, b.network}
-			if err := s.index.Replace(ctx, tx, s.judge.Model(), member, passages[id]); err != nil {
+	var indexed []string
+	err = s.db.Write(ctx, func(tx *store.Tx) (err error) {
+		if indexed, err = s.dispatch(ctx, tx, b, indexStep, lacking); err != nil {
+			return err
+		}
+		for _, id := range indexed {
+			if err := s.store(ctx, tx, Member{id, b.network}, passages[id]); err != nil {
 				return fmt.Errorf("index member: %w", err)
 			}
-			err := query.New(tx).MarkIndexed(ctx, query.MarkIndexedParams{UserID: id, NetworkID: b.network, Model: s.judge.Model()})
-			if err != nil {
-				return fmt.Errorf("index member: %w", err)
-			}
-			s.searching.Add(tx, due{member, b.causes[id]})
+			s.searching.Add(tx, due{Member: Member{id, b.network}, Cause: b.due[id].Cause})
 		}
 		return nil
 	})
 	if err != nil {
 		return err
 	}
+	b.users = indexed
 	return s.searchAgainFor(ctx, b, passages)
+}
+
+func (s *Service) store(ctx context.Context, tx *store.Tx, member Member, passages map[string][]Passage) error {
+	if err := s.index.Replace(ctx, tx, member, passages); err != nil {
+		return err
+	}
+	if err := s.keepEmbeddings(ctx, tx, member.User, member.Network, passages[s.judge.Model()]); err != nil {
+		return err
+	}
+	return query.New(tx).MarkIndexed(ctx, query.MarkIndexedParams{UserID: member.User, NetworkID: member.Network, Model: s.models()})
 }
 
 // searchAgainFor repeats the earlier searches that the changed members may now
 // answer, or no longer answer. A search marks itself before it reads the index,
 // so either it sees these members or this sees its mark.
-func (s *Service) searchAgainFor(ctx context.Context, b *batch, passages map[string][]Passage) error {
+func (s *Service) searchAgainFor(ctx context.Context, b *batch, passages map[string]map[string][]Passage) error {
 	if anyone, err := query.New(s.db.Read()).AnySearched(ctx, b.network); err != nil || !anyone {
 		return err
 	}
-	var queries []Query
-	for id, own := range passages {
-		for _, passage := range own {
-			if passage.Corpus == Supply { // a wish answers nobody but a peer, whom its own search finds
-				passage.Corpus = Demand
-				queries = append(queries, Query{Passage: passage, Asker: Member{id, b.network}, ByMeaning: 20, ByKeyword: 10})
+	var asked inquiry
+	for n, id := range b.users {
+		for model, own := range passages[id] {
+			for _, passage := range own {
+				if passage.Corpus == Supply { // a wish answers nobody but a peer, whom its own search finds
+					passage.Corpus = Demand
+					asked.add(n, model, Query{Passage: passage, Asker: Member{id, b.network}, ByMeaning: 20, ByKeyword: 10})
+				}
 			}
 		}
 	}
-	hits, err := s.index.Search(ctx, s.judge.Model(), queries)
+	causes := map[string]bus.Cause{}
+	err := asked.run(ctx, s.index, func(n int, seekers []string) {
+		for _, id := range seekers {
+			causes[id] = b.due[b.users[n]].Cause
+		}
+	})
 	if err != nil {
 		return err
-	}
-	causes := map[string]bus.Cause{}
-	for i, seekers := range hits {
-		for _, id := range seekers {
-			causes[id] = b.causes[queries[i].Asker.User]
-		}
 	}
 	providing, err := opportunity.Providing(ctx, s.db.Read(), b.users)
 	if err != nil {
 		return err
 	}
 	for _, found := range providing {
-		causes[found.Seeker] = b.causes[found.Provider]
+		causes[found.Seeker] = b.due[found.Provider].Cause
 	}
 	return s.db.Write(ctx, func(tx *store.Tx) error {
 		seekers, err := query.New(tx).ListSearchedAmong(ctx, query.ListSearchedAmongParams{
 			NetworkID: b.network, UserIds: store.List(slices.Collect(maps.Keys(causes))),
 		})
 		for _, id := range seekers {
-			s.searching.Add(tx, due{Member{id, b.network}, causes[id]})
+			s.searching.Add(tx, due{Member: Member{id, b.network}, Cause: causes[id]})
 		}
 		return err
 	})

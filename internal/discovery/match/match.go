@@ -24,6 +24,8 @@ const (
 // nil when there is no encoder.
 type Passage struct {
 	Corpus Corpus
+	// Text is for an Embedder. The index does not keep it.
+	Text   string
 	Terms  []string
 	Vector []float32
 }
@@ -47,8 +49,8 @@ type Query struct {
 
 // Index stores passages and searches them. It never compares vectors of different models.
 type Index interface {
-	// Replace makes passages all that is stored of a member.
-	Replace(ctx context.Context, tx *store.Tx, model string, member Member, passages []Passage) error
+	// Replace makes passages, by model, all that is stored of a member.
+	Replace(ctx context.Context, tx *store.Tx, member Member, passages map[string][]Passage) error
 	// Search returns the ids of the people that each query finds in its asker's network.
 	Search(ctx context.Context, model string, queries []Query) ([][]string, error)
 }
@@ -87,6 +89,15 @@ type Verdict struct {
 	Broken Rule
 }
 
+// Stopped is the highest score of a candidate who breaks a rule.
+const Stopped = 29
+
+// The tiers, as an opportunity records them.
+const (
+	localTier = "local"
+	modelTier = "model"
+)
+
 // Rule is a reason why a likely candidate will not do.
 type Rule string
 
@@ -107,4 +118,31 @@ type Judge interface {
 	Describe(ctx context.Context, parties []*intent.Party) ([]Description, error)
 	// Evaluate returns a verdict for each candidate of each case.
 	Evaluate(ctx context.Context, cases []Case) ([][]Verdict, error)
+	// Passages returns what to search with for each sketch.
+	Passages(ctx context.Context, sketches []Sketch) ([]Passage, error)
+	// Contradictions returns, for each candidate, the rule that forbids another judge's verdict, if any.
+	Contradictions(ctx context.Context, c Case, verdicts []Verdict) ([]Rule, error)
+}
+
+// Sketch is what an imagined counterpart might write. It is only ever searched with.
+type Sketch struct {
+	Corpus Corpus `json:"corpus"`
+	Text   string `json:"text"`
+}
+
+// Reviewer is a language model that has the last word on a Judge's shortlist.
+type Reviewer interface {
+	// Name changes with the model and with its prompts.
+	Name() string
+	// Sketch imagines a wish's counterparts. Any that come with an error are unchecked.
+	Sketch(ctx context.Context, seekerID string, wish intent.Statement) ([]Sketch, error)
+	// Review returns a verdict for each candidate, given the Judge's.
+	Review(ctx context.Context, c Case, first []Verdict) ([]Verdict, error)
+}
+
+// Embedder is a server whose unit vectors find candidates beside the Judge's.
+type Embedder interface {
+	// Name changes whenever its vectors may.
+	Name() string
+	Embed(ctx context.Context, texts []string) ([][]float32, error)
 }

@@ -31,6 +31,7 @@ const (
 type finding struct {
 	candidate *intent.Party
 	Verdict
+	tier string
 	draw uint64
 }
 
@@ -39,6 +40,11 @@ type result struct {
 	seeker   *intent.Party
 	intent   string
 	findings []finding
+	leads
+	// ranked is the candidates in the Judge's order, which a Reviewer's verdicts do not move.
+	ranked []string
+	// unjudged is the part of the shortlist on which the Reviewer has given no verdict.
+	unjudged []finding
 }
 
 func (r result) passed() []finding {
@@ -52,7 +58,7 @@ func (r result) find(networkID string, f finding) opportunity.Opportunity {
 	return opportunity.Opportunity{
 		Network: networkID, Seeker: r.seeker.ID, SeekerIntent: r.intent,
 		Provider: f.candidate.ID, ProviderIntent: f.Intent,
-		Relation: f.Relation, Score: f.Score, Draw: int64(f.draw >> 1),
+		Relation: f.Relation, Score: f.Score, Tier: f.tier, Draw: int64(f.draw >> 1),
 	}
 }
 
@@ -65,9 +71,43 @@ func (s *Service) search(ctx context.Context, b *batch) error {
 	if err != nil {
 		return err
 	}
-	earlier, err := opportunity.Seeking(ctx, s.db.Read(), b.users)
+	results, open, err := s.shortlisted(ctx, b)
 	if err != nil {
 		return err
+	}
+	lacking, undecided := map[string]bool{}, map[string]bool{}
+	for _, r := range results {
+		id := r.seeker.ID
+		undecided[id] = undecided[id] || len(r.unjudged) > 0
+		lacking[id] = lacking[id] || undecided[id] || r.unsketched || r.unembedded
+	}
+	return s.db.Write(ctx, func(tx *store.Tx) error {
+		if err := opportunity.Lock(ctx, tx); err != nil {
+			return err
+		}
+		ready, err := s.dispatch(ctx, tx, b, searchStep, lacking)
+		if err != nil {
+			return err
+		}
+		for _, r := range results {
+			if !slices.Contains(ready, r.seeker.ID) {
+				continue
+			}
+			if err := s.record(bus.Because(ctx, b.due[r.seeker.ID].Cause), tx, b.network, r, open[r.intent]); err != nil {
+				return err
+			}
+		}
+		// Until the model has spoken, a person is told that the search goes on, and not that it found nobody.
+		settled := slices.DeleteFunc(ready, func(id string) bool { return undecided[id] })
+		return query.New(tx).MarkSettled(ctx, query.MarkSettledParams{NetworkID: b.network, UserIds: store.List(settled), Began: began})
+	})
+}
+
+// shortlisted returns the results of the batch's searches, and its open opportunities by intent.
+func (s *Service) shortlisted(ctx context.Context, b *batch) ([]result, map[string][]opportunity.Opportunity, error) {
+	earlier, err := opportunity.Seeking(ctx, s.db.Read(), b.users)
+	if err != nil {
+		return nil, nil, err
 	}
 	open := map[string][]opportunity.Opportunity{}
 	for _, found := range earlier {
@@ -76,20 +116,12 @@ func (s *Service) search(ctx context.Context, b *batch) error {
 		}
 	}
 	results, err := s.find(ctx, b, Query{ByMeaning: byMeaning, ByKeyword: byKeyword}, open)
-	if err != nil {
-		return err
+	if s.Reviewer != nil {
+		for i := range results {
+			results[i].shortlist(open[results[i].intent])
+		}
 	}
-	return s.db.Write(ctx, func(tx *store.Tx) error {
-		if err := opportunity.Lock(ctx, tx); err != nil {
-			return err
-		}
-		for _, r := range results {
-			if err := s.record(bus.Because(ctx, b.causes[r.seeker.ID]), tx, b.network, r, open[r.intent]); err != nil {
-				return err
-			}
-		}
-		return query.New(tx).MarkSettled(ctx, query.MarkSettledParams{NetworkID: b.network, UserIds: store.List(b.users), Began: began})
-	})
+	return results, open, err
 }
 
 // find retrieves and evaluates candidates for each wanting intent of the batch.
@@ -101,31 +133,34 @@ func (s *Service) find(ctx context.Context, b *batch, size Query, open map[strin
 	}
 	var (
 		cases   []Case
-		queries []Query
-		caseOf  []int // by query
+		mirrors [][]Passage // by case
+		asked   inquiry
 	)
 	for i, seeker := range seekers {
 		for _, mirror := range descriptions[i].Mirrors {
 			if len(cases) == 0 || cases[len(cases)-1].Intent != mirror.Intent {
-				cases = append(cases, Case{Seeker: seeker, Intent: mirror.Intent})
+				cases, mirrors = append(cases, Case{Seeker: seeker, Intent: mirror.Intent}), append(mirrors, nil)
 			}
+			n := len(cases) - 1
 			size.Passage, size.Asker, size.Draw = mirror.Passage, Member{seeker.ID, b.network}, draw(seeker.Name)
-			queries, caseOf = append(queries, size), append(caseOf, len(cases)-1)
+			asked.add(n, s.judge.Model(), size)
+			mirrors[n] = append(mirrors[n], mirror.Passage)
 		}
 	}
-	hits, err := s.index.Search(ctx, s.judge.Model(), queries)
-	if err != nil {
-		return nil, fmt.Errorf("search: %w", err)
-	}
 	found := make([][]string, len(cases))
-	for i, ids := range hits {
-		found[caseOf[i]] = append(found[caseOf[i]], ids...)
+	if err := asked.run(ctx, s.index, func(n int, ids []string) { found[n] = append(found[n], ids...) }); err != nil {
+		return nil, err
+	}
+	further, err := s.follow(ctx, b, cases, mirrors)
+	if err != nil {
+		return nil, err
 	}
 	everyone := map[string]bool{}
 	for i, c := range cases {
 		for _, earlier := range open[c.Intent] {
 			found[i] = append(found[i], earlier.Provider)
 		}
+		found[i] = slices.Concat(found[i], further[i].people, further[i].approved)
 		slices.Sort(found[i])
 		found[i] = slices.Compact(found[i])
 		for _, id := range found[i] {
@@ -143,10 +178,15 @@ func (s *Service) find(ctx context.Context, b *batch, size Query, open map[strin
 			}
 		}
 	}
-	return s.evaluate(ctx, cases)
+	results, err := s.evaluate(ctx, b.network, cases)
+	for i := range results {
+		results[i].leads = further[i]
+	}
+	return results, err
 }
 
-func (s *Service) evaluate(ctx context.Context, cases []Case) ([]result, error) {
+// evaluate calls no model. The Judge's verdict stands wherever the Reviewer has left none.
+func (s *Service) evaluate(ctx context.Context, networkID string, cases []Case) ([]result, error) {
 	verdicts, err := s.judge.Evaluate(ctx, cases)
 	if err != nil {
 		return nil, err
@@ -160,10 +200,13 @@ func (s *Service) evaluate(ctx context.Context, cases []Case) ([]result, error) 
 		seed := draw(c.Seeker.Name + wanted.Text)
 		findings := make([]finding, len(c.Candidates))
 		for j, candidate := range c.Candidates {
-			findings[j] = finding{candidate, verdicts[i][j], (seed ^ draw(candidate.Name)) * 0x9e3779b97f4a7c15}
+			findings[j] = finding{candidate, verdicts[i][j], localTier, (seed ^ draw(candidate.Name)) * 0x9e3779b97f4a7c15}
 		}
 		slices.SortFunc(findings, betterFirst)
-		results[i] = result{c.Seeker, c.Intent, findings}
+		results[i] = result{seeker: c.Seeker, intent: c.Intent, findings: findings}
+		if err := s.recall(ctx, networkID, &results[i]); err != nil {
+			return nil, err
+		}
 	}
 	return results, nil
 }
@@ -182,15 +225,22 @@ func draw(text string) uint64 {
 // record proposes the best findings, and expires the open ones that no longer pass.
 func (s *Service) record(ctx context.Context, tx *store.Tx, networkID string, r result, open []opportunity.Opportunity) error {
 	passed := r.passed()
+	tier := localTier
+	if s.Reviewer != nil && len(r.unjudged) == 0 {
+		tier = modelTier
+	}
 	cause, err := s.bus.Emit(ctx, tx, access.AgentOf(r.seeker.ID), Searched, r.intent, bus.Detail{
-		"model": s.judge.Model(), "judged": strconv.Itoa(len(r.findings)), "passed": strconv.Itoa(len(passed)),
+		"model": s.judge.Model(), "tier": tier, "judged": strconv.Itoa(len(r.findings)), "passed": strconv.Itoa(len(passed)),
 	})
 	if err != nil {
 		return err
 	}
 	ctx = bus.Because(ctx, cause)
 	for _, earlier := range open {
-		if slices.ContainsFunc(passed, func(f finding) bool { return f.candidate.ID == earlier.Provider }) {
+		theirs := func(f finding) bool { return f.candidate.ID == earlier.Provider }
+		// What a model found is not lost because it cannot be asked again just now.
+		awaited := func(f finding) bool { return theirs(f) && earlier.Tier == modelTier && f.Broken == "" }
+		if slices.ContainsFunc(passed, theirs) || slices.ContainsFunc(r.unjudged, awaited) {
 			continue
 		}
 		paused, err := restsOnPaused(ctx, tx, earlier)

@@ -30,6 +30,7 @@ var checks = []func(*serveRun, context.Context, checkup.Report){
 	(*serveRun).checkEncoder,
 	(*serveRun).checkPublicURL,
 	(*serveRun).checkModel,
+	(*serveRun).checkEmbeddings,
 	(*serveRun).checkSlack,
 	(*serveRun).checkPhoton,
 }

@@ -7,12 +7,40 @@ import (
 	"context"
 )
 
+const anyOwedBy = `-- name: AnyOwedBy :one
+SELECT EXISTS (SELECT 1 FROM owed_work WHERE due_at <= $1)
+`
+
+func (q *Queries) AnyOwedBy(ctx context.Context, dueAt int64) (bool, error) {
+	row := q.db.QueryRowContext(ctx, anyOwedBy, dueAt)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const anySearched = `-- name: AnySearched :one
 SELECT EXISTS (SELECT 1 FROM indexed_members WHERE network_id = $1 AND searched)
 `
 
 func (q *Queries) AnySearched(ctx context.Context, networkID string) (bool, error) {
 	row := q.db.QueryRowContext(ctx, anySearched, networkID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
+const anyoneToFind = `-- name: AnyoneToFind :one
+SELECT EXISTS (SELECT 1 FROM memberships m JOIN passages p ON p.user_id = m.user_id AND p.network_id = m.network_id
+    WHERE m.network_id = $1 AND m.user_id <> $2)
+`
+
+type AnyoneToFindParams struct {
+	NetworkID string
+	UserID    string
+}
+
+func (q *Queries) AnyoneToFind(ctx context.Context, arg AnyoneToFindParams) (bool, error) {
+	row := q.db.QueryRowContext(ctx, anyoneToFind, arg.NetworkID, arg.UserID)
 	var exists bool
 	err := row.Scan(&exists)
 	return exists, err
@@ -30,6 +58,85 @@ type ClearNearMissParams struct {
 func (q *Queries) ClearNearMiss(ctx context.Context, arg ClearNearMissParams) error {
 	_, err := q.db.ExecContext(ctx, clearNearMiss, arg.NetworkID, arg.IntentID)
 	return err
+}
+
+const countOwed = `-- name: CountOwed :one
+SELECT count(DISTINCT user_id) FROM owed_work WHERE network_id = $1
+`
+
+func (q *Queries) CountOwed(ctx context.Context, networkID string) (int64, error) {
+	row := q.db.QueryRowContext(ctx, countOwed, networkID)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
+const deleteEmbeddings = `-- name: DeleteEmbeddings :exec
+DELETE FROM embeddings WHERE user_id = $1 AND holder = $2 AND digest NOT IN (SELECT value FROM json_each(CAST($3 AS TEXT)))
+`
+
+type DeleteEmbeddingsParams struct {
+	UserID string
+	Holder string
+	Kept   string
+}
+
+func (q *Queries) DeleteEmbeddings(ctx context.Context, arg DeleteEmbeddingsParams) error {
+	_, err := q.db.ExecContext(ctx, deleteEmbeddings, arg.UserID, arg.Holder, arg.Kept)
+	return err
+}
+
+const deleteUnsharedSketch = `-- name: DeleteUnsharedSketch :exec
+DELETE FROM sketches WHERE sketches.intent_id = $1 AND NOT EXISTS (SELECT 1 FROM intent_networks n WHERE n.intent_id = $1)
+`
+
+func (q *Queries) DeleteUnsharedSketch(ctx context.Context, intentID string) error {
+	_, err := q.db.ExecContext(ctx, deleteUnsharedSketch, intentID)
+	return err
+}
+
+const deleteVerdictsFor = `-- name: DeleteVerdictsFor :exec
+DELETE FROM verdicts WHERE intent_id = $1 AND network_id = $2
+`
+
+type DeleteVerdictsForParams struct {
+	IntentID  string
+	NetworkID string
+}
+
+func (q *Queries) DeleteVerdictsFor(ctx context.Context, arg DeleteVerdictsForParams) error {
+	_, err := q.db.ExecContext(ctx, deleteVerdictsFor, arg.IntentID, arg.NetworkID)
+	return err
+}
+
+const deleteVerdictsOn = `-- name: DeleteVerdictsOn :exec
+DELETE FROM verdicts WHERE candidate_id = $1 AND network_id = $2
+`
+
+type DeleteVerdictsOnParams struct {
+	CandidateID string
+	NetworkID   string
+}
+
+func (q *Queries) DeleteVerdictsOn(ctx context.Context, arg DeleteVerdictsOnParams) error {
+	_, err := q.db.ExecContext(ctx, deleteVerdictsOn, arg.CandidateID, arg.NetworkID)
+	return err
+}
+
+const getSketch = `-- name: GetSketch :one
+SELECT documents FROM sketches WHERE intent_id = $1 AND digest = $2
+`
+
+type GetSketchParams struct {
+	IntentID string
+	Digest   string
+}
+
+func (q *Queries) GetSketch(ctx context.Context, arg GetSketchParams) (string, error) {
+	row := q.db.QueryRowContext(ctx, getSketch, arg.IntentID, arg.Digest)
+	var documents string
+	err := row.Scan(&documents)
+	return documents, err
 }
 
 const insertNearMiss = `-- name: InsertNearMiss :exec
@@ -51,6 +158,77 @@ func (q *Queries) InsertNearMiss(ctx context.Context, arg InsertNearMissParams) 
 		arg.Rule,
 	)
 	return err
+}
+
+const listApproved = `-- name: ListApproved :many
+SELECT candidate_id FROM verdicts WHERE intent_id = $1 AND network_id = $2 AND score >= $3
+`
+
+type ListApprovedParams struct {
+	IntentID  string
+	NetworkID string
+	Score     float64
+}
+
+func (q *Queries) ListApproved(ctx context.Context, arg ListApprovedParams) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, listApproved, arg.IntentID, arg.NetworkID, arg.Score)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var candidate_id string
+		if err := rows.Scan(&candidate_id); err != nil {
+			return nil, err
+		}
+		items = append(items, candidate_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listEmbeddings = `-- name: ListEmbeddings :many
+SELECT digest, vector FROM embeddings
+WHERE user_id = $1 AND holder = $2
+`
+
+type ListEmbeddingsParams struct {
+	UserID string
+	Holder string
+}
+
+type ListEmbeddingsRow struct {
+	Digest string
+	Vector []byte
+}
+
+func (q *Queries) ListEmbeddings(ctx context.Context, arg ListEmbeddingsParams) ([]ListEmbeddingsRow, error) {
+	rows, err := q.db.QueryContext(ctx, listEmbeddings, arg.UserID, arg.Holder)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListEmbeddingsRow
+	for rows.Next() {
+		var i ListEmbeddingsRow
+		if err := rows.Scan(&i.Digest, &i.Vector); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const listNearMisses = `-- name: ListNearMisses :many
@@ -182,6 +360,54 @@ func (q *Queries) ListUnsettled(ctx context.Context, userID string) ([]string, e
 	return items, nil
 }
 
+const listVerdicts = `-- name: ListVerdicts :many
+SELECT candidate_id, digest, score, relation, candidate_intent_id, rule FROM verdicts WHERE intent_id = $1 AND network_id = $2
+`
+
+type ListVerdictsParams struct {
+	IntentID  string
+	NetworkID string
+}
+
+type ListVerdictsRow struct {
+	CandidateID       string
+	Digest            string
+	Score             float64
+	Relation          string
+	CandidateIntentID string
+	Rule              string
+}
+
+func (q *Queries) ListVerdicts(ctx context.Context, arg ListVerdictsParams) ([]ListVerdictsRow, error) {
+	rows, err := q.db.QueryContext(ctx, listVerdicts, arg.IntentID, arg.NetworkID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListVerdictsRow
+	for rows.Next() {
+		var i ListVerdictsRow
+		if err := rows.Scan(
+			&i.CandidateID,
+			&i.Digest,
+			&i.Score,
+			&i.Relation,
+			&i.CandidateIntentID,
+			&i.Rule,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const markIndexed = `-- name: MarkIndexed :exec
 INSERT INTO indexed_members (user_id, network_id, model)
 SELECT u.id, n.id, CAST($1 AS TEXT) FROM users u, networks n WHERE u.id = $2 AND n.id = $3
@@ -229,4 +455,168 @@ type MarkSettledParams struct {
 func (q *Queries) MarkSettled(ctx context.Context, arg MarkSettledParams) error {
 	_, err := q.db.ExecContext(ctx, markSettled, arg.Began, arg.UserIds, arg.NetworkID)
 	return err
+}
+
+const owe = `-- name: Owe :exec
+INSERT INTO owed_work (user_id, network_id, step, pause, due_at)
+SELECT m.user_id, m.network_id, CAST($1 AS TEXT), CAST($2 AS BIGINT), CAST($3 AS BIGINT) FROM memberships m
+WHERE m.user_id IN (SELECT value FROM json_each(CAST($4 AS TEXT))) AND m.network_id = $5
+ON CONFLICT DO NOTHING
+`
+
+type OweParams struct {
+	Step      string
+	Pause     int64
+	DueAt     int64
+	UserIds   string
+	NetworkID string
+}
+
+func (q *Queries) Owe(ctx context.Context, arg OweParams) error {
+	_, err := q.db.ExecContext(ctx, owe,
+		arg.Step,
+		arg.Pause,
+		arg.DueAt,
+		arg.UserIds,
+		arg.NetworkID,
+	)
+	return err
+}
+
+const putEmbedding = `-- name: PutEmbedding :exec
+INSERT INTO embeddings (user_id, holder, digest, vector)
+SELECT u.id, CAST($1 AS TEXT), CAST($2 AS TEXT), $3 FROM users u WHERE u.id = $4
+ON CONFLICT DO NOTHING
+`
+
+type PutEmbeddingParams struct {
+	Holder string
+	Digest string
+	Vector []byte
+	UserID string
+}
+
+func (q *Queries) PutEmbedding(ctx context.Context, arg PutEmbeddingParams) error {
+	_, err := q.db.ExecContext(ctx, putEmbedding,
+		arg.Holder,
+		arg.Digest,
+		arg.Vector,
+		arg.UserID,
+	)
+	return err
+}
+
+const putSketch = `-- name: PutSketch :exec
+INSERT INTO sketches (intent_id, digest, documents)
+SELECT n.intent_id, CAST($1 AS TEXT), CAST($2 AS TEXT) FROM intent_networks n WHERE n.intent_id = $3 AND n.network_id = $4
+ON CONFLICT (intent_id) DO UPDATE SET digest = excluded.digest, documents = excluded.documents
+`
+
+type PutSketchParams struct {
+	Digest    string
+	Documents string
+	IntentID  string
+	NetworkID string
+}
+
+// The intent may have ended while the model wrote.
+func (q *Queries) PutSketch(ctx context.Context, arg PutSketchParams) error {
+	_, err := q.db.ExecContext(ctx, putSketch,
+		arg.Digest,
+		arg.Documents,
+		arg.IntentID,
+		arg.NetworkID,
+	)
+	return err
+}
+
+const putVerdict = `-- name: PutVerdict :exec
+INSERT INTO verdicts (intent_id, network_id, candidate_id, digest, score, relation, candidate_intent_id, rule)
+SELECT n.intent_id, n.network_id, m.user_id, CAST($1 AS TEXT), CAST($2 AS DOUBLE PRECISION), CAST($3 AS TEXT),
+    CAST($4 AS TEXT), CAST($5 AS TEXT)
+FROM intent_networks n JOIN memberships m ON m.network_id = n.network_id
+WHERE n.intent_id = $6 AND n.network_id = $7 AND m.user_id = $8
+ON CONFLICT (intent_id, network_id, candidate_id) DO UPDATE
+SET digest = excluded.digest, score = excluded.score, relation = excluded.relation, candidate_intent_id = excluded.candidate_intent_id, rule = excluded.rule
+`
+
+type PutVerdictParams struct {
+	Digest            string
+	Score             float64
+	Relation          string
+	CandidateIntentID string
+	Rule              string
+	IntentID          string
+	NetworkID         string
+	CandidateID       string
+}
+
+func (q *Queries) PutVerdict(ctx context.Context, arg PutVerdictParams) error {
+	_, err := q.db.ExecContext(ctx, putVerdict,
+		arg.Digest,
+		arg.Score,
+		arg.Relation,
+		arg.CandidateIntentID,
+		arg.Rule,
+		arg.IntentID,
+		arg.NetworkID,
+		arg.CandidateID,
+	)
+	return err
+}
+
+const repay = `-- name: Repay :exec
+DELETE FROM owed_work WHERE user_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))) AND network_id = $2 AND step = $3
+`
+
+type RepayParams struct {
+	UserIds   string
+	NetworkID string
+	Step      string
+}
+
+func (q *Queries) Repay(ctx context.Context, arg RepayParams) error {
+	_, err := q.db.ExecContext(ctx, repay, arg.UserIds, arg.NetworkID, arg.Step)
+	return err
+}
+
+const takeOwed = `-- name: TakeOwed :many
+UPDATE owed_work SET due_at = CAST($1 AS BIGINT) + pause,
+    pause = CASE WHEN 2 * pause < CAST($2 AS BIGINT) THEN 2 * pause ELSE CAST($2 AS BIGINT) END
+WHERE due_at <= $3 RETURNING user_id, network_id, step
+`
+
+type TakeOwedParams struct {
+	Now     int64
+	Longest int64
+	DueBy   int64
+}
+
+type TakeOwedRow struct {
+	UserID    string
+	NetworkID string
+	Step      string
+}
+
+func (q *Queries) TakeOwed(ctx context.Context, arg TakeOwedParams) ([]TakeOwedRow, error) {
+	rows, err := q.db.QueryContext(ctx, takeOwed, arg.Now, arg.Longest, arg.DueBy)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []TakeOwedRow
+	for rows.Next() {
+		var i TakeOwedRow
+		if err := rows.Scan(&i.UserID, &i.NetworkID, &i.Step); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
