@@ -9,6 +9,7 @@ import (
 	"parley/internal/core/store"
 	"parley/internal/discovery/intent"
 	"parley/internal/discovery/match"
+	"parley/internal/discovery/modeltier/reader"
 	"parley/internal/discovery/opportunity"
 	"parley/internal/discovery/question"
 	"parley/internal/people/network"
@@ -31,6 +32,9 @@ func (a *App) wireIntents(intents *intent.Service, matching *match.Service) {
 	a.Intents = intents
 	intents.DB, intents.Judge, intents.Questions, intents.Waiting = a.db, a.judge, a.Questions, a.waitingByIntent
 	intents.Asking = a.questionsByIntent
+	if a.judging != nil {
+		intents.Interpreter = &reader.Reader{Models: a.judging}
+	}
 	intents.Register(a.Jobs)
 	a.Gate.Add(intents.Skills()...)
 	a.Networks.IntentCounts = intent.Counts
@@ -65,19 +69,22 @@ func (a *App) waitingByIntent(ctx context.Context, who access.Actor) (map[string
 	return counts, errors.Join(seekingErr, providingErr)
 }
 
-// questionsByIntent counts the pending questions about the introductions of each of who's intents.
+// questionsByIntent counts the pending questions about each of who's intents, or its introductions.
 func (a *App) questionsByIntent(ctx context.Context, who access.Actor) (map[string]int, error) {
 	questions, err := a.Questions.List(ctx, who, question.Pending)
 	if err != nil || len(questions) == 0 {
 		return nil, err
 	}
-	asked := map[string]int{}
+	asked, counts := map[string]int{}, map[string]int{}
 	for _, q := range questions {
-		asked[q.SourceID]++
+		if q.Intent != "" {
+			counts[q.Intent]++
+		} else {
+			asked[q.SourceID]++
+		}
 	}
 	seeking, seekingErr := opportunity.Seeking(ctx, a.db.Read(), []string{who.Person})
 	providing, providingErr := opportunity.Providing(ctx, a.db.Read(), []string{who.Person})
-	counts := map[string]int{}
 	for _, found := range seeking {
 		counts[found.SeekerIntent] += asked[found.ID]
 	}

@@ -34,6 +34,9 @@ func (s *Service) Append(ctx context.Context, tx *store.Tx, who access.Actor, in
 		return fault.New(fault.Invalid, "An intent can have at most %d characters. Shorten it first.", LongestText)
 	}
 	v.Text, v.ByRoster = text, false
+	if question.Kind(cause) == question.Refine { // it fills the gap that was found
+		v.found = nil
+	}
 	edited, err := s.save(ctx, tx, who, &v, Edited, bus.Detail{"material": "true", "cause": cause}, Changed)
 	// An answer about the pool leaves the other questions apt.
 	if err != nil || question.Kind(cause) == question.Pool {

@@ -1,14 +1,17 @@
 package intent
 
 import (
-	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
 	"math"
 	"slices"
 
 	"parley/internal/core/access"
 	"parley/internal/core/bus"
 	"parley/internal/core/fault"
+	"parley/internal/core/model"
 	"parley/internal/core/store"
 	"parley/internal/discovery/intent/internal/query"
 	"parley/internal/people/network"
@@ -18,18 +21,21 @@ const (
 	// leastRelevance is to a member's own prompt. A network's purpose counts in the
 	// score and keeps nothing out: it seldom names what its members need.
 	leastRelevance = 0.2
+	// leastFit is to both prompts together, by a model.
+	leastFit = 0.7
 	// purposeWeight is the share of the network's prompt in a score, where there are both.
 	purposeWeight = 0.6
-	// chosen is the score of an intent that its person put in a network.
-	chosen = 1
 )
+
+// chosen is the fit of an intent that its person put in a network.
+var chosen = Fit{Score: 1}
 
 var errNotMember = fault.New(fault.Forbidden, "You can share an intent only in a network that you have joined, and that this key reaches.")
 
 func in(userID, networkID string) bus.Detail { return bus.Detail{"user": userID, "network": networkID} }
 
-func (s *Service) share(ctx context.Context, tx *store.Tx, who access.Actor, id string, detail bus.Detail, score float64) error {
-	added, err := query.New(tx).Assign(ctx, query.AssignParams{IntentID: id, NetworkID: detail["network"], Score: score, SharedAt: tx.Now})
+func (s *Service) share(ctx context.Context, tx *store.Tx, who access.Actor, id string, detail bus.Detail, fit Fit) error {
+	added, err := query.New(tx).Assign(ctx, query.AssignParams{IntentID: id, NetworkID: detail["network"], Score: fit.Score, Reason: fit.Reason, SharedAt: tx.Now})
 	if err != nil || added == 0 {
 		return err
 	}
@@ -59,69 +65,117 @@ func mayShare(ctx context.Context, from store.Querier, who access.Actor, network
 	return err
 }
 
-// placed is a statement, and the networks that it is to be shared in, with its score in each.
+// placed is a statement, what a model found in it if one read it, and the networks that it is to be shared in.
 type placed struct {
 	Statement
-	networks map[string]float64
+	found    *Finding
+	networks map[string]Fit
 }
 
-// place sends statements to the network given or, with none, to those that they fit.
-func (s *Service) place(ctx context.Context, userID, networkID string, statements []Statement) ([]placed, error) {
+func (p placed) networkIDs() []string { return slices.Sorted(maps.Keys(p.networks)) }
+
+// place sends statements to the network given or, with none, to those that they fit. It calls no model.
+func (s *Service) place(ctx context.Context, userID, networkID string, statements []Statement, found []*Finding) ([]placed, error) {
 	if networkID == "" {
 		memberships, err := network.MembershipsOf(ctx, s.DB.Read(), userID)
 		if err != nil {
 			return nil, err
 		}
-		return s.fit(ctx, statements, memberships)
+		return s.fit(ctx, statements, found, memberships)
 	}
 	all := make([]placed, len(statements))
 	for i, statement := range statements {
-		all[i] = placed{statement, map[string]float64{networkID: chosen}}
+		all[i] = placed{statement, found[i], map[string]Fit{networkID: chosen}}
 	}
 	return all, nil
 }
 
-func (s *Service) fit(ctx context.Context, statements []Statement, memberships []network.Membership) (all []placed, err error) {
+// fit goes by a model's scores where they are for the prompts as they stand, and otherwise by the local tier's.
+func (s *Service) fit(ctx context.Context, statements []Statement, found []*Finding, memberships []network.Membership) (all []placed, err error) {
 	var texts, prompts []string
 	for _, statement := range statements {
 		texts = append(texts, statement.Text)
 	}
+	memberships = slices.DeleteFunc(slices.Clone(memberships), func(m network.Membership) bool { return !m.AutoAssign })
 	for _, m := range memberships {
-		for _, prompt := range []string{m.Prompt, m.MemberPrompt} {
-			if m.AutoAssign && prompt != "" {
-				prompts = append(prompts, prompt)
-			}
+		if prompted(m) && slices.ContainsFunc(found, func(f *Finding) bool { return !f.scored(m) }) {
+			prompts = append(prompts, m.Prompt, m.MemberPrompt)
 		}
 	}
 	var scores [][]float32
-	if len(prompts) > 0 {
+	if prompts = slices.DeleteFunc(prompts, func(prompt string) bool { return prompt == "" }); len(prompts) > 0 {
 		if scores, err = s.Judge.Relevance(ctx, texts, prompts); err != nil {
 			return nil, err
 		}
 	}
 	for i, statement := range statements {
-		relevance := func(prompt string) float64 { return float64(scores[i][slices.Index(prompts, prompt)]) }
-		all = append(all, placed{statement, map[string]float64{}})
+		relevance := func(prompt string) float64 {
+			if prompt == "" {
+				return 1
+			}
+			return float64(scores[i][slices.Index(prompts, prompt)])
+		}
+		all = append(all, placed{statement, found[i], map[string]Fit{}})
 		for _, m := range memberships {
-			// A limit holds wherever its person may be matched.
-			if m.AutoAssign && (m.MemberPrompt == "" || statement.Side == Limit || relevance(m.MemberPrompt) >= leastRelevance) {
-				all[i].networks[m.Network] = scoreIn(m, relevance)
+			var (
+				fit  Fit
+				fits bool
+			)
+			if found[i].scored(m) {
+				fit = found[i].Fits[m.Network]
+				fits = fit.Score >= leastFit
+			} else {
+				fit, fits = FitIn(m, relevance(m.Prompt), relevance(m.MemberPrompt)), relevance(m.MemberPrompt) >= leastRelevance
+			}
+			if fits || statement.Side == Limit { // a limit holds wherever its person may be matched
+				all[i].networks[m.Network] = fit
 			}
 		}
 	}
 	return all, nil
 }
 
-// scoreIn weighs an intent's relevance to those prompts that a membership has.
-func scoreIn(m network.Membership, relevance func(prompt string) float64) float64 {
+func prompted(m network.Membership) bool { return m.Prompt != "" || m.MemberPrompt != "" }
+
+func promptsOf(m network.Membership) string {
+	sum := sha256.Sum256([]byte(m.Prompt + "\x00" + m.MemberPrompt))
+	return hex.EncodeToString(sum[:8])
+}
+
+func (f *Finding) scored(m network.Membership) bool {
+	return f != nil && f.Fits[m.Network].Prompts == promptsOf(m)
+}
+
+// FitIn weighs a statement's scores for those prompts that a membership has: the network's, and the member's own.
+func FitIn(m network.Membership, purpose, own float64) Fit {
 	score := 1.0
 	switch {
 	case m.Prompt != "" && m.MemberPrompt != "":
-		score = purposeWeight*relevance(m.Prompt) + (1-purposeWeight)*relevance(m.MemberPrompt)
-	case m.Prompt != "" || m.MemberPrompt != "":
-		score = relevance(cmp.Or(m.Prompt, m.MemberPrompt))
+		score = purposeWeight*purpose + (1-purposeWeight)*own
+	case m.Prompt != "":
+		score = purpose
+	case m.MemberPrompt != "":
+		score = own
 	}
-	return math.Round(100*max(0, score)) / 100
+	return Fit{Score: math.Round(100*max(0, score)) / 100, Prompts: promptsOf(m)}
+}
+
+// score has the model place statements in a network that it has not seen them with. A finding is nil where it could not.
+func (s *Service) score(ctx context.Context, who access.Actor, statements []Statement, m network.Membership) ([]*Finding, error) {
+	const atOnce = 25
+	found := make([]*Finding, len(statements))
+	for from := 0; s.Interpreter != nil && prompted(m) && from < len(statements); from += atOnce {
+		fits, err := s.Interpreter.Place(ctx, who, statements[from:min(from+atOnce, len(statements))], m)
+		if model.Failed(err) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		for i, fit := range fits {
+			found[from+i] = &Finding{Fits: map[string]Fit{m.Network: fit}}
+		}
+	}
+	return found, nil
 }
 
 // joined is a member who has chosen to share the intents that they already have.
@@ -159,7 +213,11 @@ func (s *Service) shareExisting(ctx context.Context, member joined) error {
 	for i, v := range views {
 		statements[i] = v.statement()
 	}
-	all, err := s.fit(ctx, statements, memberships)
+	found, err := s.score(ctx, who, statements, memberships[0])
+	if err != nil {
+		return err
+	}
+	all, err := s.fit(ctx, statements, found, memberships)
 	if err != nil {
 		return err
 	}

@@ -47,7 +47,7 @@ func (s *Service) save(ctx context.Context, tx *store.Tx, who access.Actor, v *V
 	v.UpdatedAt, v.Summary = store.Time(tx.Now), summarise(v.Text)
 	row := query.SaveIntentParams{
 		ID: v.ID, Text: v.Text, Side: string(v.Side), Fingerprint: v.statement().Fingerprint(), State: strings.ToLower(string(v.Status)),
-		Room: int64(v.Room), Incognito: v.Incognito, Pinned: v.pinned, ByRoster: v.ByRoster, Now: tx.Now,
+		Room: int64(v.Room), Incognito: v.Incognito, Pinned: v.pinned, ByRoster: v.ByRoster, Finding: v.found.stored(), Now: tx.Now,
 	}
 	if v.ArchivedAt != nil {
 		row.ArchivedAt = v.ArchivedAt.UnixMilli()
@@ -94,6 +94,7 @@ func (s *Service) edit(ctx context.Context, tx *store.Tx, who access.Actor, v *V
 	if err != nil || !material {
 		return err
 	}
+	s.refining.Add(tx, worded{v.UserID, v.ID, cause})
 	return s.Questions.LapseAbout(bus.Because(ctx, cause), tx, v.UserID, v.ID)
 }
 
@@ -134,9 +135,12 @@ func (s *Service) Update(ctx context.Context, who access.Actor, edit Edit) (View
 		return View{}, fault.New(fault.Invalid, "Give a description, or incognito, side or room.")
 	}
 	v, err := get(ctx, s.DB.Read(), who, edit.IntentID)
-	var next Statement
+	var (
+		next  Statement
+		found *Finding
+	)
 	if err == nil && edit.Text != "" {
-		next, err = s.reword(ctx, v, edit.Text)
+		next, found, err = s.reword(ctx, who, v, edit.Text)
 	}
 	if err != nil {
 		return View{}, err
@@ -151,6 +155,9 @@ func (s *Service) Update(ctx context.Context, who access.Actor, edit Edit) (View
 				return err
 			}
 		}
+		if edit.Text != "" {
+			v.found = found
+		}
 		next := Statement{cmp.Or(next.Text, v.Text), cmp.Or(edit.Side, next.Side, v.Side)}
 		return s.edit(ctx, tx, who, v, next, *cmp.Or(edit.Incognito, &v.Incognito))
 	})
@@ -161,29 +168,36 @@ func (s *Service) Update(ctx context.Context, who access.Actor, edit Edit) (View
 }
 
 // reword verifies the new text of an intent.
-func (s *Service) reword(ctx context.Context, v View, text string) (Statement, error) {
-	answer := Answer{Text: text}
+func (s *Service) reword(ctx context.Context, who access.Actor, v View, text string) (next Statement, found *Finding, err error) {
+	var asked Side
 	if v.Side == Offers { // or a bare "Piano lessons" would turn into a request
-		answer.Asked = Offers
+		asked = Offers
 	}
-	reading, err := s.Judge.Verify(ctx, answer)
+	reading, err := s.read(ctx, who, Draft{Text: text, NetworkID: who.Network, rewording: true}, asked)
 	switch {
 	case err != nil:
-		return Statement{}, err
+		return next, nil, err
 	case len(reading.Ended) > 0:
-		return Statement{}, fault.New(fault.Invalid, "That takes something back. Say only what holds now, or archive the intent.")
+		return next, nil, fault.New(fault.Invalid, "That takes something back. Say only what holds now, or archive the intent.")
 	case len(reading.Statements) == 0:
-		return Statement{}, tooVague("")
+		return next, nil, tooVague("", nil)
 	case len(reading.Statements) > 1:
-		return Statement{}, fault.New(fault.Invalid, "That reads as %d intents. Keep one here, and post the rest as new ones.", len(reading.Statements))
+		return next, nil, fault.New(fault.Invalid, "That reads as %d intents. Keep one here, and post the rest as new ones.", len(reading.Statements))
 	}
-	next := reading.Statements[0]
-	answer.Text = v.Text
-	before, err := s.Judge.Verify(ctx, answer)
+	next = reading.Statements[0]
+	if found = reading.Found[next]; found != nil {
+		next.Text = strings.TrimSpace(text) // a model does not cut an edit
+	}
+	before := Reading{}
+	if v.found != nil {
+		before.Statements = []Statement{{v.Text, v.found.Side}}
+	} else {
+		before, err = s.Judge.Verify(ctx, Answer{v.Text, asked})
+	}
 	if len(before.Statements) == 1 && before.Statements[0].Side == next.Side {
 		next.Side = v.Side // which its person may have corrected
 	}
-	return next, err
+	return next, found, err
 }
 
 // StatusChange pauses or resumes an intent.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"parley/internal/core/access"
@@ -12,7 +11,6 @@ import (
 	"parley/internal/core/fault"
 	"parley/internal/core/store"
 	"parley/internal/discovery/intent/internal/query"
-	"parley/internal/people/network"
 )
 
 const (
@@ -33,12 +31,15 @@ type Draft struct {
 
 	// pinned means that its person chose several networks, or none.
 	pinned bool
+	// rewording means that it is an intent's new text, which touches no other intent and stays where it is.
+	rewording bool
 }
 
 // Saved is an intent that a text led to.
 type Saved struct {
 	View
-	Outcome string `json:"outcome" enum:"created,updated,duplicate,closed"`
+	Outcome  string  `json:"outcome" enum:"created,updated,duplicate,closed"`
+	Replaced *Effect `json:"replaced,omitempty" doc:"The intent that it contradicts, which has ended"`
 	Act
 }
 
@@ -65,7 +66,7 @@ func (s *Service) create(ctx context.Context, who access.Actor, draft Draft, ask
 	if err := mayShare(ctx, s.DB.Read(), who, draft.NetworkID); err != nil {
 		return made, err
 	}
-	reading, err := s.Judge.Verify(ctx, Answer{draft.Text, asked})
+	reading, err := s.read(ctx, who, draft, asked)
 	switch {
 	case err != nil:
 		return made, err
@@ -74,21 +75,21 @@ func (s *Service) create(ctx context.Context, who access.Actor, draft Draft, ask
 	case len(reading.Statements)+len(reading.Ended) > mostAtOnce:
 		return made, errTooMany
 	}
-	understood, err := s.understand(ctx, who.Person, reading.Statements)
+	understood, err := s.understand(ctx, who.Person, reading.Statements, reading.findings())
 	if err != nil {
 		return made, err
 	}
 	if draft.AutoApprove != nil && !*draft.AutoApprove {
 		return s.propose(ctx, who, draft, reading, understood)
 	}
-	all, err := s.place(ctx, who.Person, draft.NetworkID, reading.Statements)
+	all, err := s.place(ctx, who.Person, draft.NetworkID, reading.Statements, reading.findings())
 	if err != nil {
 		return made, err
 	}
 	made.Intents, made.LeftOut = []Saved{}, reading.leftOut()
 	err = s.write(ctx, who.Person, func(tx *store.Tx) error {
 		for _, ended := range reading.Ended {
-			closed, err := s.close(ctx, tx, who, ended)
+			closed, err := s.close(ctx, tx, who, ended, reading.Found[ended])
 			if err != nil {
 				return err
 			}
@@ -121,6 +122,9 @@ func (c Creation) tell(reading Reading) string {
 		sentences = append(sentences, "Something that you took back matches none of your intents.")
 	}
 	for _, saved := range c.Intents {
+		if saved.Replaced != nil {
+			sentences = append(sentences, fmt.Sprintf("Closed %q, which the new words replace.", saved.Replaced.Summary))
+		}
 		switch {
 		case saved.Status == StatusPaused:
 			sentences = append(sentences, fmt.Sprintf("You already have %q, and it is paused.", saved.Summary))
@@ -147,67 +151,16 @@ func (r Reading) leftOut() (texts []string) {
 	return texts
 }
 
-// close ends the one intent that a person's words take back, if there is one.
-func (s *Service) close(ctx context.Context, tx *store.Tx, who access.Actor, ended Statement) ([]Saved, error) {
-	views, err := own(ctx, tx, who)
-	views = slices.DeleteFunc(views, func(v View) bool { return !v.Live() || !s.Judge.Ends(ended, v.statement()) })
-	switch {
-	case err != nil || len(views) == 0:
-		return nil, err
-	case len(views) > 1:
-		return nil, fault.New(fault.Conflict, "%q could mean %d of your intents. End one by its id, with delete_intent.", ended.Text, len(views))
-	case views[0].beyond:
-		return nil, errBeyond
+// findings returns that of each of Statements, or nils from the local tier.
+func (r Reading) findings() []*Finding {
+	found := make([]*Finding, len(r.Statements))
+	for i, statement := range r.Statements {
+		found[i] = r.Found[statement]
 	}
-	err = s.end(ctx, tx, who, &views[0], StatusExpired)
-	return []Saved{{views[0], "closed", Act{1, "DECLARATION"}}}, err
+	return found
 }
 
-// reconcile saves a statement, as a new intent unless it is plainly one that its person has.
-func (s *Service) reconcile(ctx context.Context, tx *store.Tx, who access.Actor, draft Draft, next placed) (Saved, error) {
-	if err := mayShare(ctx, tx, who, draft.NetworkID); err != nil {
-		return Saved{}, err
-	}
-	views, err := own(ctx, tx, who)
-	if err != nil {
-		return Saved{}, err
-	}
-	views = slices.DeleteFunc(views, func(v View) bool { return !v.Live() || v.Incognito != draft.Incognito })
-	same := slices.IndexFunc(views, func(v View) bool { return v.statement().Fingerprint() == next.Fingerprint() })
-	refined := slices.IndexFunc(views, func(v View) bool {
-		// The new detail must not reach a network that it was not meant for.
-		elsewhere := v.beyond || slices.ContainsFunc(v.Networks, func(id string) bool { _, meant := next.networks[id]; return !meant })
-		return !elsewhere && s.Judge.Refines(next.Statement, v.statement())
-	})
-	saved := Saved{Outcome: "created"}
-	switch {
-	case same >= 0:
-		saved.View, saved.Outcome = views[same], "duplicate"
-	case refined >= 0:
-		saved.View, saved.Outcome = views[refined], "updated"
-		saved.pinned = saved.pinned || draft.pinned || draft.NetworkID != ""
-		err = s.edit(ctx, tx, who, &saved.View, next.Statement, draft.Incognito)
-	default:
-		var created bus.Cause
-		saved.ID, created, err = s.insert(ctx, tx, who, draft, next.Statement)
-		ctx = bus.Because(ctx, created)
-	}
-	if err != nil {
-		return saved, err
-	}
-	memberships, err := network.Of(ctx, tx, who.Person)
-	for _, id := range memberships {
-		if score, meant := next.networks[id]; err == nil && meant {
-			err = s.share(ctx, tx, who, saved.ID, in(who.Person, id), score)
-		}
-	}
-	if err == nil {
-		saved.View, err = get(ctx, tx, who, saved.ID)
-	}
-	return saved, err
-}
-
-func (s *Service) insert(ctx context.Context, tx *store.Tx, who access.Actor, draft Draft, statement Statement) (id string, cause bus.Cause, err error) {
+func (s *Service) insert(ctx context.Context, tx *store.Tx, who access.Actor, draft Draft, statement placed) (id string, cause bus.Cause, err error) {
 	live, err := query.New(tx).ListActive(ctx, who.Person)
 	if err != nil {
 		return "", cause, fmt.Errorf("read intents: %w", err)
@@ -223,11 +176,12 @@ func (s *Service) insert(ctx context.Context, tx *store.Tx, who access.Actor, dr
 	err = query.New(tx).InsertIntent(ctx, query.InsertIntentParams{
 		ID: id, UserID: who.Person, Ordinal: ordinal + 1, Now: tx.Now, Text: statement.Text, Side: string(statement.Side),
 		Fingerprint: statement.Fingerprint(), Incognito: draft.Incognito, Pinned: draft.pinned || draft.NetworkID != "",
-		SourceType: draft.Source.Type, SourceTitle: draft.Source.Title,
+		SourceType: draft.Source.Type, SourceTitle: draft.Source.Title, Finding: statement.found.stored(),
 	})
 	if err != nil {
 		return "", cause, fmt.Errorf("create intent: %w", err)
 	}
 	cause, err = s.bus.Emit(ctx, tx, who, Created, id, bus.Detail{"user": who.Person})
+	s.refining.Add(tx, worded{who.Person, id, cause})
 	return id, cause, err
 }

@@ -85,8 +85,8 @@ func TestAVagueTextIsAskedAbout(t *testing.T) {
 		ana.Agent.MustTool("read_intents", nil).Is("count", 0)
 
 		again := ana.Agent.MustTool("read_pending_questions", nil).Str("questions.0.id")
-		answer(ana.Agent, again, M{"freeText": "Tax returns", "selectedOptions": []string{"I offer it"}}).Want(200)
-		ana.Agent.MustTool("read_intents", nil).Is("intents.0.description", "Tax returns").Is("intents.0.side", "offers").Is("intents.0.incognito", true)
+		answer(ana.Agent, again, M{"freeText": "I can do tax returns"}).Want(200)
+		ana.Agent.MustTool("read_intents", nil).Is("intents.0.description", "I can do tax returns").Is("intents.0.side", "offers").Is("intents.0.incognito", true)
 		ana.Browser.Do("GET", "/api/questions?status=answered", nil).Is("questions.0.detection.mode", "intent")
 
 		ana.Browser.Do("POST", "/api/questions/"+vague("hello").Str("questionId")+"/dismiss", nil).Want(200)

@@ -32,11 +32,12 @@ type Proposal struct {
 	Side      Side           `json:"side"`
 	Reading   *Understanding `json:"reading,omitempty"`
 	Source    Source         `json:"source,omitzero"`
+	Effect    *Effect        `json:"effect,omitempty" doc:"What confirming it would do to an intent that you have"`
 	Act
 }
 
 func proposalOf(row query.IntentProposal, u *Understanding) Proposal {
-	return Proposal{row.ID, row.Text, row.NetworkID, row.Incognito, Side(row.Side), u, Source{row.SourceType, row.SourceTitle}, u.act(Side(row.Side))}
+	return Proposal{row.ID, row.Text, row.NetworkID, row.Incognito, Side(row.Side), u, Source{row.SourceType, row.SourceTitle}, nil, u.act(Side(row.Side))}
 }
 
 // proposals returns those that wait for a person, the vague texts among them.
@@ -46,10 +47,13 @@ func (s *Service) proposals(ctx context.Context, userID string) ([]Proposal, err
 		return nil, fmt.Errorf("read proposals: %w", err)
 	}
 	statements := make([]Statement, len(rows))
+	found := make([]*Finding, len(rows))
 	for i, row := range rows {
-		statements[i] = Statement{row.Text, cmp.Or(Side(row.Side), Seeks)}
+		if statements[i] = (Statement{row.Text, cmp.Or(Side(row.Side), Seeks)}); !row.Vague {
+			found[i] = findingOf(row.Finding)
+		}
 	}
-	understood, err := s.understand(ctx, userID, statements)
+	understood, err := s.understand(ctx, userID, statements, found)
 	proposals := make([]Proposal, len(understood))
 	for i, u := range understood {
 		proposals[i] = proposalOf(rows[i], u)
@@ -67,6 +71,11 @@ func (s *Service) propose(ctx context.Context, who access.Actor, draft Draft, re
 	const waits = "Nothing is active yet. Show these to your person, who can confirm each within 24 hours."
 	made.Message = strings.Join(append([]string{waits}, made.tellLeftOut()...), " ")
 	made.Message = strings.ReplaceAll(made.Message, "`", "'") // or a text that was left out could open a fence
+	all, placeErr := s.place(ctx, who.Person, draft.NetworkID, reading.Statements, reading.findings())
+	views, ownErr := own(ctx, s.DB.Read(), who)
+	if err := errors.Join(placeErr, ownErr); err != nil {
+		return Creation{}, err
+	}
 	err := s.write(ctx, who.Person, func(tx *store.Tx) error {
 		waiting, err := query.New(tx).ListProposals(ctx, query.ListProposalsParams{UserID: who.Person, ExpiresAt: tx.Now})
 		if err != nil {
@@ -76,7 +85,7 @@ func (s *Service) propose(ctx context.Context, who access.Actor, draft Draft, re
 			return fault.New(fault.Throttled, "At most %d proposals can wait at once. Confirm some, or let them run out.", mostProposals)
 		}
 		for i, statement := range reading.Statements {
-			proposal := Proposal{store.NewID(), statement.Text, draft.NetworkID, draft.Incognito, statement.Side, understood[i], draft.Source, understood[i].act(statement.Side)}
+			proposal := Proposal{store.NewID(), statement.Text, draft.NetworkID, draft.Incognito, statement.Side, understood[i], draft.Source, s.effectOf(views, draft.Incognito, all[i]), understood[i].act(statement.Side)}
 			line, err := json.Marshal(proposal)
 			if err != nil {
 				return err
@@ -87,7 +96,7 @@ func (s *Service) propose(ctx context.Context, who access.Actor, draft Draft, re
 			err = query.New(tx).InsertProposal(ctx, query.InsertProposalParams{
 				ID: proposal.ID, UserID: who.Person, Text: statement.Text, Side: string(statement.Side),
 				NetworkID: draft.NetworkID, Incognito: draft.Incognito, ExpiresAt: tx.Now + proposalLife.Milliseconds(),
-				SourceType: draft.Source.Type, SourceTitle: draft.Source.Title,
+				SourceType: draft.Source.Type, SourceTitle: draft.Source.Title, Finding: reading.Found[statement].stored(),
 			})
 			if err != nil {
 				return fmt.Errorf("store proposal: %w", err)
@@ -124,7 +133,7 @@ func (s *Service) Confirm(ctx context.Context, who access.Actor, c Confirmation)
 	case c.Text != "" && strings.TrimSpace(c.Text) != row.Text || c.NetworkID != "" && c.NetworkID != row.NetworkID:
 		return "", fault.New(fault.Conflict, "That is not what was proposed. To change it, call create_intent again.")
 	}
-	all, err := s.place(ctx, who.Person, row.NetworkID, []Statement{{row.Text, Side(row.Side)}})
+	all, err := s.place(ctx, who.Person, row.NetworkID, []Statement{{row.Text, Side(row.Side)}}, []*Finding{findingOf(row.Finding)})
 	if err != nil {
 		return "", err
 	}

@@ -86,6 +86,9 @@ UPDATE intent_proposals SET intent_id = $2 WHERE id = $1;
 -- name: DeleteProposal :execrows
 DELETE FROM intent_proposals WHERE id = $1;
 
+-- name: DeleteUnclear :exec
+DELETE FROM intent_proposals WHERE user_id = $1 AND vague AND finding <> '';
+
 -- name: AnyStaleProposal :one
 SELECT EXISTS (SELECT 1 FROM intent_proposals WHERE expires_at < $1);
 

@@ -50,6 +50,7 @@ type View struct {
 	ByRoster bool   `json:"-"`
 
 	source Source
+	found  *Finding
 	pinned bool
 	// beyond means that it is also shared where the caller does not reach.
 	beyond bool
@@ -91,7 +92,7 @@ func own(ctx context.Context, from store.Querier, who access.Actor) ([]View, err
 	views := []View{}
 	for _, row := range rows {
 		v := viewOf(row)
-		v.Room, v.source = int(row.Room), Source{row.SourceType, row.SourceTitle}
+		v.Room, v.source, v.found = int(row.Room), Source{row.SourceType, row.SourceTitle}, findingOf(row.Finding)
 		v.Networks = slices.DeleteFunc(append([]string{}, networks[v.ID]...), func(id string) bool { return !who.Reaches(id) })
 		v.beyond = len(v.Networks) < len(networks[v.ID])
 		// One that has ended no longer says where it was, and taking an incognito
@@ -212,7 +213,18 @@ func Counts(ctx context.Context, from store.Querier, networkID string) (map[stri
 
 // Export returns all of a person's intents, and the proposals that still wait.
 func (s *Service) Export(ctx context.Context, who access.Actor) (any, error) {
+	type exported struct {
+		View
+		Finding *Finding       `json:"finding,omitempty"`
+		Fits    map[string]Fit `json:"fits,omitempty"`
+	}
 	views, viewsErr := own(ctx, s.DB.Read(), who)
+	fits, fitsErr := s.fits(ctx, views)
+	all := make([]exported, len(views))
+	for i, v := range views {
+		v.Source = v.source
+		all[i] = exported{v, v.found, fits[v.ID]}
+	}
 	proposals, proposalsErr := s.proposals(ctx, who.Person)
-	return map[string]any{"intents": views, "proposals": proposals}, errors.Join(viewsErr, proposalsErr)
+	return map[string]any{"intents": all, "proposals": proposals}, errors.Join(viewsErr, fitsErr, proposalsErr)
 }

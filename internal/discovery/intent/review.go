@@ -3,6 +3,7 @@ package intent
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,26 +16,62 @@ import (
 
 // A person at a page reviews how their text was read, and corrects it before it is saved.
 
-// Propose is Create for a person who is there to reword: it only proposes, and
-// a vague text is refused with its question, which goes to no inbox.
+// Propose is Create for a person who is there to reword: it only proposes. A vague
+// text is kept as one proposal for Unclear, and its question goes to no inbox.
 func (s *Service) Propose(ctx context.Context, who access.Actor, text string) (Creation, error) {
-	reading, err := s.Judge.Verify(ctx, Answer{Text: text})
+	draft := Draft{Text: text, NetworkID: who.Network}
+	reading, err := s.read(ctx, who, draft, "")
 	switch {
 	case err != nil:
 		return Creation{}, err
 	case len(reading.Ended) > 0:
 		return Creation{}, fault.New(fault.Invalid, "That takes something back. To end an intent, open it and archive it.")
 	case len(reading.Statements) == 0:
-		return Creation{}, fault.New(fault.Invalid, "What exactly do you seek or offer? Name a role, a skill, a thing or an activity.")
+		return s.keepUnclear(ctx, who, draft, reading)
 	case len(reading.Statements) > mostAtOnce:
 		return Creation{}, errTooMany
 	}
-	understood, err := s.understand(ctx, who.Person, reading.Statements)
+	understood, err := s.understand(ctx, who.Person, reading.Statements, reading.findings())
 	if err != nil {
 		return Creation{}, err
 	}
-	return s.propose(ctx, who, Draft{NetworkID: who.Network}, reading, understood)
+	return s.propose(ctx, who, draft, reading, understood)
 }
+
+// keepUnclear stores a vague text with its question, in place of the one before.
+func (s *Service) keepUnclear(ctx context.Context, who access.Actor, draft Draft, reading Reading) (Creation, error) {
+	ask, err := s.clarification(ctx, who, draft, reading)
+	if err != nil {
+		return Creation{}, err
+	}
+	if len(ask.Options) == 0 {
+		return Creation{}, fault.New(fault.Invalid, "%s Name a role, a skill, a thing or an activity.", ask.Prompt)
+	}
+	id := store.NewID()
+	return Creation{Proposals: []Proposal{{ID: id}}}, s.write(ctx, who.Person, func(tx *store.Tx) error {
+		if err := query.New(tx).DeleteUnclear(ctx, who.Person); err != nil {
+			return fmt.Errorf("drop vague text: %w", err)
+		}
+		return query.New(tx).InsertProposal(ctx, query.InsertProposalParams{
+			ID: id, UserID: who.Person, Text: draft.Text, NetworkID: draft.NetworkID, Vague: true,
+			ExpiresAt: tx.Now + proposalLife.Milliseconds(), Finding: (&Finding{Query: &ask}).stored(),
+		})
+	})
+}
+
+// Unclear returns a vague text that Propose kept, and its question. That is nil for any other id.
+func (s *Service) Unclear(ctx context.Context, who access.Actor, id string) (text string, ask *Query, err error) {
+	row, err := getProposal(ctx, s.DB.Read(), who.Person, id)
+	if found := findingOf(row.Finding); err == nil && unclear(row) && who.Reaches(row.NetworkID) {
+		return row.Text, found.Query, nil
+	} else if fault.Is(err, fault.NotFound) {
+		err = nil
+	}
+	return "", nil, err
+}
+
+// unclear tells a vague text that a page asks about from one whose question is in the inbox.
+func unclear(row query.IntentProposal) bool { return row.Vague && row.Finding != "" }
 
 // Unconfirmed returns the ids of the proposals that wait for who, oldest first.
 func (s *Service) Unconfirmed(ctx context.Context, who access.Actor) (ids []string, err error) {
@@ -55,8 +92,9 @@ type Review struct {
 
 // Reviews returns those of the proposals that still wait for who, as many as one text can hold.
 func (s *Service) Reviews(ctx context.Context, who access.Actor, ids []string) (reviews []Review, err error) {
-	waiting, err := s.Unconfirmed(ctx, who)
-	if err != nil {
+	waiting, waitingErr := s.Unconfirmed(ctx, who)
+	views, ownErr := own(ctx, s.DB.Read(), who)
+	if err := errors.Join(waitingErr, ownErr); err != nil {
 		return nil, err
 	}
 	for i, id := range ids[:min(len(ids), mostAtOnce)] {
@@ -67,16 +105,18 @@ func (s *Service) Reviews(ctx context.Context, who access.Actor, ids []string) (
 		if err != nil {
 			return nil, err
 		}
-		statement := []Statement{{row.Text, Side(row.Side)}}
-		understood, err := s.understand(ctx, who.Person, statement)
+		statement, found := []Statement{{row.Text, Side(row.Side)}}, []*Finding{findingOf(row.Finding)}
+		understood, err := s.understand(ctx, who.Person, statement, found)
 		if err != nil {
 			return nil, err
 		}
-		all, err := s.place(ctx, who.Person, row.NetworkID, statement)
+		all, err := s.place(ctx, who.Person, row.NetworkID, statement, found)
 		if err != nil {
 			return nil, err
 		}
-		reviews = append(reviews, Review{proposalOf(row, understood[0]), slices.Sorted(maps.Keys(all[0].networks))})
+		review := Review{proposalOf(row, understood[0]), all[0].networkIDs()}
+		review.Effect = s.effectOf(views, row.Incognito, all[0])
+		reviews = append(reviews, review)
 	}
 	return reviews, nil
 }
@@ -120,17 +160,17 @@ func (s *Service) placeAs(ctx context.Context, who access.Actor, choice Choice) 
 	if err != nil {
 		return Draft{}, placed{}, err
 	}
-	unasked, err := s.place(ctx, who.Person, row.NetworkID, []Statement{{row.Text, cmp.Or(choice.Side, Side(row.Side))}})
+	unasked, err := s.place(ctx, who.Person, row.NetworkID, []Statement{{row.Text, cmp.Or(choice.Side, Side(row.Side))}}, []*Finding{findingOf(row.Finding)})
 	if err != nil {
 		return Draft{}, placed{}, err
 	}
-	next := placed{unasked[0].Statement, map[string]float64{}}
+	next := placed{unasked[0].Statement, unasked[0].found, map[string]Fit{}}
 	for _, id := range choice.Networks {
 		if err := mayShare(ctx, s.DB.Read(), who, id); err != nil {
 			return Draft{}, placed{}, err
 		}
-		if score, fits := unasked[0].networks[id]; fits {
-			next.networks[id] = score
+		if fit, fits := unasked[0].networks[id]; fits {
+			next.networks[id] = fit
 		} else {
 			next.networks[id] = chosen
 		}
@@ -140,14 +180,16 @@ func (s *Service) placeAs(ctx context.Context, who access.Actor, choice Choice) 
 
 // Discard drops those of the proposals that still wait for who.
 func (s *Service) Discard(ctx context.Context, who access.Actor, ids []string) error {
-	waiting, err := s.Unconfirmed(ctx, who)
-	waiting = slices.DeleteFunc(waiting, func(id string) bool { return !slices.Contains(ids, id) })
+	waiting, err := query.New(s.DB.Read()).ListProposals(ctx, query.ListProposalsParams{UserID: who.Person, ExpiresAt: s.DB.Now()})
+	waiting = slices.DeleteFunc(waiting, func(row query.IntentProposal) bool {
+		return !slices.Contains(ids, row.ID) || !who.Reaches(row.NetworkID) || row.Vague && !unclear(row)
+	})
 	if err != nil || len(waiting) == 0 {
 		return err
 	}
 	return s.write(ctx, who.Person, func(tx *store.Tx) error {
-		for _, id := range waiting {
-			if _, err := query.New(tx).DeleteProposal(ctx, id); err != nil {
+		for _, row := range waiting {
+			if _, err := query.New(tx).DeleteProposal(ctx, row.ID); err != nil {
 				return fmt.Errorf("discard proposal: %w", err)
 			}
 		}

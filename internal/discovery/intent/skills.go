@@ -67,6 +67,7 @@ type (
 		Title     string `json:"intentTitle"`
 		// Relevancy is how well it fitted the prompts when it was shared, or 1 if its person put it there.
 		Relevancy float64 `json:"relevancyScore"`
+		Reason    string  `json:"reason,omitempty" doc:"Why a model put it there. Only its own person gets it."`
 	}
 	links struct {
 		Links []shownLink `json:"links"`
@@ -90,14 +91,18 @@ func (s *Service) readLinks(ctx context.Context, who access.Actor, in linksInput
 	if err != nil {
 		return found, err
 	}
-	scores, err := s.scores(ctx, listing.Intents)
+	fits, err := s.fits(ctx, listing.Intents)
 	for _, v := range listing.Intents {
 		if v.Networks == nil && in.NetworkID != "" { // from a network's list, which does not say where else it is
 			v.Networks = []string{in.NetworkID}
 		}
 		for _, id := range v.Networks {
 			if in.NetworkID == "" || id == in.NetworkID {
-				found.Links = append(found.Links, shownLink{v.ID, id, v.Summary, scores[[2]string{v.ID, id}]})
+				fit := fits[v.ID][id]
+				if v.UserID != who.Person || who.Network != "" { // the model saw their other networks and intents
+					fit.Reason = ""
+				}
+				found.Links = append(found.Links, shownLink{v.ID, id, v.Summary, fit.Score, fit.Reason})
 			}
 		}
 	}
@@ -105,16 +110,19 @@ func (s *Service) readLinks(ctx context.Context, who access.Actor, in linksInput
 	return found, err
 }
 
-// scores returns those of the intents' assignments, by intent and network.
-func (s *Service) scores(ctx context.Context, views []View) (map[[2]string]float64, error) {
+// fits returns those of the intents' assignments, by intent and network.
+func (s *Service) fits(ctx context.Context, views []View) (map[string]map[string]Fit, error) {
 	ids := make([]string, len(views))
 	for i, v := range views {
 		ids[i] = v.ID
 	}
 	rows, err := query.New(s.DB.Read()).ListScores(ctx, store.List(ids))
-	scores := make(map[[2]string]float64, len(rows))
+	fits := make(map[string]map[string]Fit, len(views))
 	for _, row := range rows {
-		scores[[2]string{row.IntentID, row.NetworkID}] = row.Score
+		if fits[row.IntentID] == nil {
+			fits[row.IntentID] = map[string]Fit{}
+		}
+		fits[row.IntentID][row.NetworkID] = Fit{Score: row.Score, Reason: row.Reason}
 	}
-	return scores, err
+	return fits, err
 }

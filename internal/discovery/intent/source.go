@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"parley/internal/core/access"
@@ -49,30 +50,46 @@ func (s *Service) ProposeFrom(ctx context.Context, who access.Actor, texts []str
 		return Creation{}, err
 	}
 	source.Title = shorten(source.Title, longestTitle)
-	var reading Reading
 	for _, text := range texts {
 		if err := store.CheckText("An intent", text); err != nil {
 			return Creation{}, err
 		}
-		found, err := s.Judge.Verify(ctx, Answer{Text: text})
-		if err != nil {
-			return Creation{}, err
-		}
-		reading.Vague = append(reading.Vague, found.Vague...)
-		for _, statement := range found.Statements {
-			if len(reading.Statements) == mostAtOnce || utf8.RuneCountInString(statement.Text) > LongestText {
-				reading.Vague = append(reading.Vague, statement)
-			} else if !slices.Contains(reading.Statements, statement) {
-				reading.Statements = append(reading.Statements, statement)
-			}
+	}
+	found, err := s.readAll(ctx, who, texts)
+	if err != nil {
+		return Creation{}, err
+	}
+	reading := Reading{Vague: found.Vague, Found: found.Found}
+	for _, statement := range found.Statements {
+		if len(reading.Statements) == mostAtOnce || utf8.RuneCountInString(statement.Text) > LongestText {
+			reading.Vague = append(reading.Vague, statement)
+		} else if !slices.Contains(reading.Statements, statement) {
+			reading.Statements = append(reading.Statements, statement)
 		}
 	}
 	if len(reading.Statements) == 0 {
 		return Creation{Intents: []Saved{}, LeftOut: reading.leftOut(), Message: fmt.Sprintf("Nothing in %q reads as something to seek or offer.", summarise(source.Title))}, nil
 	}
-	understood, err := s.understand(ctx, who.Person, reading.Statements)
+	understood, err := s.understand(ctx, who.Person, reading.Statements, reading.findings())
 	if err != nil {
 		return Creation{}, err
 	}
 	return s.propose(ctx, who, Draft{NetworkID: who.Network, Source: source}, reading, understood)
+}
+
+// readAll reads texts in one call of the model, if that can hold them, and otherwise each locally.
+func (s *Service) readAll(ctx context.Context, who access.Actor, texts []string) (all Reading, err error) {
+	if whole := strings.Join(texts, "\n"); whole != "" && utf8.RuneCountInString(whole) <= 2*LongestText {
+		if reading, done, err := s.interpret(ctx, who, Draft{Text: whole, NetworkID: who.Network}, ""); done {
+			return reading, err
+		}
+	}
+	for _, text := range texts {
+		found, err := s.Judge.Verify(ctx, Answer{Text: text})
+		if err != nil {
+			return all, err
+		}
+		all.Statements, all.Vague = append(all.Statements, found.Statements...), append(all.Vague, found.Vague...)
+	}
+	return all, nil
 }

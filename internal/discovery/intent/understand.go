@@ -12,8 +12,6 @@ import (
 	"parley/internal/core/fault"
 	"parley/internal/discovery/intent/internal/query"
 	"parley/internal/discovery/terms"
-	"parley/internal/people/account"
-	"parley/internal/people/profile"
 )
 
 // Breadth is how many people would fit an intent.
@@ -33,6 +31,9 @@ const (
 	NoDomain Gap = "domain"
 	NoPlace  Gap = "place"
 	NoTime   Gap = "time"
+	// Only a model finds these.
+	NoOutcome Gap = "outcome"
+	NoNeed    Gap = "need"
 )
 
 // The scores below which a measure is flagged. A flag never blocks.
@@ -60,22 +61,38 @@ type Assessment struct {
 	ForHire bool
 }
 
-// Understanding is how a statement was read, for its own person only. It is not
-// stored, so it always agrees with the grammar that matching uses.
+// The tiers that read a statement.
+const (
+	ByModel = "model"
+	ByLocal = "local"
+)
+
+// Understanding is how a statement was read, for its own person only. Its terms are
+// not stored, so they always agree with the grammar that matching uses.
 type Understanding struct {
 	Place    string `json:"place,omitempty" doc:"The places that it requires"`
 	Presence string `json:"presence,omitempty" enum:"in person,remote,in person or remote"`
 	Money    string `json:"money,omitempty" doc:"The words that were read as a price or a budget"`
 	Time     string `json:"time,omitempty" doc:"The words that were read as a time"`
 	Measures
-	Flags []string `json:"flags" doc:"Any of unclear, tentative, unbacked and broad. None blocks."`
-	Note  string   `json:"note,omitempty" doc:"What is vague or missing, in plain words"`
+	Tier    string   `json:"tier" enum:"local,model" doc:"Which of them read it"`
+	Entropy *float64 `json:"entropy,omitempty" doc:"From a model: 0 is fully constrained, and 1 not at all"`
+	Anchor  string   `json:"anchor,omitempty" doc:"From a model: the one named thing that it is about"`
+	Flags   []string `json:"flags" doc:"Any of unclear, tentative, unbacked and broad. None blocks."`
+	Note    string   `json:"note,omitempty" doc:"What is vague or missing, in plain words"`
 }
 
-var gapWords = map[Gap]string{NoRole: "what kind of person would help", NoDomain: "in what field", NoPlace: "where", NoTime: "when"}
+var gapWords = map[Gap]string{
+	NoRole: "what kind of person would help", NoDomain: "in what field", NoPlace: "where", NoTime: "when",
+	NoOutcome: "what should come of it", NoNeed: "what you need from them",
+}
 
-func understandingOf(a Assessment) *Understanding {
-	u := &Understanding{Measures: a.Measures, Money: a.Terms.Money.Quote, Time: a.Terms.Time.Quote, Flags: []string{}}
+func understandingOf(a Assessment, found *Finding) *Understanding {
+	u := &Understanding{Tier: ByLocal, Money: a.Terms.Money.Quote, Time: a.Terms.Time.Quote, Flags: []string{}}
+	if found != nil {
+		a.Measures, u.Tier, u.Entropy, u.Anchor = found.Measures, ByModel, &found.Entropy, found.Anchor
+	}
+	u.Measures = a.Measures
 	var places, presence, gaps, notes []string
 	for _, p := range a.Terms.Places {
 		if !slices.Contains(places, p.Name) { // an ambiguous name has several readings
@@ -134,27 +151,19 @@ func (m Measures) act(side Side) Act {
 	return Act{m.confidence(), "DIRECTIVE"}
 }
 
-// understand assesses a person's statements against their profile. It may wait on a model.
-func (s *Service) understand(ctx context.Context, userID string, statements []Statement) ([]*Understanding, error) {
+// understand assesses a person's statements against their profile. A model's measures, where found has them, stand.
+func (s *Service) understand(ctx context.Context, userID string, statements []Statement, found []*Finding) ([]*Understanding, error) {
 	if len(statements) == 0 {
 		return nil, nil
 	}
-	people, err := account.List(ctx, s.DB.Read(), []string{userID})
+	author, err := s.author(ctx, userID, "")
 	if err != nil {
 		return nil, err
-	}
-	premises, err := profile.Assertions(ctx, s.DB.Read(), []string{userID})
-	if err != nil {
-		return nil, err
-	}
-	author := &Party{Premises: premises[userID]}
-	if len(people) > 0 {
-		author.Person = people[0]
 	}
 	assessments, err := s.Judge.Assess(ctx, author, statements)
 	understood := make([]*Understanding, len(assessments))
 	for i, assessment := range assessments {
-		understood[i] = understandingOf(assessment)
+		understood[i] = understandingOf(assessment, found[i])
 	}
 	return understood, err
 }
@@ -164,13 +173,14 @@ func (s *Service) Explain(ctx context.Context, who access.Actor, views []View) e
 	var (
 		mine       []*View
 		statements []Statement
+		found      []*Finding
 	)
 	for i, v := range views {
 		if v.UserID == who.Person {
-			mine, statements = append(mine, &views[i]), append(statements, v.statement())
+			mine, statements, found = append(mine, &views[i]), append(statements, v.statement()), append(found, v.found)
 		}
 	}
-	understood, err := s.understand(ctx, who.Person, statements)
+	understood, err := s.understand(ctx, who.Person, statements, found)
 	for i, u := range understood {
 		mine[i].Reading, mine[i].Source = u, mine[i].source
 	}
@@ -190,6 +200,9 @@ func (s *Service) Authority(ctx context.Context, intentID string) (int, error) {
 		return 0, fault.New(fault.NotFound, "There is no such intent.")
 	} else if err != nil {
 		return 0, fmt.Errorf("read intent: %w", err)
+	}
+	if found := findingOf(row.Finding); found != nil {
+		return found.Authority, nil
 	}
 	v, err := s.explained(ctx, access.AgentOf(row.UserID), viewOf(row))
 	if err != nil {

@@ -44,7 +44,7 @@ var kinds = map[Kind]struct {
 // The bounds of a question, in characters and options.
 const (
 	MostTitle, MostPrompt, MostLabel, MostDescription = 12, 400, 80, 200
-	leastOptions, mostOptions                         = 2, 4
+	LeastOptions, MostOptions                         = 2, 4
 	mostPerIntent                                     = 3
 )
 
@@ -60,8 +60,8 @@ func (q Question) Check() error {
 	if !within(q.Title, MostTitle) || !within(q.Prompt, MostPrompt) {
 		return fmt.Errorf("a question has a title of up to %d characters, and a prompt of up to %d", MostTitle, MostPrompt)
 	}
-	if len(q.Options) < leastOptions || len(q.Options) > mostOptions {
-		return fmt.Errorf("a question has %d to %d options", leastOptions, mostOptions)
+	if len(q.Options) < LeastOptions || len(q.Options) > MostOptions {
+		return fmt.Errorf("a question has %d to %d options", LeastOptions, MostOptions)
 	}
 	seen := map[string]bool{}
 	for _, option := range q.Options {

@@ -87,6 +87,9 @@ func (s *Service) Ask(ctx context.Context, tx *store.Tx, who access.Actor, q Que
 		return "", err
 	}
 	if q.Intent != "" {
+		if err := tx.Lock(ctx, "questions "+q.Intent); err != nil {
+			return "", err
+		}
 		open, err := query.New(tx).CountOpen(ctx, query.CountOpenParams{UserID: q.Person, IntentID: q.Intent, Now: tx.Now})
 		if err != nil || open >= mostPerIntent {
 			return "", cmp.Or(err, error(ErrEnough))

@@ -13,8 +13,8 @@ type (
 	wireIntent struct {
 		intent.View
 		Payload    string `json:"payload" doc:"The same as description"`
-		SourceType string `json:"sourceType" enum:"roster,member"`
-		Questions  int    `json:"pendingQuestionCount" doc:"Questions for you from its negotiations"`
+		SourceType string `json:"sourceType" enum:"member,roster,file,link,integration,enrichment"`
+		Questions  int    `json:"pendingQuestionCount" doc:"Questions for you about it or its introductions"`
 		Waiting    int    `json:"waitingOpportunityCount"`
 	}
 	intentList struct {
@@ -60,13 +60,6 @@ type (
 	}
 )
 
-func intentSource(v intent.View) string {
-	if v.ByRoster {
-		return "roster"
-	}
-	return "member"
-}
-
 // intentCounts are what waits for a person, by intent.
 type intentCounts struct{ questions, introductions map[string]int }
 
@@ -77,7 +70,7 @@ func (a *API) intentCounts(ctx context.Context, who access.Actor) (intentCounts,
 }
 
 func intentOnWire(v intent.View, waiting intentCounts) wireIntent {
-	return wireIntent{View: v, Payload: v.Text, SourceType: intentSource(v), Questions: waiting.questions[v.ID], Waiting: waiting.introductions[v.ID]}
+	return wireIntent{View: v, Payload: v.Text, SourceType: v.SourceType(), Questions: waiting.questions[v.ID], Waiting: waiting.introductions[v.ID]}
 }
 
 func intentsOnWire(listing intent.Listing, waiting intentCounts) intentList {
@@ -94,7 +87,7 @@ func (a *API) intentRoutes() {
 	route(a, "POST /api/intents/list", "List your intents", a.as("read_intents"),
 		func(ctx context.Context, who access.Actor, in *struct{ Body intentFilter }) (*reply[intentList], error) {
 			listing, listErr := a.Intents.Own(ctx, who, in.Body.Paging, func(v intent.View) bool {
-				return (v.ArchivedAt != nil) == in.Body.Archived && (in.Body.SourceType == "" || in.Body.SourceType == intentSource(v))
+				return (v.ArchivedAt != nil) == in.Body.Archived && (in.Body.SourceType == "" || in.Body.SourceType == v.SourceType())
 			})
 			explainErr := a.Intents.Explain(ctx, who, listing.Intents)
 			waiting, err := a.intentCounts(ctx, who)

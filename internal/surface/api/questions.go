@@ -69,7 +69,7 @@ func (a *API) questionRoutes() {
 			questions, err := a.Questions.List(ctx, who, in.Status)
 			list := []wireQuestion{}
 			for _, q := range questions {
-				if in.ScopeID == "" || q.SourceID == in.ScopeID {
+				if in.ScopeID == "" || q.SourceID == in.ScopeID || q.Intent == in.ScopeID {
 					list = append(list, questionOnWire(q))
 				}
 			}

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"parley/internal/core/store"
+	"parley/internal/core/access"
+	"parley/internal/discovery/intent"
 	"parley/internal/surface/api/apitest"
 	"parley/internal/surface/web/webtest"
 )
@@ -178,4 +180,26 @@ func TestTheWelcomeShowsWhatIsKnownAndCanBeSkipped(t *testing.T) {
 		leads("POST", "/welcome/done", url.Values{}, "/")
 		ana.Browser.Do("GET", "/", nil).Want(200)
 	}, apitest.NoEncoder)
+}
+
+func TestQuestionsAboutIntentsTakeOneTap(t *testing.T) {
+	s := start(t, apitest.NoEncoder)
+	ana, bo := s.User("Ana Ruiz"), s.User("Bo Lindqvist")
+	intentsNetwork("Leeds Makers", bo, ana)
+	intentsSay(bo, "I am a plumber")
+	intentsSay(bo, "I am an auditor")
+
+	tab := webtest.Open(s, ana).Go("/")
+	tab.Fill("What do you seek", "I need some help").Enter().See("Someone in your networks offers this").Check("unclear")
+	ana.Agent.MustTool("read_pending_questions", apitest.M{}).Is("questions", "[]")
+	tab.Press("I need a plumber").See("Is this right?").See("without a language model").Press("Confirm").See("Just now")
+
+	made, err := s.Intents.ProposeFrom(t.Context(), access.Person(ana.ID), []string{"Looking for a mentor"}, intent.Source{Type: intent.FromFile, Title: "<b>plans</b>.pdf"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	id := ana.CLI.Do("POST", "/api/intents/confirm", apitest.M{"proposalId": made.Proposals[0].ID}).Str("intentId")
+	tab.Go("/inbox").See("In what field?").Check("inbox-refine").Press("See the intent").See("From the file “<b>plans</b>.pdf”").Check("intent-refine")
+	tab.Press("such as a startup mentor").See("Looking for a mentor, such as a startup mentor").Miss("In what field?")
+	ana.Browser.Do("GET", "/api/intents/"+id, nil).Is("intent.sourceType", "file").Is("intent.pendingQuestionCount", 0)
 }

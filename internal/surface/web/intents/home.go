@@ -103,6 +103,12 @@ func readText(v *site.Visit) (path, notice string, err error) {
 }
 
 func showReview(v *site.Visit) error {
+	text, ask, err := v.Site.Intents.Unclear(v, v.Who, v.Query("p"))
+	if err != nil {
+		return err
+	} else if ask != nil {
+		return v.Show("Say a little more", unclearPage(v.Query("p"), text, *ask))
+	}
 	reviews, reviewsErr := v.Site.Intents.Reviews(v, v.Who, v.R.URL.Query()["p"])
 	networks, networksErr := joined(v)
 	if err := errors.Join(reviewsErr, networksErr); err != nil {

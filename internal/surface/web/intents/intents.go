@@ -18,6 +18,7 @@ func Mount(s *site.Site) {
 
 	s.Handle("GET /{$}", site.Member, showHome)
 	s.Handle("POST /intents", s.As("create_intent"), propose)
+	s.Handle("POST /intents/reword", s.As("create_intent"), propose) // a page's forms are told apart by their address
 	s.Handle("GET /intents/review", site.Member, showReview)
 	s.Handle("POST /intents/confirm", s.As("confirm_intent"), confirm)
 	s.Handle("POST /intents/discard", site.Member, discard)

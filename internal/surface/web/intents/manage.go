@@ -6,6 +6,7 @@ import (
 
 	"parley/internal/discovery/intent"
 	"parley/internal/discovery/opportunity"
+	"parley/internal/discovery/question"
 	"parley/internal/people/network"
 	"parley/internal/surface/web/site"
 	"parley/internal/surface/web/ui"
@@ -44,6 +45,7 @@ func showList(v *site.Visit) error {
 type detail struct {
 	tracked
 	joined        []network.View
+	questions     []question.Question
 	introductions []opportunity.View
 	total         int
 	paging        ui.Paging
@@ -56,9 +58,14 @@ func showIntent(v *site.Visit) error {
 	}
 	progress, progressErr := v.Site.Matching.Progress(v, v.Who)
 	networks, networksErr := joined(v)
+	questions, questionsErr := v.Site.Questions.List(v, v.Who, question.Pending)
+	if view.ByRoster {
+		view.Source.Type = intent.FromRoster
+	}
 	d := detail{tracked: tracked{view, progress[view.ID]}, joined: networks, paging: v.Paging("page", 10)}
+	d.questions = only(questions, func(q question.Question) bool { return q.Intent == view.ID })
 	d.introductions, d.total, err = v.Site.Opportunities.List(v, v.Who, opportunity.Filter{Intent: view.ID, Offset: d.paging.Offset(), Limit: d.paging.Size})
-	if err := errors.Join(err, progressErr, networksErr); err != nil {
+	if err := errors.Join(err, progressErr, networksErr, questionsErr); err != nil {
 		return err
 	}
 	return v.Show("Your intent", intentPage(d))

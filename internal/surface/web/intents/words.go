@@ -1,6 +1,8 @@
 package intents
 
 import (
+	"cmp"
+	"net/url"
 	"strings"
 	"time"
 	"unicode"
@@ -12,6 +14,38 @@ import (
 var sideWords = map[intent.Side]string{intent.Seeks: "Seeking", intent.Offers: "Offering", intent.Peer: "Together", intent.Limit: "Ruled out"}
 
 var sideTones = map[intent.Side]string{intent.Seeks: "warm", intent.Offers: "cool", intent.Peer: "warm"}
+
+var tierWords = map[string]string{intent.ByModel: "Read by the language model.", intent.ByLocal: "Read on this server, without a language model."}
+
+func sourceOf(source intent.Source) string {
+	switch {
+	case source.Type == intent.FromRoster:
+		return "From your answers to an organiser"
+	case source.Type == intent.FromFile && source.Title != "":
+		return "From the file “" + source.Title + "”"
+	}
+	return "From " + cmp.Or(source.Title, "what you gave your agent to read")
+}
+
+// addressOf returns a source's address if it is on the web.
+func addressOf(source intent.Source) string {
+	address, err := url.Parse(source.Title)
+	if source.Type != intent.FromLink || err != nil || address.Scheme != "http" && address.Scheme != "https" {
+		return ""
+	}
+	return source.Title
+}
+
+func effectOf(effect intent.Effect) string {
+	switch quoted := "“" + effect.Summary + "”"; effect.Relation {
+	case intent.Extends:
+		return "This adds to your intent " + quoted + "."
+	case intent.Replaces:
+		return "This replaces your intent " + quoted + ", which will end."
+	default:
+		return "You have this already, as " + quoted + "."
+	}
+}
 
 // sides are what a side can be corrected to. Only the wording can make a limit.
 func sides(read intent.Side) []ui.Option {

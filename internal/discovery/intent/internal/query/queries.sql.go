@@ -112,6 +112,15 @@ func (q *Queries) DeleteStaleProposals(ctx context.Context, expiresAt int64) err
 	return err
 }
 
+const deleteUnclear = `-- name: DeleteUnclear :exec
+DELETE FROM intent_proposals WHERE user_id = $1 AND vague AND finding <> ''
+`
+
+func (q *Queries) DeleteUnclear(ctx context.Context, userID string) error {
+	_, err := q.db.ExecContext(ctx, deleteUnclear, userID)
+	return err
+}
+
 const expireIfUnassigned = `-- name: ExpireIfUnassigned :execrows
 UPDATE intents SET state = 'expired', updated_at = $1
 WHERE id = $2 AND NOT EXISTS (SELECT 1 FROM intent_networks WHERE intent_id = $2)
