@@ -70,7 +70,14 @@ func (a *App) Authenticate(ctx context.Context, secret string) (access.Actor, er
 		return access.Actor{}, err
 	}
 	if key.AgentID != "" {
-		return a.Agents.Authenticate(ctx, key)
+		who, err := a.Agents.Authenticate(ctx, key)
+		if err == nil {
+			err = a.Invitations.Arrive(ctx, who)
+		}
+		if err != nil {
+			return access.Actor{}, err
+		}
+		return who, nil
 	}
 	who := access.Person(key.UserID)
 	who.Via, who.CredentialID = key.Kind, key.ID

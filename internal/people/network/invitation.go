@@ -25,6 +25,8 @@ type Guest struct {
 	Email  string `json:"email,omitempty" maxLength:"254"`
 	Name   string `json:"name,omitempty" maxLength:"200"`
 	Role   Role   `json:"role,omitempty" enum:"owner,member"`
+	// Mail also mails a new invitation, if it is an owner's and by address, and the server sends mail.
+	Mail bool `json:"mail,omitempty"`
 }
 
 // Sent is all that an inviter learns.
@@ -33,6 +35,9 @@ type Sent struct {
 	// NewAccount means that the address had none, and NewInvitation that they were not yet in or invited.
 	NewAccount    bool `json:"newAccount"`
 	NewInvitation bool `json:"newInvitation"`
+	// Mailed means that a mail is on its way, and Keyed that it holds an agent key.
+	Mailed bool `json:"mailed"`
+	Keyed  bool `json:"keyed"`
 }
 
 // Invite asks someone to join. It shares nothing of theirs, and does not make them a member.
@@ -59,6 +64,11 @@ func (s *Service) Invite(ctx context.Context, who access.Actor, id string, guest
 		}
 		if sent.NewInvitation, err = s.invite(ctx, tx, who, v.ID, guest); err != nil {
 			return err
+		}
+		if sent.Mailed = guest.Mail && s.Mail != nil && sent.NewInvitation && guest.Email != "" && v.Role == RoleOwner; sent.Mailed {
+			if sent.Keyed, err = s.Mail(ctx, tx, who, v.ID, guest.UserID); err != nil {
+				return err
+			}
 		}
 		sent.Member, err = standing(ctx, tx, v, guest.UserID)
 		sent.Member.Email = cmp.Or(guest.Email, sent.Member.Email)

@@ -81,6 +81,8 @@ type Service struct {
 	Guesses *throttle.Limiter
 	// IntentCounts returns how many intents each member shows in a network. It may be nil.
 	IntentCounts func(ctx context.Context, from store.Querier, networkID string) (map[string]int, error)
+	// Mail sends an owner's invitation, and reports whether it holds an agent key. It is nil on a server without mail.
+	Mail func(ctx context.Context, tx *store.Tx, who access.Actor, networkID, userID string) (keyed bool, err error)
 
 	bus *bus.Bus
 }

@@ -143,18 +143,20 @@ type (
 			} `json:"user"`
 			Created          bool `json:"created"`
 			AlreadyMember    bool `json:"alreadyMember"`
-			AgentProvisioned bool `json:"agentProvisioned" doc:"Always false: an invitation makes no key"`
+			AgentProvisioned bool `json:"agentProvisioned" doc:"Their mail holds an agent key, which is never returned here"`
+			Mailed           bool `json:"mailed"`
 		}
 	}
 )
 
 func (a *API) inviteByEmail(ctx context.Context, who access.Actor, in *toNetwork[emailInvitation]) (*emailInvited, error) {
-	sent, err := a.invite(ctx, who, in.ID, network.Guest{Email: in.Body.Email, Name: in.Body.Name})
+	sent, err := a.invite(ctx, who, in.ID, network.Guest{Email: in.Body.Email, Name: in.Body.Name, Mail: true})
 	out := &emailInvited{Status: http.StatusOK}
 	if sent.NewAccount {
 		out.Status = http.StatusCreated
 	}
 	out.Body.User.ID, out.Body.User.Email = sent.Member.UserID, sent.Member.Email
 	out.Body.Created, out.Body.AlreadyMember = sent.NewAccount, !sent.Member.Invited
+	out.Body.AgentProvisioned, out.Body.Mailed = sent.Keyed, sent.Mailed
 	return out, err
 }

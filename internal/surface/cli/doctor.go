@@ -33,6 +33,7 @@ var checks = []func(*serveRun, context.Context, checkup.Report){
 	(*serveRun).checkEmbeddings,
 	(*serveRun).checkSlack,
 	(*serveRun).checkPhoton,
+	(*serveRun).checkMail,
 }
 
 // doctorCommand is serve's, so that the two always have the same flags.

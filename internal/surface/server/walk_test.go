@@ -16,7 +16,11 @@ import (
 
 // A new route or tool that is meant to be this open must be added here.
 var (
-	publicRoutes = []string{"GET /health", "GET /api/docs", "POST /api/auth/sign-up", "POST /api/auth/sign-in", "POST /api/auth/claim"}
+	publicRoutes = []string{
+		"GET /health", "GET /api/docs", "POST /api/auth/sign-up", "POST /api/auth/sign-in", "POST /api/auth/claim",
+		"POST /api/auth/forgot-password", "POST /api/auth/reset-password",
+		"POST /api/networks/{id}/signup", // which checks a master key itself
+	}
 	// These change nothing by themselves, so an agent needs no permission for them.
 	freePosts = []string{"POST /api/tools/{name}", "POST /api/intents/list", "POST /api/bus/poll"}
 )

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"parley/internal/adapter/encoder/encodertest"
+	"parley/internal/adapter/mail/mailtest"
 	"parley/internal/app"
 	"parley/internal/core/access"
 	"parley/internal/core/jobs/jobstest"
@@ -32,6 +33,8 @@ type Server struct {
 	URL string
 	// Nobody sends no credential.
 	Nobody *Client
+	// Post holds the mail that was sent, with the option Mail.
+	Post *mailtest.SMTP
 
 	config    app.Config
 	noEncoder bool

@@ -41,7 +41,7 @@ func showSignIn(v *site.Visit) error {
 	} else if door.Open {
 		signUpAt = "/signup"
 	}
-	return v.ShowAlone("Sign in", signInPage(v.Query("next"), signUpAt))
+	return v.ShowAlone("Sign in", signInPage(v.Query("next"), signUpAt, v.Site.Outbox.On()))
 }
 
 func showSignUp(v *site.Visit) error {

@@ -39,7 +39,7 @@ func showMembers(v *site.Visit) (err error) {
 }
 
 func invite(v *site.Visit) error {
-	guest := network.Guest{Email: v.Text("email")}
+	guest := network.Guest{Email: v.Text("email"), Mail: true}
 	if err := site.Valid(guest); err != nil {
 		return err
 	}
@@ -55,12 +55,14 @@ func invite(v *site.Visit) error {
 		return v.Back(sent.Member.Email+" is already a member.", nil)
 	case !sent.NewInvitation: // a new sign-in link would void the one that they hold
 		return v.Back(sent.Member.Email+" is already invited.", nil)
+	case sent.Mailed:
+		return v.Back("An invitation is on its way to "+sent.Member.Email+".", nil)
 	}
 	if err = v.Site.Gate.Admit(v, v.Who, issuingLinks); err == nil {
 		err = showLink(v, view, sent.Member.UserID, sent.Member.Email)
 	}
 	if _, noLink := errors.AsType[*fault.Error](err); noLink {
-		return v.Back(sent.Member.Email+" is invited, and sees it on signing in. Parley sends no mail, so let them know.", nil)
+		return v.Back(sent.Member.Email+" is invited, and sees it on signing in. No mail was sent, so let them know.", nil)
 	}
 	return err
 }

@@ -812,7 +812,7 @@ func linkPage(view network.View, name, link string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 58, "</h2><p class=\"soft\">Parley sends no mail. Whoever opens the link gets their account, so send it to them alone. It works once, for a week, and is shown only now.</p>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 58, "</h2><p class=\"soft\">This link is not mailed. Whoever opens the link gets their account, so send it to them alone. It works once, for a week, and is shown only now.</p>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

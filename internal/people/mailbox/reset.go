@@ -1,0 +1,76 @@
+package mailbox
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"parley/internal/core/fault"
+	"parley/internal/core/store"
+	"parley/internal/people/account"
+	"parley/internal/people/outbox"
+)
+
+// Asked is the answer to everyone who asks for a reset.
+const Asked = "If that address has an account here, a mail is on its way. Its link works once, for an hour."
+
+// Forgot mails a link that resets a password. Whether or not the address has an account,
+// it does the same work and gives the same answer: a job decides. Requests count against peer.
+func (s *Service) Forgot(ctx context.Context, peer, email string) error {
+	if !s.outbox.On() {
+		return outbox.ErrNoMail
+	}
+	email, err := account.ParseEmail(email)
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(s.Accounts.SignIns.Take("reset from "+peer), s.Accounts.SignIns.Take("reset of "+email)); err != nil {
+		return err
+	}
+	return s.DB.Write(ctx, func(tx *store.Tx) error {
+		id, err := account.IDByEmail(ctx, tx, email)
+		s.resets.Add(tx, request{store.NewID(), id})
+		return err
+	})
+}
+
+// request has an ID so that a job that runs twice mails once. UserID is empty for an unknown address.
+type request struct{ ID, UserID string }
+
+func (s *Service) mailResets(ctx context.Context, requests []request) error {
+	return s.DB.Write(ctx, func(tx *store.Tx) error {
+		for _, r := range requests {
+			if err := s.mailReset(ctx, tx, r); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (s *Service) mailReset(ctx context.Context, tx *store.Tx, r request) error {
+	user, err := account.Details(ctx, tx, r.UserID)
+	if fault.Is(err, fault.NotFound) || !s.outbox.On() {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if open, err := outbox.Open(ctx, tx, user); err != nil || !open {
+		return err
+	}
+	mail := outbox.Mail{Kind: reset, UserID: user.ID, Once: r.ID}
+	if flooded, err := outbox.Flooded(ctx, tx, mail, time.Hour); err != nil || flooded {
+		return err
+	}
+	return s.outbox.Add(ctx, tx, mail)
+}
+
+func writeReset(ctx context.Context, tx *store.Tx, _ outbox.Mail, to account.User) (outbox.Letter, error) {
+	path, err := newLink(ctx, tx, reset, to, "")
+	return outbox.Letter{Subject: "Choose a new password for Parley", Parts: []outbox.Part{{
+		Heading: "Choose a new password", Text: "Someone asked to reset the password of " + to.Email + ". The link works once, for an hour.",
+		Label: "Choose a password", Path: path,
+	}, {
+		Text: "If that was not you, do nothing. Your password stays as it is.",
+	}}}, err
+}
