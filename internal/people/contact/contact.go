@@ -33,11 +33,13 @@ const Most = 30_000
 // needs keeps out an agent that is bound to a network, since contacts belong to none.
 var needs = access.Need{Browser: true, CLI: true, Agent: true, Actions: access.Networks, Unscoped: true}
 
+var errNoContact = fault.New(fault.NotFound, "There is no such contact. Give a userId from list_contacts.")
+
 // Service reads and changes address books.
 type Service struct {
 	DB  *store.DB
 	Bus *bus.Bus
-	// Google reads a person's contacts there, or fails with grant.ErrNone.
+	// Google reads a person's contacts there, or fails with grant.ErrNone. It is nil on a server with no OAuth client.
 	Google func(ctx context.Context, userID string) ([]Entry, error)
 	// ConnectURL is the page on which a person allows that.
 	ConnectURL string
@@ -62,6 +64,9 @@ type Contact struct {
 
 	emails, rows []string
 }
+
+// is also takes the id that a contact had before they were known as a member.
+func (c Contact) is(id string) bool { return c.ID == id || slices.Contains(c.rows, id) }
 
 type member struct{ id, name, avatar string }
 
@@ -189,9 +194,9 @@ func (s *Service) Remove(ctx context.Context, who access.Actor, id string) error
 		if err != nil {
 			return err
 		}
-		i := slices.IndexFunc(contacts, func(c Contact) bool { return c.ID == id || slices.Contains(c.rows, id) })
+		i := slices.IndexFunc(contacts, func(c Contact) bool { return c.is(id) })
 		if i < 0 {
-			return fault.New(fault.NotFound, "There is no such contact. Give a userId from list_contacts.")
+			return errNoContact
 		}
 		if err := query.New(tx).Delete(ctx, query.DeleteParams{OwnerID: who.Person, Ids: store.List(contacts[i].rows)}); err != nil {
 			return fmt.Errorf("remove contact: %w", err)

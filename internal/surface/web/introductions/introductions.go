@@ -10,6 +10,7 @@ import (
 	"parley/internal/discovery/intent"
 	"parley/internal/discovery/negotiation"
 	"parley/internal/discovery/opportunity"
+	"parley/internal/people/calendar"
 	"parley/internal/people/safety"
 	"parley/internal/surface/web/site"
 	"parley/internal/surface/web/ui"
@@ -73,6 +74,7 @@ type introduction struct {
 	// Wish is the viewer's own intent. It is zero if their profile was the evidence, or if it is gone.
 	Wish  intent.View
 	Turns []negotiation.TurnView
+	Event calendar.Programme
 }
 
 func showOne(v *site.Visit) (err error) {
@@ -90,6 +92,9 @@ func showOne(v *site.Visit) (err error) {
 		if in.Wish, err = v.Site.Intents.Get(v, v.Who, in.Intent); err != nil && !fault.Is(err, fault.NotFound) {
 			return err
 		}
+	}
+	if in.Event, err = eventOf(v, in); err != nil {
+		return err
 	}
 	return v.Show(in.Other.Name, introductionPage(in))
 }

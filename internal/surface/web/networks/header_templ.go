@@ -15,7 +15,7 @@ import (
 )
 
 // Header opens each page of a network. The tab is "overview", "members",
-// "dashboard", "roster", "reports" or "settings". Its children are the page's main actions.
+// "event", "dashboard", "matching", "roster", "mail", "reports" or "settings". Its children are the page's main actions.
 func Header(view network.View, tab string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -83,8 +83,11 @@ func facts(view network.View) string {
 func tabs(view network.View, current string) []ui.Link {
 	links := []ui.Link{{Label: "Overview", Path: pathOf(view.ID), Current: current == "overview"}}
 	labels := []string{"Members"}
+	if view.Role == network.RoleOwner || current == "event" { // members reach it from the overview, if there is one
+		labels = append(labels, "Event")
+	}
 	if view.Role == network.RoleOwner {
-		labels = append(labels, "Dashboard", "Roster", "Reports", "Settings")
+		labels = append(labels, "Dashboard", "Matching", "Roster", "Mail", "Reports", "Settings")
 	}
 	for _, label := range labels {
 		tab := strings.ToLower(label)

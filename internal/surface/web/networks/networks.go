@@ -8,6 +8,7 @@ import (
 	"parley/internal/core/access"
 	"parley/internal/core/skill"
 	"parley/internal/discovery/intent"
+	"parley/internal/people/calendar"
 	"parley/internal/people/network"
 	"parley/internal/surface/web/site"
 	"parley/internal/surface/web/ui"
@@ -100,7 +101,11 @@ func showOverview(v *site.Visit) error {
 			return err
 		}
 	}
-	return v.Show(view.Title, overviewPage(view, b))
+	event, err := v.Site.Calendars.Read(v, v.Who, view.ID, calendar.Window{})
+	if err != nil && !errors.Is(err, calendar.ErrNoEvent) {
+		return err
+	}
+	return v.Show(view.Title, overviewPage(view, b, event))
 }
 
 func join(v *site.Visit) error { return Join(v, network.Entry{NetworkID: v.Path("id")}) }

@@ -62,7 +62,8 @@ var zoneNames = sync.OnceValue(func() []string {
 	})
 })
 
-func zones(present string) (options []ui.Option) {
+// Zones returns the time zones to choose from, with the present one among them.
+func Zones(present string) (options []ui.Option) {
 	names := zoneNames()
 	if !slices.Contains(names, present) { // another name for one of them
 		names = append([]string{present}, names...)

@@ -63,7 +63,7 @@ func accountPage(me account.User, thisSession string, sessions, keys []credentia
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = ui.Select(ui.Field{Name: "timezone", Label: "Time zone", Value: me.Timezone}, zones(me.Timezone)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Select(ui.Field{Name: "timezone", Label: "Time zone", Value: me.Timezone}, Zones(me.Timezone)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
