@@ -82,7 +82,7 @@ func (t table) card() string {
 	seeker, provider := speaker{t.Seeker.Name, t.SeekerGuarded}, speaker{t.Provider.Name, t.ProviderGuarded}
 	switch {
 	case !t.fits() && t.Opportunity.ByHand():
-		return fmt.Sprintf("Someone who knows %s and %s thinks that they should meet, and their agents found nothing against it.", seeker.name, provider.name)
+		return fmt.Sprintf("The agents of %s and %s found nothing against it.", seeker.name, provider.name)
 	case !t.fits():
 		return fmt.Sprintf("The agents of %s and %s agree that they should meet.", seeker.name, provider.name)
 	case t.by.side.Wants():

@@ -98,6 +98,18 @@ func TestAnAcceptThatBreaksTheOthersLimitsIsACounter(t *testing.T) {
 	c.only(c.ana).Is("outcome.reason", "agreed")
 }
 
+func TestRolesThatClashFallToTheEvaluators(t *testing.T) {
+	t.Parallel()
+	s := apitest.Start(t, store.Config{Dir: t.TempDir()}, apitest.NoEncoder)
+	for suggested, want := range map[string]string{"peer": "peer", "agent": "patient"} {
+		c := pair(s, need, offer, negotiation.Initiator, negotiation.Counterparty)
+		play(c.ana.Agent, "outreach") // as peers
+		reply := M{"action": "accept", "assessment": M{"reasoning": "It fits.", "suggestedRoles": M{"ownUser": suggested, "otherUser": "peer"}}}
+		send(c.ben.Agent, pickup(c.ben.Agent), "respond", reply).Want(200)
+		c.only(c.ana).Is("outcome.role", want).Is("turns.1.suggestedRoles", nil)
+	}
+}
+
 func TestTheBuiltInAgentUsesAnAnswerAndKeepsIt(t *testing.T) {
 	t.Parallel()
 	apitest.Each(t, func(t *testing.T, s *apitest.Server) {

@@ -83,7 +83,7 @@ WHERE t.state = 'consulting' AND n.outcome <> '';
 INSERT INTO model_turns (negotiation_id, number, person_id, reasoning, own_role, other_role) VALUES ($1, $2, $3, $4, $5, $6);
 
 -- name: ListModelTurns :many
-SELECT * FROM model_turns WHERE negotiation_id IN (SELECT value FROM json_each(CAST(@ids AS TEXT))) AND person_id = @person_id;
+SELECT * FROM model_turns WHERE negotiation_id IN (SELECT value FROM json_each(CAST(@ids AS TEXT)));
 
 -- name: ListClaimed :many
 SELECT id FROM users WHERE id IN (SELECT value FROM json_each(CAST(@ids AS TEXT))) AND claimed_at <> 0;

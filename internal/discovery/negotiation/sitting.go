@@ -30,6 +30,8 @@ type sitting struct {
 	own []outsideTurn
 	// modelled are those of this side's turns that a model played.
 	modelled []query.ModelTurn
+	// suggested holds, by turn, the roles that either side suggested there. Only the outcome is drawn from it.
+	suggested map[int64]Roles
 }
 
 // known returns the negotiations that who knows of, newest first, with only
@@ -82,8 +84,14 @@ func (s *Service) fill(ctx context.Context, who access.Actor, sittings []*sittin
 	if err != nil {
 		return fmt.Errorf("read turns: %w", err)
 	}
-	own := map[string][]outsideTurn{}
+	own, suggested := map[string][]outsideTurn{}, map[string]map[int64]Roles{}
+	for _, id := range ids {
+		suggested[id] = map[int64]Roles{}
+	}
 	for _, turn := range turns {
+		if turn.State == answered {
+			suggested[turn.NegotiationID][turn.Number] = Roles{turn.OwnRole, turn.OtherRole}
+		}
 		if turn.PersonID == who.Person {
 			own[turn.NegotiationID] = append(own[turn.NegotiationID], turn)
 		}
@@ -93,13 +101,16 @@ func (s *Service) fill(ctx context.Context, who access.Actor, sittings []*sittin
 		return err
 	}
 	// After them, so that no turn that is shown lacks its row.
-	rows, err := query.New(s.db.Read()).ListModelTurns(ctx, query.ListModelTurnsParams{Ids: store.List(ids), PersonID: who.Person})
+	rows, err := query.New(s.db.Read()).ListModelTurns(ctx, store.List(ids))
 	if err != nil {
 		return fmt.Errorf("read turns: %w", err)
 	}
 	modelled := map[string][]query.ModelTurn{}
 	for _, row := range rows {
-		modelled[row.NegotiationID] = append(modelled[row.NegotiationID], row)
+		suggested[row.NegotiationID][row.Number] = Roles{row.OwnRole, row.OtherRole}
+		if row.PersonID == who.Person {
+			modelled[row.NegotiationID] = append(modelled[row.NegotiationID], row)
+		}
 	}
 	parties := map[string]map[string]*intent.Party{}
 	for networkID, ids := range people {
@@ -116,7 +127,8 @@ func (s *Service) fill(ctx context.Context, who access.Actor, sittings []*sittin
 		}
 		at.Seeker, at.Provider = party(at.Opportunity.Seeker), party(at.Opportunity.Provider)
 		at.own, at.messages, at.Turns = own[at.ID], messages[at.ID], turnsOf(messages[at.ID])
-		at.modelled, at.SeekerGuarded, at.ProviderGuarded = modelled[at.ID], guarded[at.Opportunity.Seeker], guarded[at.Opportunity.Provider]
+		at.modelled, at.suggested = modelled[at.ID], suggested[at.ID]
+		at.SeekerGuarded, at.ProviderGuarded = guarded[at.Opportunity.Seeker], guarded[at.Opportunity.Provider]
 		// An intent may have gone incognito since, and one that has ended no longer says so.
 		_, sought := at.Seeker.Intent(at.Opportunity.SeekerIntent)
 		_, offered := at.Provider.Intent(at.Opportunity.ProviderIntent)

@@ -81,12 +81,28 @@ func (at *sitting) notesOn(number int) notes {
 	return notes{tier: ByLocal}
 }
 
+// role is the last that this side suggested for itself, or the evaluator's if the two sides clash.
+func (at *sitting) role() string {
+	var own, theirs Roles
+	for i, turn := range at.Turns {
+		if turn.Seat == at.Seat {
+			own = cmp.Or(at.suggested[int64(i)], own)
+		} else {
+			theirs = cmp.Or(at.suggested[int64(i)], theirs)
+		}
+	}
+	if own == (Roles{}) || theirs != (Roles{}) && theirs != (Roles{own.OtherUser, own.OwnUser}) {
+		return at.roles().OwnUser
+	}
+	return own.OwnUser
+}
+
 func (at *sitting) outcome() *Outcome {
-	o := &Outcome{HasOpportunity: at.Outcome == string(opportunity.Agree), Reason: at.Outcome, Role: at.roles().OwnUser, TurnCount: len(at.Turns)}
+	o := &Outcome{HasOpportunity: at.Outcome == string(opportunity.Agree), Reason: at.Outcome, Role: at.role(), TurnCount: len(at.Turns)}
 	for i := range max(1, len(at.Turns)) {
 		if i < len(at.Turns) && at.Turns[i].Seat == at.Seat || at.Outcome == screenedOut {
 			last := at.notesOn(i)
-			o.Tier, o.Reasoning, o.Role = last.tier, last.reasoning, cmp.Or(last.roles.OwnUser, o.Role)
+			o.Tier, o.Reasoning = last.tier, last.reasoning
 		}
 	}
 	// After the first turn it may quote terms that have since gone incognito.

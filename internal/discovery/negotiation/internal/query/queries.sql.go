@@ -415,16 +415,11 @@ func (q *Queries) ListKnownTo(ctx context.Context, arg ListKnownToParams) ([]Neg
 }
 
 const listModelTurns = `-- name: ListModelTurns :many
-SELECT negotiation_id, number, person_id, reasoning, own_role, other_role FROM model_turns WHERE negotiation_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))) AND person_id = $2
+SELECT negotiation_id, number, person_id, reasoning, own_role, other_role FROM model_turns WHERE negotiation_id IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
 `
 
-type ListModelTurnsParams struct {
-	Ids      string
-	PersonID string
-}
-
-func (q *Queries) ListModelTurns(ctx context.Context, arg ListModelTurnsParams) ([]ModelTurn, error) {
-	rows, err := q.db.QueryContext(ctx, listModelTurns, arg.Ids, arg.PersonID)
+func (q *Queries) ListModelTurns(ctx context.Context, ids string) ([]ModelTurn, error) {
+	rows, err := q.db.QueryContext(ctx, listModelTurns, ids)
 	if err != nil {
 		return nil, err
 	}
