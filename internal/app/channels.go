@@ -10,6 +10,7 @@ import (
 	"parley/internal/core/skill"
 	"parley/internal/core/store"
 	"parley/internal/discovery/opportunity"
+	"parley/internal/discovery/pool"
 	"parley/internal/discovery/question"
 )
 
@@ -48,5 +49,12 @@ func (a *App) wireChannels() {
 	a.Bus.Subscribe(notify(introductionTopic, "seeker", "provider"), opportunity.Agree.Event(), opportunity.Consent.Event())
 	a.Bus.Subscribe(notify(bothYesTopic, "seeker", "provider"), opportunity.Accept.Event())
 	a.Bus.Subscribe(notify(approvalTopic, "user"), skill.ApprovalAsked)
-	a.Bus.Subscribe(notify(questionTopic, "user"), question.Asked)
+	asks := notify(questionTopic, "user")
+	a.Bus.Subscribe(func(ctx context.Context, tx *store.Tx, event bus.Event) error {
+		if event.Detail["kind"] == string(question.Pool) { // most are not worth an interruption
+			return nil
+		}
+		return asks(ctx, tx, event)
+	}, question.Asked)
+	a.Bus.Subscribe(asks, pool.Pushed)
 }

@@ -22,7 +22,7 @@ var oldNames = map[string]string{
 	"preview_user_profile": "preview_user_context",
 	"get_profile_run":      "get_enrichment_run", "cancel_profile_run": "cancel_enrichment_run",
 	"create_intent_network": "create_intent_index", "delete_intent_network": "delete_intent_index",
-	"read_intent_networks": "read_intent_indexes",
+	"read_intent_networks": "read_intent_indexes", "create_opportunities": "discover_opportunities",
 }
 
 // CallTool runs a tool and returns its envelope, and the refusal that it holds, if any.
