@@ -106,6 +106,7 @@ func (r *run) tools(ctx context.Context) ([]model.Tool, error) {
 var sequels = map[string]string{
 	"list_opportunities": "update_opportunity", "read_pending_questions": "answer_pending_question",
 	"list_memories": "remove_memory", "preview_user_context": "confirm_user_context",
+	"read_radar": "update_opportunity", "discover_opportunities": "get_discovery_run", "get_discovery_run": "cancel_discovery_run",
 }
 
 type foundSkill struct {

@@ -23,12 +23,23 @@ var choices = map[Kind]struct {
 	Hide: {Intents, "make%s incognito", "You have no intent that others can read.", func(id string) model.Call {
 		return call("update_intent", arguments{"intentId": id, "incognito": true})
 	}},
-	Forget: {Memories, "forget%s", "I remember nothing like that.", func(id string) model.Call { return call("remove_memory", arguments{"memoryId": id}) }},
+	Search: {Intents, "search again for%s", "You have no active request to search for.", func(id string) model.Call {
+		return call("discover_opportunities", arguments{"intentId": id})
+	}},
+	Approve: {suggestions, "introduce%s", noSuggestions, rule(true)},
+	Drop:    {suggestions, "drop%s", noSuggestions, rule(false)},
+	Forget:  {Memories, "forget%s", "I remember nothing like that.", func(id string) model.Call { return call("remove_memory", arguments{"memoryId": id}) }},
 }
 
 func decide(status string) func(string) model.Call {
 	return func(id string) model.Call {
 		return call("update_opportunity", arguments{"opportunityId": id, "status": status})
+	}
+}
+
+func rule(approved bool) func(string) model.Call {
+	return func(id string) model.Call {
+		return call("decide_suggestion", arguments{"suggestionId": id, "approved": approved})
 	}
 }
 
@@ -103,6 +114,8 @@ func (s *step) candidates(request Request, named reference) (all []item, certain
 	switch choices[request.Kind].list {
 	case Introductions:
 		all, _, err = s.introductions()
+	case suggestions:
+		all, err = s.suggestions()
 	case Intents:
 		all, err = s.intents()
 	case Memories:

@@ -43,7 +43,7 @@ func (r *Reader) nearest(ctx context.Context, text string, said words) (request 
 		for n, p := range phrasings {
 			score := likeness(i, n)
 			if score <= best || one.open != p.open || one.kind != "" && one.kind != p.kind || forms[i].has(negations) != p.words().has(negations) ||
-				changes[p.kind] && (score < veryNear || question) || p.open && slices.Contains([]Kind{Wish, post, Weather}, p.kind) {
+				changes[p.kind] && (score < veryNear || question) || p.open && slices.Contains(literal, p.kind) {
 				continue
 			}
 			if read, fits := p.about(text, one.object); fits {
@@ -55,8 +55,12 @@ func (r *Reader) nearest(ctx context.Context, text string, said words) (request 
 	return request, best, nil
 }
 
+// literal are the requests whose open phrasings count only to the letter.
+var literal = []Kind{Wish, post, Weather, Answer, Search, Introduce, Approve, Drop}
+
 var changes = map[Kind]bool{
 	Hide: true, incognito: true, Undo: true, Accept: true, Pass: true, Pause: true, Resume: true, Remember: true, Forget: true, Yes: true,
+	Search: true, Cancel: true,
 }
 
 // compare returns how like each phrasing each form is: their cosine, or the share of their words that they have in common.

@@ -8,7 +8,7 @@ import (
 // mostShown keeps a list short enough for a text message.
 const mostShown = 12
 
-const noIntroductions = "No introduction waits for your answer."
+const noIntroductions, noSuggestions = "No introduction waits for your answer.", "No suggestion waits for your approval."
 
 // item is an entry of a list. Only its line is Markdown.
 type item struct {
@@ -46,7 +46,9 @@ func (s *step) intents() (items []item, err error) {
 	for _, one := range live {
 		next := item{id: one.ID, name: one.Summary, line: "**" + sides[one.Side] + ":** " + escape(one.Summary), beyond: []Kind{Resume}}
 		if one.Status == paused {
-			next.line, next.beyond = next.line+" (paused)", []Kind{Pause}
+			next.line, next.beyond = next.line+" (paused)", []Kind{Pause, Search}
+		} else if one.Side != "seeks" && one.Side != "peer" {
+			next.beyond = append(next.beyond, Search)
 		}
 		if one.Incognito {
 			next.line, next.beyond = next.line+" (incognito)", append(next.beyond, Hide)

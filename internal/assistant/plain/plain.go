@@ -23,6 +23,8 @@ type Discovery interface {
 	// Asking reports whether the question about a vague text still waits. Dismiss ends it, if so.
 	Asking(ctx context.Context, who access.Actor, questionID string) (bool, error)
 	Dismiss(ctx context.Context, who access.Actor, questionID string) error
+	// Fellows returns, by id, the names of the fellow members that hold a text.
+	Fellows(ctx context.Context, who access.Actor, text string) (map[string]string, error)
 }
 
 // Agent is the agent that needs no model.
@@ -35,7 +37,7 @@ type Agent struct {
 
 // note is what one answer leaves for the next message.
 type note struct {
-	// Numbered holds the ids of each list, as it was last shown.
+	// Numbered holds the ids of each list, as it was last shown, and under Search that of the last search.
 	Numbered map[Kind][]string `json:"numbered,omitempty"`
 
 	// The rest holds for the very next message only.
@@ -159,7 +161,7 @@ func (s *step) serve(request Request) (text string, err error) {
 		return s.post(request)
 	case Undo:
 		return s.undo(request)
-	case Accept, Pass, Pause, Resume, Hide, Forget:
+	case Accept, Pass, Pause, Resume, Hide, Forget, Approve, Drop:
 		request.Loose = false
 		text, _, err = s.choose(request)
 		return text, err
@@ -167,6 +169,16 @@ func (s *step) serve(request Request) (text string, err error) {
 		return s.listIntents()
 	case Introductions:
 		return s.listIntroductions()
+	case Radar:
+		return s.showRadar()
+	case Answer:
+		return s.answerRadar(request)
+	case Search:
+		return s.search(request)
+	case Progress, Cancel:
+		return s.lastSearch(request)
+	case Introduce:
+		return s.introduce(request)
 	case Remember:
 		return s.change(request.Unsure, "Shall I remember "+quote(request.About)+"?", call("save_memory", arguments{"text": request.About}))
 	case Memories:
@@ -192,6 +204,7 @@ func (s *step) serve(request Request) (text string, err error) {
 const (
 	abilities = "- Find people: “I need a plumber in Lisbon”, or “I teach piano”. Add “keep it private” to stay incognito.\n" +
 		"- Introductions: “show my introductions”, “accept 1”, “pass on Bo”\n" +
+		"- Radar: “show my radar”, “search again”, “introduce Bo to Cy”\n" +
 		"- Intents: “show my intents”, “pause 2”, “resume the piano one”\n" +
 		"- Memory: “remember that I am vegetarian”, “what do you remember?”, “forget 1”\n" +
 		"- Your day: “daily summary”, “weather in Porto”"
@@ -201,7 +214,7 @@ const (
 type arguments = map[string]any
 
 func call(name string, with arguments) model.Call {
-	encoded, _ := json.Marshal(with) // strings and booleans
+	encoded, _ := json.Marshal(with) // plain values
 	return model.Call{Name: name, Arguments: string(encoded)}
 }
 

@@ -20,6 +20,14 @@ const (
 	Introductions Kind = "introductions"
 	Accept        Kind = "accept"
 	Pass          Kind = "pass"
+	Radar         Kind = "radar"
+	Answer        Kind = "answer"
+	Search        Kind = "search"
+	Progress      Kind = "progress"
+	Cancel        Kind = "cancel"
+	Introduce     Kind = "introduce"
+	Approve       Kind = "approve"
+	Drop          Kind = "drop"
 	Pause         Kind = "pause"
 	Resume        Kind = "resume"
 	Remember      Kind = "remember"
@@ -37,6 +45,8 @@ const (
 	// These two end up as a Wish.
 	post      Kind = "post"
 	incognito Kind = "incognito"
+	// suggestions is the list that Approve and Drop draw on.
+	suggestions Kind = "suggestions"
 )
 
 // Request is a message as it was understood.
@@ -211,7 +221,10 @@ func (p phrasing) about(text string, object words) (_ Request, fits bool) {
 	case Remember:
 		request.About = rest
 		return request, !asks(text)
-	case Accept, Pass:
+	case Introduce:
+		_, _, fits = twoNames(object.without(nil, closings))
+		return request, fits
+	case Accept, Pass, Answer, Approve, Drop:
 		return request, isReference(object.without(nil, closings))
 	}
 	return request, true

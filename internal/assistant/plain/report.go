@@ -16,6 +16,9 @@ type changed struct {
 	Status, ConversationID      string
 	Counterpart                 struct{ Name string }
 	Intent                      Intent
+	Message, DiscoveryRunID     string
+	Answered                    bool
+	found
 }
 
 // reports word the result of each skill that this agent changes things with.
@@ -41,6 +44,11 @@ var reports = map[string]func(*step, changed) string{
 			return "You have said yes to " + name + ". Your conversation opens when they do too."
 		}
 	},
+	"discover_opportunities":  (*step).reportSearch,
+	"cancel_discovery_run":    itsMessage,
+	"introduce_people":        itsMessage,
+	"decide_suggestion":       itsMessage,
+	"answer_pending_question": func(*step, changed) string { return "Thanks. Say “show my radar” to see it as it stands now." },
 	"save_memory": func(_ *step, c changed) string {
 		if !c.Added {
 			return "I remember that already."
@@ -49,6 +57,8 @@ var reports = map[string]func(*step, changed) string{
 	},
 	"remove_memory": func(_ *step, c changed) string { return "I have forgotten " + quote(c.Text) + "." },
 }
+
+func itsMessage(_ *step, c changed) string { return escape(c.Message) }
 
 // report says what came of changes. It goes by their results alone, so it serves for one that was approved later too.
 func (s *step) report(made []chat.Call) (string, error) {
@@ -62,7 +72,7 @@ func (s *step) report(made []chat.Call) (string, error) {
 			err error
 		)
 		_ = json.Unmarshal(one.Result.Data, &out) // there is none in a shared place
-		switch lost := out.Description+out.Text+out.Status == ""; {
+		switch lost := out.Description+out.Text+out.Status == "" && !out.Answered; {
 		case one.Result.Waiting:
 			said[i] = s.awaiting(one)
 		case one.Name == "create_intent" && !s.Shared:
