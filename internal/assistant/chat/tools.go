@@ -23,7 +23,7 @@ var finder = model.Tool{
 // listers name the skill that finds the id that another one needs.
 var listers = map[string]string{
 	"intentId": "read_intents", "opportunityId": "list_opportunities", "networkId": "read_networks", "premiseId": "read_premises",
-	"questionId": "read_pending_questions", "negotiationId": "list_negotiations", "memoryId": "list_memories",
+	"questionId": "read_pending_questions", "negotiationId": "list_negotiations", "memoryId": "list_memories", "contactUserId": "list_contacts",
 }
 
 // usable returns the skills that this run could call with any effect.
