@@ -1,6 +1,7 @@
 package outbox_test
 
 import (
+	"net/url"
 	"testing"
 	"time"
 
@@ -53,12 +54,15 @@ func signUp(c club, email string) *apitest.Client {
 func TestAnAddressBelongsToWhoeverReadsIt(t *testing.T) {
 	inClub(t, func(t *testing.T, c club) {
 		honest := signUp(c, ana)
-		honest.Do("POST", "/api/mail/confirmation", nil).Want(200)
+		honest.Do("POST", "/settings/mail/confirmation", url.Values{}).Want(303)
 		c.Drain()
 		token := M{"token": c.Post.Last(ana, 1).Path("/settings/mail/confirm/")[len("/settings/mail/confirm/"):], "password": "a new password"}
 		c.owner.Browser.Do("POST", "/api/mail/confirm", token).Want(410)
 		c.Nobody.Do("POST", "/api/auth/reset-password", token).Want(410)
-		honest.Do("POST", "/api/mail/confirm", token).Want(200)
+		link := c.Post.Last(ana, 1).Path("/settings/mail/confirm/")
+		honest.Do("GET", link, nil).Want(200)
+		honest.Do("GET", "/api/auth/me", nil).Is("user.emailVouched", false)
+		honest.Do("POST", link, url.Values{}).Want(303)
 		honest.Do("GET", "/api/auth/me", nil).Is("user.emailVouched", true)
 
 		earlier := signUp(c, bo)

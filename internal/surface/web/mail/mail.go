@@ -5,6 +5,7 @@ package mail
 import (
 	"parley/internal/core/fault"
 	"parley/internal/core/skill"
+	"parley/internal/people/mailbox"
 	"parley/internal/people/outbox"
 	"parley/internal/surface/web/site"
 )
@@ -32,8 +33,7 @@ func Mount(s *site.Site) {
 // does runs a skill that takes nothing, and shows its message.
 func does(name string) func(*site.Visit) error {
 	return func(v *site.Visit) error {
-		var done skill.Done
-		err := v.Call(name, map[string]any{}, &done)
+		done, err := skill.Invoke[skill.Done](v, v.Site.Gate, v.Who, name, struct{}{})
 		return v.Back(done.Message, err)
 	}
 }
@@ -47,8 +47,8 @@ func showSettings(v *site.Visit) error {
 }
 
 func confirm(v *site.Visit) error {
-	var done skill.Done
-	if err := v.Call("confirm_address", map[string]any{"token": v.Path("token")}, &done); err != nil {
+	done, err := skill.Invoke[skill.Done](v, v.Site.Gate, v.Who, "confirm_address", mailbox.Token{Token: v.Path("token")})
+	if err != nil {
 		return err
 	}
 	return v.Go(settingsPath, done.Message)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"parley/internal/core/fault"
+	"parley/internal/core/skill"
 	"parley/internal/discovery/notice"
 	"parley/internal/people/invitation"
 	"parley/internal/people/network"
@@ -66,7 +67,8 @@ func switchMail(v *site.Visit) error {
 	if v.On("on") {
 		said = "Introductions are now mailed."
 	}
-	return v.Back(said, v.Call("set_network_mail", map[string]any{"networkId": v.Path("id"), "introductions": v.On("on")}, nil))
+	_, err := skill.Invoke[notice.Setting](v, v.Site.Gate, v.Who, "set_network_mail", notice.Setting{Target: target(v), On: v.On("on")})
+	return v.Back(said, err)
 }
 
 func mailAll(v *site.Visit) error {

@@ -388,7 +388,7 @@ func guests(b board) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Section("Invitations", "A newcomer's holds a link to their account, and a key for their own agent that works only in this network.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Section("Invitations", "A newcomer's mail holds a link to their account, and a key for their own agent that works only in this network.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
