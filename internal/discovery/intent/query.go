@@ -67,7 +67,7 @@ func (s Suggestion) one() string {
 func (s Suggestion) outlook() string {
 	switch {
 	case !s.Met:
-		return "Nobody has posted a match lately, so it may take a while."
+		return "No recent post seems to match, so it may take a while."
 	case s.Side == Seeks:
 		return "Someone in your networks offers this."
 	case s.Side == Offers:
