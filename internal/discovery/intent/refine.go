@@ -52,9 +52,9 @@ func (s *Service) refine(ctx context.Context, item worded) error {
 	if err != nil || ask == nil {
 		return err
 	}
-	effect := "Your answer is added to it, and its networks can read that."
-	if v.Incognito {
-		effect = "Your answer is added to it, and stays incognito."
+	const effect = "Your answer is added to it, for whoever can read it."
+	if !slices.Contains(v.Networks, networkID) {
+		networkID = ""
 	}
 	q := question.Question{
 		Person: v.UserID, Kind: question.Refine, SourceID: v.ID, Intent: v.ID, Fingerprint: v.statement().Fingerprint(), Network: networkID,

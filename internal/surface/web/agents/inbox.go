@@ -73,6 +73,29 @@ func answer(v *site.Visit) error {
 	return v.Back("Thanks. Your agent has your answer.", v.Call("answer_pending_question", arguments, nil))
 }
 
+// occasions say why each kind of question is asked.
+var occasions = map[question.Kind]struct{ icon, why string }{
+	question.Clarify:  {"message", "Your agent asks what you meant"},
+	question.Refine:   {"target", "Your agent asks, to find better matches"},
+	question.Pool:     {"people", "Your agent asks, to put its finds in order"},
+	question.Profile:  {"spark", "Your agent asks, to fill in your profile"},
+	question.Consult:  {"agent", "Your agent asks, and a negotiation waits"},
+	question.FollowUp: {"agent", "Your agent asks, after a negotiation stalled"},
+	question.Uptake:   {"meet", "Your agent asks, before you say yes"},
+	question.Met:      {"meet", "Your agent asks how it went"},
+}
+
+// subjectOf links to what a question is about, if its person may see that. A negotiation's introduction is still hidden.
+func subjectOf(q question.Question) (label, path string) {
+	switch {
+	case q.Kind == question.Uptake || q.Kind == question.Met:
+		return "See the introduction", "/o/" + q.SourceID
+	case q.Intent != "":
+		return "See the intent", "/intents/" + q.Intent
+	}
+	return "", ""
+}
+
 // exactly gives a call's arguments whole, which the sentence may shorten.
 func exactly(arguments map[string]any) string {
 	var text strings.Builder

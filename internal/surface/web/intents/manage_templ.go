@@ -243,7 +243,7 @@ func intentPage(d detail) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			for _, q := range d.questions {
-				templ_7745c5c3_Err = agents.QuestionCard(q).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = agents.QuestionOn(d.path(""), q).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
