@@ -25,6 +25,15 @@ func (s *Service) Again(ctx context.Context, tx *store.Tx, userID string) error 
 // best first. It stores no opportunity. A third person may see the result, so none rests on an incognito intent.
 // It calls no model, and uses the verdicts that one has left. It must not run in a transaction.
 func (s *Service) Among(ctx context.Context, networkID, seekerID string, candidateIDs []string) ([]opportunity.Opportunity, error) {
+	return s.among(ctx, networkID, seekerID, candidateIDs, false)
+}
+
+// Consider is Among for the seeker's own eyes, so their incognito intents count. The candidate's still do not.
+func (s *Service) Consider(ctx context.Context, networkID, seekerID, candidateID string) ([]opportunity.Opportunity, error) {
+	return s.among(ctx, networkID, seekerID, []string{candidateID}, true)
+}
+
+func (s *Service) among(ctx context.Context, networkID, seekerID string, candidateIDs []string, own bool) ([]opportunity.Opportunity, error) {
 	seekers, descriptions, err := s.describe(ctx, &batch{network: networkID, users: []string{seekerID}})
 	if err != nil || len(seekers) == 0 {
 		return nil, err
@@ -41,7 +50,7 @@ func (s *Service) Among(ctx context.Context, networkID, seekerID string, candida
 	}
 	var cases []Case
 	for _, held := range seekers[0].Intents {
-		if !held.Incognito && slices.ContainsFunc(descriptions[0].Mirrors, func(m Mirror) bool { return m.Intent == held.ID }) {
+		if (own || !held.Incognito) && slices.ContainsFunc(descriptions[0].Mirrors, func(m Mirror) bool { return m.Intent == held.ID }) {
 			cases = append(cases, Case{seekers[0], held.ID, candidates})
 		}
 	}

@@ -45,7 +45,7 @@ type Service struct {
 	considered *jobs.Kind[queuedRun]
 }
 
-// Register adds the jobs, which may wait on a model.
+// Register adds the jobs. They keep off the lane on which searches run.
 func (s *Service) Register(queue *jobs.Queue) {
 	s.searches = throttle.New("searches", searchesAMinute)
 	s.upkeep = jobs.Register(queue, jobs.Spec{Name: "upkeep", Lane: jobs.Outside, Workers: jobs.OutsideWorkers, Priority: 4, Batch: slice}, s.maintain)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"parley/internal/core/access"
+	"parley/internal/discovery/roster"
 	"parley/internal/people/contact"
 	"parley/internal/surface/api/apitest"
 )
@@ -128,6 +129,25 @@ func TestASearchFindsPeopleAndPublishesNothing(t *testing.T) {
 		w.ana.Browser.Do("DELETE", "/api/auth/account", M{"password": apitest.Password}).Want(http.StatusOK)
 		same(t, "runs after her erasure", w.count("discovery_runs"), 0)
 	}, plumber)
+}
+
+func TestANamedMemberIsJudgedEvenIfASearchLeavesThemOut(t *testing.T) {
+	var plumbers []roster.Person
+	for letter := 'a'; letter < 'm'; letter++ { // more than a search keeps
+		plumbers = append(plumbers, person("P"+string(letter), "", "", "I am a plumber"))
+	}
+	inTown(t, func(t *testing.T, w *town) {
+		w.Radar.Patience = time.Minute
+		w.ana.Agent.MustTool("discover_opportunities", M{"searchQuery": "a plumber"})
+		var left string
+		err := w.DB().Read().QueryRowContext(t.Context(),
+			"SELECT id FROM users WHERE name LIKE 'P%' AND id NOT IN (SELECT provider_id FROM opportunities)").Scan(&left)
+		if err != nil {
+			t.Fatal(err)
+		}
+		w.ana.Agent.MustTool("discover_opportunities", M{"searchQuery": "a plumber", "targetUserId": left})
+		same(t, "finds with them", w.count("opportunities WHERE provider_id = '"+left+"'"), 1)
+	}, plumbers...)
 }
 
 func TestCancellingASearchArchivesWhatItPosted(t *testing.T) {

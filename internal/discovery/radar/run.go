@@ -289,7 +289,7 @@ func (s *Service) findsOf(ctx context.Context, r run) (finds []opportunity.Oppor
 	for _, id := range networks {
 		if err == nil && cmp.Or(r.NetworkID, id) == id {
 			var found []opportunity.Opportunity
-			found, err = s.Matching.Among(ctx, id, r.UserID, []string{r.TargetID.String})
+			found, err = s.Matching.Consider(ctx, id, r.UserID, r.TargetID.String)
 			finds = append(finds, found...)
 		}
 	}

@@ -9,7 +9,6 @@ import (
 
 	"parley/internal/core/access"
 	"parley/internal/core/bus"
-	"parley/internal/core/model"
 	"parley/internal/core/store"
 	"parley/internal/discovery/intent"
 	"parley/internal/discovery/radar/internal/query"
@@ -116,11 +115,7 @@ func (s *Service) maintain(ctx context.Context, userIDs []string) error {
 	}
 	err := s.rediscover(ctx, poor)
 	for _, id := range lacking {
-		if failure := s.suggest(ctx, id); model.Failed(failure) { // the next look tries again
-			s.Log.Warn("no introductions were suggested", "error", failure)
-		} else {
-			err = errors.Join(err, failure)
-		}
+		err = errors.Join(err, s.suggest(ctx, id))
 	}
 	return err
 }
