@@ -3,11 +3,14 @@ package mailbox
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
+	"parley/internal/core/access"
 	"parley/internal/core/fault"
 	"parley/internal/core/store"
 	"parley/internal/people/account"
+	"parley/internal/people/network"
 	"parley/internal/people/outbox"
 )
 
@@ -57,6 +60,13 @@ func (s *Service) mailReset(ctx context.Context, tx *store.Tx, r request) error 
 	}
 	if open, err := outbox.Open(ctx, tx, user); err != nil || !open {
 		return err
+	}
+	if user.Unclaimed { // a withdrawn invitation must not lead to an account this way
+		in, inErr := network.Of(ctx, tx, user.ID)
+		invited, invitedErr := s.Networks.Invitations(ctx, access.Person(user.ID))
+		if err := errors.Join(inErr, invitedErr); err != nil || len(in)+len(invited) == 0 {
+			return err
+		}
 	}
 	mail := outbox.Mail{Kind: reset, UserID: user.ID, Once: r.ID}
 	if flooded, err := outbox.Flooded(ctx, tx, mail, time.Hour); err != nil || flooded {

@@ -9,6 +9,7 @@ import (
 )
 
 func TestAMailedKeyJoinsOneNetworkAndClaimsTheAccount(t *testing.T) {
+	t.Parallel()
 	inClub(t, func(t *testing.T, c club) {
 		other := newClub(c.Server, "Otto", "Zanzibar")
 		reply := c.invite(ana).Want(201).Is("agentProvisioned", true)
@@ -41,7 +42,13 @@ func TestAMailedKeyJoinsOneNetworkAndClaimsTheAccount(t *testing.T) {
 		says(t, c.Post.Last(other.owner.Email, 1), "parley_", false)
 		c.do("DELETE", "/members/"+c.invite(bo).Str("user.id"), nil)
 		c.Client(c.Post.Last(bo, 1).Key()).Do("GET", "/api/auth/me", nil).Want(401)
+		forget(c.Server, bo)
 		gone(c.Server, c.Post.Last(bo, 1).Path("/invited/"))
+
+		// Whoever has lost their mail can ask for a way in.
+		c.invite("di@example.org")
+		forget(c.Server, "di@example.org")
+		follow(c.Server, c.Post.Last("di@example.org", 2).Path("/reset/")).Do("GET", "/api/auth/me", nil).Is("user.isGhost", false)
 
 		// An organiser who takes the account with a link of their own does not get its person's agent with it.
 		token := c.do("POST", "/members/"+c.invite(cy).Str("user.id")+"/sign-in-link", nil).Str("token")
@@ -51,6 +58,7 @@ func TestAMailedKeyJoinsOneNetworkAndClaimsTheAccount(t *testing.T) {
 }
 
 func TestAMasterKeyNeverOpensSomebodysAccount(t *testing.T) {
+	t.Parallel()
 	inClub(t, func(t *testing.T, c club) {
 		other := newClub(c.Server, "Otto", "Zanzibar")
 		masterOf := func(c club) *apitest.Client {
@@ -89,6 +97,7 @@ func TestAMasterKeyNeverOpensSomebodysAccount(t *testing.T) {
 }
 
 func TestWithoutMailTheOrganiserGetsLinks(t *testing.T) {
+	t.Parallel()
 	apitest.Each(t, func(t *testing.T, s *apitest.Server) {
 		c, known := newClub(s, "Olga", "Potters"), s.User("Bo")
 		page := c.owner.Browser.Do("POST", "/networks/"+c.id+"/mail/list", url.Values{"addresses": {"Ana <ana@example.org>, " + known.Email + "\nnonsense"}}).Want(200).Text

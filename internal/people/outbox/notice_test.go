@@ -10,6 +10,7 @@ import (
 )
 
 func TestNobodyIsMailedUntilTheOrganiserSaysSo(t *testing.T) {
+	t.Parallel()
 	apitest.Each(t, func(t *testing.T, s *apitest.Server) {
 		c := town(s)
 		c.Sweep()
@@ -46,6 +47,7 @@ func TestNobodyIsMailedUntilTheOrganiserSaysSo(t *testing.T) {
 }
 
 func TestAnIntroductionIsMailedAsItsReaderMaySeeIt(t *testing.T) {
+	t.Parallel()
 	inClub(t, func(t *testing.T, c club) {
 		c.do("PUT", "/mail", M{"introductions": true})
 		c.Sweep()

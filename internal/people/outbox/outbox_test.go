@@ -50,6 +50,7 @@ func (c club) stored() (all string) {
 }
 
 func TestARetriedJobSendsItsMailOnce(t *testing.T) {
+	t.Parallel()
 	inClub(t, func(t *testing.T, c club) {
 		c.Post.Refuse(451)
 		c.invite(ana)
@@ -77,6 +78,7 @@ func (d dying) Send(ctx context.Context, message outbox.Message) error {
 }
 
 func TestSMTPNeverSendsAgainWhatMayHaveArrived(t *testing.T) {
+	t.Parallel()
 	inClub(t, func(t *testing.T, c club) {
 		c.Post.HangUp()
 		c.invite(ana)
@@ -107,6 +109,7 @@ func TestSMTPNeverSendsAgainWhatMayHaveArrived(t *testing.T) {
 }
 
 func TestResendGetsTheSameMailUnderTheSameKey(t *testing.T) {
+	t.Parallel()
 	inClub(t, func(t *testing.T, c club) {
 		resend := mailtest.NewResend(t)
 		sender, err := mail.New(resend.Config)
@@ -179,6 +182,7 @@ func TestEachWayOfSendingIsCheckedAndWorks(t *testing.T) {
 }
 
 func TestInvitationsStayTextAndWithinTheLimit(t *testing.T) {
+	t.Parallel()
 	inClub(t, func(t *testing.T, c club) {
 		c.do("PUT", "", M{"title": "=?utf-8?q?x?= <b>é</b>", "prompt": "Clay\r\nBcc: eve@example.org\n\nChoose a password: <a href=x>"})
 		c.invite(ana)

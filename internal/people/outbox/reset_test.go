@@ -10,6 +10,7 @@ import (
 )
 
 func TestPasswordReset(t *testing.T) {
+	t.Parallel()
 	inClub(t, func(t *testing.T, c club) {
 		olga := c.owner
 		c.do("POST", "/members/import", M{"members": []M{{"email": ana}}})
@@ -52,6 +53,7 @@ func signUp(c club, email string) *apitest.Client {
 }
 
 func TestAnAddressBelongsToWhoeverReadsIt(t *testing.T) {
+	t.Parallel()
 	inClub(t, func(t *testing.T, c club) {
 		honest := signUp(c, ana)
 		honest.Do("POST", "/settings/mail/confirmation", url.Values{}).Want(303)
