@@ -38,6 +38,11 @@ var errSlow = fault.New(fault.Unavailable, "The model took too long.")
 // Ask returns the model's answer to a query. Its schema comes from Answer's huma tags. An answer that
 // check refuses is asked for once more, with the reason. Check may be nil.
 func Ask[Answer any](ctx context.Context, s *Service, who access.Actor, query Query, check func(Answer) error) (none Answer, err error) {
+	defer func() {
+		if Failed(err) && s != nil {
+			s.meter.fail(query.Purpose, err)
+		}
+	}()
 	registry := huma.NewMapRegistry("#/$defs/", huma.DefaultSchemaNamer)
 	schema, err := json.Marshal(whole(registry, huma.SchemaFromType(registry, reflect.TypeFor[Answer]())))
 	if err != nil {

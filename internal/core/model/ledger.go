@@ -31,15 +31,7 @@ type (
 		purse
 		purpose string
 	}
-	tally struct {
-		Usage
-		calls, estimated int64
-	}
 )
-
-func (t tally) plus(more tally) tally {
-	return tally{t.Plus(more.Usage), t.calls + more.calls, t.estimated + more.estimated}
-}
 
 // ledger counts tokens in memory, so that no call waits for the database, and stores them soon after.
 type ledger struct {
@@ -51,7 +43,7 @@ type ledger struct {
 	mu        sync.Mutex
 	spent     map[purse]int64  // stored or not
 	held      map[string]int64 // the most that running calls may yet spend, by person
-	unwritten map[entry]tally
+	unwritten map[entry]Tally
 	settled   chan struct{} // closed and replaced when a call ends
 	writeSoon *time.Timer
 	closed    bool
@@ -60,7 +52,7 @@ type ledger struct {
 func newLedger(db *store.DB, budgets Budgets, log *slog.Logger) *ledger {
 	return &ledger{
 		db: db, budgets: budgets, log: log,
-		spent: map[purse]int64{}, held: map[string]int64{}, unwritten: map[entry]tally{}, settled: make(chan struct{}),
+		spent: map[purse]int64{}, held: map[string]int64{}, unwritten: map[entry]Tally{}, settled: make(chan struct{}),
 	}
 }
 
@@ -136,10 +128,7 @@ func (l *ledger) refusal(payer string, now time.Time) error {
 
 // settle replaces what a call held by what it took.
 func (l *ledger) settle(person, purpose string, held int64, usage Usage) {
-	day, call := dayOf(l.now()), tally{Usage: usage, calls: 1}
-	if usage.Estimated {
-		call.estimated = 1
-	}
+	day := dayOf(l.now())
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, payer := range payers(person) {
@@ -149,7 +138,7 @@ func (l *ledger) settle(person, purpose string, held int64, usage Usage) {
 		if usage.Tokens() > 0 {
 			key := entry{purse{day, payer}, purpose}
 			l.spent[key.purse] += int64(usage.Tokens())
-			l.unwritten[key] = l.unwritten[key].plus(call)
+			l.unwritten[key] = l.unwritten[key].Plus(oneCall(usage))
 		}
 	}
 	close(l.settled)
@@ -238,20 +227,20 @@ func (l *ledger) write(ctx context.Context) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for key, sum := range batch {
-		l.unwritten[key] = l.unwritten[key].plus(sum)
+		l.unwritten[key] = l.unwritten[key].Plus(sum)
 	}
 	return fmt.Errorf("store model usage: %w", err)
 }
 
-func add(ctx context.Context, q *query.Queries, key entry, sum tally) error {
+func add(ctx context.Context, q *query.Queries, key entry, sum Tally) error {
 	prompt, completion := int64(sum.PromptTokens), int64(sum.CompletionTokens)
 	if key.person == wholeServer {
 		return q.AddTotal(ctx, query.AddTotalParams{
-			Day: key.day, Purpose: key.purpose, Calls: sum.calls, EstimatedCalls: sum.estimated, PromptTokens: prompt, CompletionTokens: completion, Cost: sum.Cost,
+			Day: key.day, Purpose: key.purpose, Calls: sum.Calls, EstimatedCalls: sum.EstimatedCalls, PromptTokens: prompt, CompletionTokens: completion, Cost: sum.Cost,
 		})
 	}
 	return q.AddUsage(ctx, query.AddUsageParams{
 		UserID: key.person,
-		Day:    key.day, Purpose: key.purpose, Calls: sum.calls, EstimatedCalls: sum.estimated, PromptTokens: prompt, CompletionTokens: completion, Cost: sum.Cost,
+		Day:    key.day, Purpose: key.purpose, Calls: sum.Calls, EstimatedCalls: sum.EstimatedCalls, PromptTokens: prompt, CompletionTokens: completion, Cost: sum.Cost,
 	})
 }

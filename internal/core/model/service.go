@@ -17,12 +17,13 @@ type Service struct {
 	backend Backend
 	log     *slog.Logger
 	ledger  *ledger
+	meter   meter
 }
 
 // New returns a Service that knows what today has cost so far. The backend may be nil.
 func New(ctx context.Context, db *store.DB, backend Backend, budgets Budgets, log *slog.Logger) (*Service, error) {
 	budgets = Budgets{cmp.Or(budgets.Person, DefaultBudgets.Person), cmp.Or(budgets.Server, DefaultBudgets.Server)}
-	s := &Service{db: db, backend: backend, log: log, ledger: newLedger(db, budgets, log)}
+	s := &Service{db: db, backend: backend, log: log, ledger: newLedger(db, budgets, log), meter: meter{byPurpose: map[string]Tally{}}}
 	return s, s.Sync(ctx)
 }
 
@@ -46,6 +47,7 @@ func (s *Service) Complete(ctx context.Context, who access.Actor, purpose string
 	var reply Reply
 	defer func() { s.ledger.settle(who.Person, purpose, most, reply.Usage) }()
 	reply, err := s.backend.Complete(ctx, request)
+	s.meter.add(purpose, oneCall(reply.Usage))
 	if fault.Is(err, fault.Unavailable) {
 		s.log.WarnContext(ctx, "a model call failed", "purpose", purpose, "error", withoutQuote(err))
 	}
