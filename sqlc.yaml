@@ -122,3 +122,36 @@ sql:
   - <<: *shared
     queries: internal/workspace/bureau/queries.sql
     gen: {go: {out: internal/workspace/bureau/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/discovery/drift/queries.sql
+    gen: {go: {out: internal/discovery/drift/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/discovery/notebook/queries.sql
+    gen: {go: {out: internal/discovery/notebook/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/discovery/notice/queries.sql
+    gen: {go: {out: internal/discovery/notice/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/discovery/pool/queries.sql
+    gen: {go: {out: internal/discovery/pool/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/discovery/radar/queries.sql
+    gen: {go: {out: internal/discovery/radar/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/people/calendar/queries.sql
+    gen: {go: {out: internal/people/calendar/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/people/contact/queries.sql
+    gen: {go: {out: internal/people/contact/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/people/grant/queries.sql
+    gen: {go: {out: internal/people/grant/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/people/invitation/queries.sql
+    gen: {go: {out: internal/people/invitation/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/people/mailbox/queries.sql
+    gen: {go: {out: internal/people/mailbox/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/people/outbox/queries.sql
+    gen: {go: {out: internal/people/outbox/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}

@@ -15,6 +15,7 @@ func Mount(s *site.Site) {
 	s.Handle("POST /admin/vouch", site.Named("vouch_for_address"), adminsOnly(vouch))
 	s.Handle("POST /admin/release", site.Named("release_address"), adminsOnly(release))
 	mountJobs(s)
+	s.Handle("GET /admin/drift", site.Named("read_frame_drift"), adminsOnly(showDrift))
 }
 
 func isAdmin(v *site.Visit) (bool, error) { return acl.IsAdmin(v, v.Site.Gate.DB.Read(), v.Who) }
