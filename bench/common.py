@@ -2,6 +2,7 @@
 
 import csv
 import functools
+import os
 import subprocess
 from pathlib import Path
 
@@ -11,6 +12,9 @@ MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 COLUMNS = ["name", "email", "bio", "location", "looking_for", "offering"]
 
 Row = dict[str, str]
+
+# The figures are the local tier's, and a key in the environment must not be spent on them.
+os.environ.setdefault("PARLEY_LLM_URL", "none")
 
 
 @functools.cache

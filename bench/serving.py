@@ -13,6 +13,9 @@ from typing import Any
 
 Json = dict[str, Any]
 
+# As in common.py.
+os.environ.setdefault("PARLEY_LLM_URL", "none")
+
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 

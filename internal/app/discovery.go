@@ -1,8 +1,6 @@
 package app
 
 import (
-	"cmp"
-
 	"parley/internal/adapter/vector"
 	"parley/internal/discovery/enrolment"
 	"parley/internal/discovery/intent"
@@ -46,6 +44,6 @@ func (a *App) wireDiscovery() {
 	a.discovery = discovery{
 		Matching:  matching,
 		Enrolment: &enrolment.Service{DB: a.db, Accounts: a.Accounts, Networks: a.Networks, Intents: intents, Reader: a.judge},
-		Summaries: &summary.Service{DB: a.db, Negotiations: negotiations, Judge: cmp.Or(a.judge.Model(), "keywords only")},
+		Summaries: &summary.Service{DB: a.db, Negotiations: negotiations, Judge: a.judgeName()},
 	}
 }

@@ -3,6 +3,7 @@ package enrolment
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"parley/internal/core/access"
@@ -42,6 +43,16 @@ func (s *Service) Enrol(ctx context.Context, who access.Actor, title string, lim
 		return community.ID, err
 	}, nil)
 	return result, err
+}
+
+// Requests counts the intents that a roster would search for, and the people who have any. It stores nothing.
+func (s *Service) Requests(ctx context.Context, people []roster.Person) (requests, seekers int, err error) {
+	rows, err := s.read(ctx, people)
+	for _, row := range rows {
+		own := len(slices.DeleteFunc(row.statements, func(said intent.Statement) bool { return !said.Side.Wants() }))
+		requests, seekers = requests+own, seekers+min(own, 1)
+	}
+	return requests, seekers, err
 }
 
 // Absent says what becomes of unclaimed members whom an earlier roster listed and this one does not.

@@ -42,7 +42,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return err
 	}
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return reworded(err) })
-	root.AddCommand(matchCommand(), serveCommand(), demoCommand(), doctorCommand(), adminCommand(), auditCommand(), slackManifestCommand())
+	root.AddCommand(matchCommand(), evalCommand(), serveCommand(), demoCommand(), doctorCommand(), adminCommand(), auditCommand(), slackManifestCommand())
 	root.SetArgs(append([]string{}, args...))
 	root.SetIn(stdin)
 	root.SetOut(stdout)

@@ -11,6 +11,8 @@ import (
 
 var stages = map[string]string{
 	"index":     "reading what people wrote",
+	"prepare":   "asking the model",
+	"card":      "writing the cards",
 	"search":    "searching",
 	"introduce": "spreading the introductions",
 	"negotiate": "negotiating",
