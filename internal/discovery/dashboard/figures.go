@@ -17,6 +17,8 @@ type Figures struct {
 	Members, Intents int
 	// Introduced and Accepted say when each introduction was made, and when it got its second yes.
 	Introduced, Accepted Moments
+	// Met counts the pairs of whom at least one says that they met.
+	Met int
 	// Alone are the members with no introduction, and Unclaimed those who have never signed in.
 	Alone, Unclaimed []string
 	// Unmet are the intents for which nobody was found.
@@ -44,6 +46,9 @@ func (s *Service) count(ctx context.Context, networkID, stamp string) (*Figures,
 	for _, made := range r.Introductions {
 		if f.Introduced = append(f.Introduced, made.At.UnixMilli()); made.AcceptedAt != nil {
 			f.Accepted = append(f.Accepted, made.AcceptedAt.UnixMilli())
+		}
+		if made.Met {
+			f.Met++
 		}
 	}
 	slices.Sort(f.Accepted)

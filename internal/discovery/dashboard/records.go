@@ -37,6 +37,8 @@ type Introduction struct {
 	Seeker, Other *Member
 	At            time.Time
 	AcceptedAt    *time.Time
+	// Met means that at least one of them says so.
+	Met bool
 }
 
 // Records returns a network as it is now, to an owner. It leaves out the
@@ -90,6 +92,7 @@ func (s *Service) records(ctx context.Context, networkID, viewer string) (*Recor
 			seeker.Introductions++
 			other.Introductions++
 		}
+		pairs[key].Met = pairs[key].Met || row.Met
 		if row.AcceptedAt != 0 && pairs[key].AcceptedAt == nil {
 			pairs[key].AcceptedAt = store.OptionalTime(row.AcceptedAt)
 			seeker.Accepted++

@@ -40,7 +40,7 @@ func (s *Service) Progress(ctx context.Context, who access.Actor) (map[string]Pr
 		case !who.Reaches(o.Network):
 		case o.Status == opportunity.Negotiating:
 			p.Talking++
-		case o.Status == opportunity.Latent:
+		case o.Status == opportunity.Latent && o.Introducer == "": // a suggestion is its introducer's alone
 			p.Searching, p.Unplaced = p.Searching || planning, true
 		}
 		all[o.SeekerIntent] = p

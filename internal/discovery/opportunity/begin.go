@@ -31,7 +31,11 @@ func (s *Service) introduceWaiting(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if latent, err = s.settleQueued(ctx, tx, latent, held); err != nil {
+		// Left latent, a listed pair would show in counts as somebody who was found.
+		if err := s.expireAmong(ctx, tx, latent, held.listed); err != nil {
+			return err
+		}
+		if latent, err = s.settleQueued(ctx, tx, slices.DeleteFunc(latent, held.listed), held); err != nil {
 			return err
 		}
 		begun, begunErr := decode(query.New(tx).ListBegun(ctx, store.List(held.people)))

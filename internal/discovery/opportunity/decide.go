@@ -57,7 +57,7 @@ func (s *Service) consent(ctx context.Context, tx *store.Tx, who access.Actor, o
 	if err != nil {
 		return fmt.Errorf("record consent: %w", err)
 	}
-	other := o.other(who.Person)
+	other := o.Other(who.Person)
 	if o.consentOf(other) == 0 {
 		return s.Apply(ctx, tx, who, o, Consent, "")
 	}
@@ -68,7 +68,7 @@ func (s *Service) consent(ctx context.Context, tx *store.Tx, who access.Actor, o
 	if err := s.Apply(ctx, tx, who, o, Accept, ""); err != nil {
 		return err
 	}
-	return s.expire(ctx, tx, who.Person, func(rest Opportunity) bool { return rest.other(who.Person) == other })
+	return s.expire(ctx, tx, who.Person, func(rest Opportunity) bool { return rest.Other(who.Person) == other })
 }
 
 // shown returns an opportunity that who may see, or NotFound.
@@ -89,7 +89,8 @@ func (o Opportunity) shownTo(who access.Actor) bool {
 
 // The methods below take one of the two people.
 
-func (o Opportunity) other(userID string) string {
+// Other returns the second person.
+func (o Opportunity) Other(userID string) string {
 	if userID == o.Seeker {
 		return o.Provider
 	}
@@ -111,6 +112,7 @@ func (o Opportunity) IntentOf(userID string) string {
 	return o.ProviderIntent
 }
 
-func (o Opportunity) awaits(userID string) bool {
+// Awaits reports whether it lacks their yes, whether or not they may see it yet.
+func (o Opportunity) Awaits(userID string) bool {
 	return o.Status == Pending && o.consentOf(userID) == 0
 }

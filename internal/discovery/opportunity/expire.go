@@ -63,7 +63,7 @@ func (s *Service) OnDeleting(ctx context.Context, tx *store.Tx, event bus.Event)
 
 // OnBlocking expires what is open between the two, so that it looks like any other ending.
 func (s *Service) OnBlocking(ctx context.Context, tx *store.Tx, event bus.Event) error {
-	return s.expire(ctx, tx, event.Subject, func(o Opportunity) bool { return o.other(event.Subject) == event.Detail["other"] })
+	return s.expire(ctx, tx, event.Subject, func(o Opportunity) bool { return o.Other(event.Subject) == event.Detail["other"] })
 }
 
 func (s *Service) expire(ctx context.Context, tx *store.Tx, userID string, affected func(Opportunity) bool) error {

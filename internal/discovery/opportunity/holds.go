@@ -82,8 +82,13 @@ func (h holds) stops(o Opportunity) bool { return h.bars(o) || h.delay(o) > h.no
 // bars is stops, for the holds that have no end. A block on an introducer keeps their note away too.
 func (h holds) bars(o Opportunity) bool {
 	two := o.people()
-	return h.met[two] || h.blocked[two] || h.never[hold{two, ""}] || h.never[hold{two, o.Network}] ||
+	return h.met[two] || h.blocked[two] || h.listed(o) ||
 		o.Introducer != "" && (h.blocked[pairOf(o.Introducer, o.Seeker)] || h.blocked[pairOf(o.Introducer, o.Provider)])
+}
+
+// listed reports whether its two people are on a never-pair list that holds there.
+func (h holds) listed(o Opportunity) bool {
+	return h.never[hold{o.people(), ""}] || h.never[hold{o.people(), o.Network}]
 }
 
 // delay returns when the last rest or break on a find ends, or zero.
@@ -105,7 +110,7 @@ func (h holds) keeps(o Opportunity) bool {
 		return !o.suggested() && !h.bars(o) && (h.delay(o) != 0 || h.awaitsReview(o))
 	}
 	return slices.ContainsFunc([]string{o.Seeker, o.Provider}, func(person string) bool {
-		return o.awaits(person) && o.VisibleTo(person) && h.end(pair{person}, o.Network) != 0
+		return o.Awaits(person) && o.VisibleTo(person) && h.end(pair{person}, o.Network) != 0
 	})
 }
 

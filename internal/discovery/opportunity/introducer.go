@@ -199,8 +199,10 @@ func (s *Service) Rule(ctx context.Context, who access.Actor, in Ruling) (Referr
 		if o.toIntroducer(tx.Now) != Latent {
 			return Referral{}, fault.New(fault.Conflict, "You have answered this suggestion already.")
 		}
-		if err := skill.Lapse(ctx, tx, s.bus, who.Person, "suggestionId", o.ID); err != nil {
-			return Referral{}, err
+		for _, argument := range []string{"suggestionId", "opportunityId"} {
+			if err := skill.Lapse(ctx, tx, s.bus, who.Person, argument, o.ID); err != nil {
+				return Referral{}, err
+			}
 		}
 		if !in.Approve {
 			if err := s.Apply(ctx, tx, who, o, Veto, ""); err != nil {

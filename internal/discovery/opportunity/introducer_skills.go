@@ -14,13 +14,13 @@ type Referred struct {
 	Message string `json:"message"`
 }
 
-// window is a page of a list.
-type window struct {
+// Window is a page of a list.
+type Window struct {
 	Limit  int `json:"limit,omitempty" minimum:"1" maximum:"1000" doc:"By default 50"`
 	Offset int `json:"offset,omitempty" minimum:"0" maximum:"1000000"`
 }
 
-func (w window) limit() int { return cmp.Or(w.Limit, 50) }
+func (w Window) limit() int { return cmp.Or(w.Limit, 50) }
 
 func phraseRuling(arguments map[string]any) string {
 	approves := arguments["approved"] == true
@@ -36,7 +36,7 @@ func (s *Service) IntroducerSkills() []*skill.Skill {
 		which struct {
 			Status  Status `json:"status,omitempty" enum:"latent,pending,accepted,rejected,expired" doc:"latent for the suggestions that wait for you"`
 			Network string `json:"networkId,omitempty" maxLength:"100"`
-			window
+			Window
 		}
 		list struct {
 			Introductions []Referral `json:"introductions"`

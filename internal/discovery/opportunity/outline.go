@@ -18,6 +18,9 @@ type Outline struct {
 	Sides [2]Side `json:"parties"`
 }
 
+// Names returns those of its two people.
+func (o Outline) Names() string { return o.Sides[0].Name + " and " + o.Sides[1].Name }
+
 // Side is one of the two people in an Outline.
 type Side struct {
 	ID     string `json:"id"`

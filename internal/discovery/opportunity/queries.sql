@@ -178,7 +178,7 @@ WHERE p.network_id = @network_id OR (p.first_id = @owner_id AND p.network_id IS 
 ORDER BY p.created_at DESC, p.id;
 
 -- name: ListMemberNames :many
-SELECT u.id, u.name FROM memberships m JOIN users u ON u.id = m.user_id WHERE m.network_id = $1;
+SELECT u.id, u.name, u.email FROM memberships m JOIN users u ON u.id = m.user_id WHERE m.network_id = $1;
 
 -- name: ListReviewed :many
 SELECT network_id FROM reviewed_networks;

@@ -24,7 +24,7 @@ type Referral struct {
 
 // Headline says in a line where it stands.
 func (r Referral) Headline() string {
-	two := r.Sides[0].Name + " and " + r.Sides[1].Name
+	two := r.Names()
 	switch r.Status {
 	case Latent:
 		return "You could introduce " + two

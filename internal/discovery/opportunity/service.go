@@ -31,6 +31,8 @@ type Service struct {
 	Delivered func(ctx context.Context, who access.Actor) (map[string]bool, error)
 	// Advise may hold back a yes whose caller has asked to hear of open questions first. It may be nil.
 	Advise func(ctx context.Context, who access.Actor, id string, acknowledged []string) error
+	// SearchAgain queues a person's searches. It may be nil.
+	SearchAgain func(ctx context.Context, tx *store.Tx, userID string) error
 
 	db        *store.DB
 	bus       *bus.Bus

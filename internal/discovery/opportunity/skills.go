@@ -13,7 +13,7 @@ type (
 	// Decision is the input of update_opportunity.
 	Decision struct {
 		ID     string `json:"opportunityId" minLength:"1" maxLength:"100" doc:"The whole id"`
-		Status Status `json:"status" enum:"accepted,rejected"`
+		Status Status `json:"status" enum:"accepted,rejected,pending" doc:"pending is only for an introducer, and approves a suggestion"`
 		// Acknowledged is nil for a client that knows nothing of uptake questions, and is never held up by one.
 		Acknowledged []string `json:"acknowledgedUptakeQuestionIds,omitzero" required:"false" maxItems:"10" doc:"If given, even empty, an accept is refused with an advisory while an uptake question that is not listed here is open"`
 	}
@@ -66,16 +66,22 @@ func (s *Service) Skills() []*skill.Skill {
 			Name: "update_opportunity", Needs: access.Holding(access.Opportunities), Autonomy: access.ApproveBeforeExecution,
 			Audit: skill.AuditFull, Phrase: phraseDecision,
 			Description: "Accept or reject an introduction. An agent's call waits for its owner's approval. When both people have accepted, their conversation opens.",
-		}, func(ctx context.Context, who access.Actor, in Decision) (Decided, error) {
-			if in.Status == Accepted && in.Acknowledged != nil && s.Advise != nil {
-				if err := s.Advise(ctx, who, in.ID, in.Acknowledged); err != nil {
-					return Decided{}, err
-				}
-			}
-			view, err := s.Decide(ctx, who, in.ID, in.Status)
-			return Decided{view, view.Headline() + "."}, err
-		}),
+		}, s.update),
 	}
+}
+
+func (s *Service) update(ctx context.Context, who access.Actor, in Decision) (Decided, error) {
+	if _, err := referredByID(ctx, s.db.Read(), who, in.ID); err == nil {
+		ruled, err := s.Rule(ctx, who, Ruling{ID: in.ID, Approve: in.Status != Rejected})
+		return Decided{View{ID: ruled.ID, Network: ruled.Network, Status: ruled.Status, Relation: ruled.Relation}, ruled.Headline() + "."}, err
+	}
+	if in.Status == Accepted && in.Acknowledged != nil && s.Advise != nil {
+		if err := s.Advise(ctx, who, in.ID, in.Acknowledged); err != nil {
+			return Decided{}, err
+		}
+	}
+	view, err := s.Decide(ctx, who, in.ID, in.Status)
+	return Decided{view, view.Headline() + "."}, err
 }
 
 func (s *Service) cards(ctx context.Context, who access.Actor, in listInput) (_ cards, err error) {

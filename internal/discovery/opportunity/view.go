@@ -109,7 +109,7 @@ func (v View) Stage() Stage { return stageOf(v.Status, v.Awaited) }
 // CountAwaited returns how many introductions wait for who's answer, in one query.
 func (s *Service) CountAwaited(ctx context.Context, who access.Actor) (int, error) {
 	visible, err := Visible(ctx, s.db.Read(), who)
-	return len(slices.DeleteFunc(visible, func(o Opportunity) bool { return !o.awaits(who.Person) })), err
+	return len(slices.DeleteFunc(visible, func(o Opportunity) bool { return !o.Awaits(who.Person) })), err
 }
 
 // Filter narrows a list. Its zero value lets everything through.
@@ -139,7 +139,7 @@ func Acquainted(ctx context.Context, from store.Querier, who access.Actor, other
 		return err == nil, err
 	}
 	visible, err := Visible(ctx, from, who)
-	return slices.ContainsFunc(visible, func(o Opportunity) bool { return o.other(who.Person) == otherID }), err
+	return slices.ContainsFunc(visible, func(o Opportunity) bool { return o.Other(who.Person) == otherID }), err
 }
 
 // List returns a page of what who may see, and how many there are in all.
@@ -152,8 +152,8 @@ func (s *Service) List(ctx context.Context, who access.Actor, filter Filter) (vi
 		return len(filter.Statuses) > 0 && !slices.Contains(filter.Statuses, o.Status) ||
 			filter.Network != "" && filter.Network != o.Network ||
 			filter.Intent != "" && filter.Intent != o.IntentOf(who.Person) ||
-			filter.Stage != "" && filter.Stage != stageOf(o.Status, o.awaits(who.Person)) ||
-			filter.Awaited && !o.awaits(who.Person) || filter.Except[o.ID]
+			filter.Stage != "" && filter.Stage != stageOf(o.Status, o.Awaits(who.Person)) ||
+			filter.Awaited && !o.Awaits(who.Person) || filter.Except[o.ID]
 	})
 	var factors map[string]float64
 	if filter.BestFirst && s.Weigh != nil && len(found) > 1 {
@@ -198,7 +198,7 @@ func get(ctx context.Context, from store.Querier, who access.Actor, prefix strin
 func view(ctx context.Context, from store.Querier, who access.Actor, o Opportunity) (v View, err error) {
 	v = View{
 		ID: o.ID, Network: o.Network, Status: o.Status, Relation: o.Relation, Score: o.Score, Reason: o.Reason, Sought: o.Seeker == who.Person,
-		Intent: o.IntentOf(who.Person), Awaited: o.awaits(who.Person), CreatedAt: store.Time(o.CreatedAt), UpdatedAt: store.Time(o.UpdatedAt),
+		Intent: o.IntentOf(who.Person), Awaited: o.Awaits(who.Person), CreatedAt: store.Time(o.CreatedAt), UpdatedAt: store.Time(o.UpdatedAt),
 		Card: o.Reason, Tier: o.Tier,
 	}
 	if o.Introducer != "" {
@@ -210,7 +210,7 @@ func view(ctx context.Context, from store.Querier, who access.Actor, o Opportuni
 	if v.Me, err = o.party(ctx, from, who.Person); err != nil {
 		return v, err
 	}
-	if v.Other, err = o.party(ctx, from, o.other(who.Person)); err != nil || o.Status != Accepted {
+	if v.Other, err = o.party(ctx, from, o.Other(who.Person)); err != nil || o.Status != Accepted {
 		return v, err
 	}
 	two, err := direct.With(ctx, from, who, v.Other.ID)

@@ -22,6 +22,7 @@ type (
 		Actors            []opportunityActor `json:"actors"`
 		Detection         struct {
 			Intent string `json:"triggeredBy,omitempty" doc:"Your own intent"`
+			Tier   string `json:"tier,omitempty" enum:"local,model" doc:"Which judge found it. One made by hand has none"`
 		} `json:"detection"`
 		Interpretation struct {
 			Category   opportunity.Relation `json:"category"`
@@ -33,10 +34,11 @@ type (
 	}
 	opportunityActor struct {
 		UserID    string     `json:"userId"`
-		Role      string     `json:"role" enum:"patient,agent,peer"`
+		Role      string     `json:"role" enum:"patient,agent,peer,introducer"`
 		NetworkID string     `json:"networkId"`
 		Intent    string     `json:"intent,omitempty" doc:"Given only for yourself"`
 		ActedAt   *time.Time `json:"actedAt,omitempty"`
+		Approved  *bool      `json:"approved,omitempty" doc:"Given only for an introducer"`
 	}
 	opportunityParty struct {
 		ID     string `json:"id"`
@@ -87,11 +89,14 @@ func opportunityOnWire(v opportunity.View) wireOpportunity {
 	o := wireOpportunity{
 		ID: v.ID, Status: v.Status, CounterpartName: v.Other.Name, CounterpartAvatar: v.Other.Avatar, ConversationID: v.ConversationID, CreatedAt: v.CreatedAt,
 		Actors: []opportunityActor{
-			{v.Me.ID, valencies[v.Me.Role], v.Network, v.Intent, v.Me.ConsentedAt},
-			{v.Other.ID, valencies[v.Other.Role], v.Network, "", v.Other.ConsentedAt},
+			{v.Me.ID, valencies[v.Me.Role], v.Network, v.Intent, v.Me.ConsentedAt, nil},
+			{v.Other.ID, valencies[v.Other.Role], v.Network, "", v.Other.ConsentedAt, nil},
 		},
 	}
-	o.Detection.Intent = v.Intent
+	if v.Introducer != nil && v.Introducer.ID != "" {
+		o.Actors = append(o.Actors, opportunityActor{UserID: v.Introducer.ID, Role: introducerRole, NetworkID: v.Network, Approved: new(true)})
+	}
+	o.Detection.Intent, o.Detection.Tier = v.Intent, v.Tier
 	o.Interpretation.Category, o.Interpretation.Reasoning, o.Interpretation.Confidence = v.Relation, v.Reason, v.Score/100
 	return o
 }
@@ -118,16 +123,23 @@ func (a *API) opportunityRoutes() {
 	)
 	route(a, "GET /api/opportunities", "List your introductions, newest first", a.as("list_opportunities"),
 		func(ctx context.Context, who access.Actor, in *struct {
-			Status    string `query:"status" enum:"latent,draft,negotiating,pending,stalled,accepted,rejected,expired" doc:"By default, pending and accepted"`
+			Status    string `query:"status" enum:"latent,draft,negotiating,pending,stalled,accepted,rejected,expired" doc:"By default, pending and accepted. latent gives the suggestions that wait for you as their introducer"`
 			NetworkID string `query:"networkId" maxLength:"100"`
 			ScopeID   string `query:"scopeId" maxLength:"100" doc:"One of your intents"`
 			Limit     int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
 			Offset    int    `query:"offset" minimum:"0" maximum:"1000000"`
 		},
 		) (*reply[opportunityList], error) {
-			views, _, err := a.Opportunities.List(ctx, who, opportunity.Filter{
-				Statuses: statusesIn(in.Status), Network: in.NetworkID, Intent: in.ScopeID, Limit: in.Limit, Offset: in.Offset,
-			})
+			filter := opportunity.Filter{Statuses: statusesIn(in.Status), Network: in.NetworkID, Intent: in.ScopeID, Limit: in.Limit, Offset: in.Offset}
+			if in.Status == string(opportunity.Latent) && in.ScopeID == "" {
+				suggested, _, err := a.Opportunities.Referrals(ctx, who, filter)
+				list := make([]wireOpportunity, len(suggested))
+				for i, r := range suggested {
+					list[i] = referralOnWire(who, r)
+				}
+				return ok(opportunityList{list}, err)
+			}
+			views, _, err := a.Opportunities.List(ctx, who, filter)
 			list := make([]wireOpportunity, len(views))
 			for i, v := range views {
 				list[i] = opportunityOnWire(v)
@@ -155,19 +167,28 @@ func (a *API) opportunityRoutes() {
 		func(ctx context.Context, who access.Actor, in *struct {
 			ID   string `path:"id"`
 			Body struct {
-				Status opportunity.Status `json:"status" enum:"accepted,rejected"`
+				Status       opportunity.Status `json:"status" enum:"accepted,rejected,pending" doc:"pending is only for an introducer, and approves a suggestion"`
+				Acknowledged []string           `json:"acknowledgedUptakeQuestionIds,omitempty" maxItems:"10" doc:"If given, even empty, an accept gets 409 and an advisory while an uptake question that is not listed here is open"`
 			}
 		},
 		) (*reply[opportunityDecision], error) {
-			return a.decideOpportunity(ctx, who, in.ID, in.Body.Status)
+			if r, err := a.Opportunities.Referral(ctx, who, in.ID); err == nil {
+				return a.decideReferral(ctx, who, r, in.Body.Status != opportunity.Rejected)
+			} else if in.Body.Status == opportunity.Pending {
+				return nil, fault.New(fault.Invalid, "Answer with accepted or rejected.")
+			}
+			return a.decideOpportunity(ctx, who, in.ID, in.Body.Status, in.Body.Acknowledged)
 		})
 	route(a, "POST /api/opportunities/{id}/start-chat", "Accept an introduction, and get its conversation if both have", a.as("update_opportunity"),
 		func(ctx context.Context, who access.Actor, in *byID) (*reply[opportunityDecision], error) {
-			return a.decideOpportunity(ctx, who, in.ID, opportunity.Accepted)
+			return a.decideOpportunity(ctx, who, in.ID, opportunity.Accepted, nil)
 		})
 }
 
 func (a *API) readOpportunity(ctx context.Context, who access.Actor, in *byID) (*reply[opportunityDetail], error) {
+	if r, err := a.Opportunities.Referral(ctx, who, in.ID); err == nil {
+		return ok(referralDetail(r), nil)
+	}
 	v, err := a.Opportunities.Get(ctx, who, in.ID)
 	if err != nil {
 		return nil, err
@@ -195,12 +216,12 @@ func (a *API) readOpportunity(ctx context.Context, who access.Actor, in *byID) (
 }
 
 // decideOpportunity is the one place where an agent that relays speaks for its owner.
-func (a *API) decideOpportunity(ctx context.Context, who access.Actor, prefix string, answer opportunity.Status) (*reply[opportunityDecision], error) {
+func (a *API) decideOpportunity(ctx context.Context, who access.Actor, prefix string, answer opportunity.Status, acknowledged []string) (*reply[opportunityDecision], error) {
 	// An approval is bound to the whole id: a prefix could come to mean another.
 	v, err := a.Opportunities.Get(ctx, who, prefix)
 	if err == nil && v.Status != answer {
 		var decided opportunity.Decided
-		decided, err = skill.Invoke[opportunity.Decided](ctx, a.Gate, who.Relaying(), "update_opportunity", opportunity.Decision{ID: v.ID, Status: answer})
+		decided, err = skill.Invoke[opportunity.Decided](ctx, a.Gate, who.Relaying(), "update_opportunity", opportunity.Decision{ID: v.ID, Status: answer, Acknowledged: acknowledged})
 		v = decided.View
 	}
 	return ok(opportunityDecision{opportunityOnWire(v), v.Other.ID, v.ConversationID, v.Headline() + "."}, err)

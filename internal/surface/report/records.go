@@ -44,11 +44,12 @@ func (r Records) members() sheet {
 }
 
 func (r Records) introductions() sheet {
+	met := map[bool]string{true: "yes"} // silence is not a no
 	return sheet{
 		name:    "Introductions",
-		columns: []column{{"Name", 24}, {"Email", 34}, {"Introduced to", 24}, {"Their email", 34}, {"Introduced", 12}, {"Both said yes", 14}},
+		columns: []column{{"Name", 24}, {"Email", 34}, {"Introduced to", 24}, {"Their email", 34}, {"Introduced", 12}, {"Both said yes", 14}, {"Met", 8}},
 		rows: each(r.Introductions, func(made *dashboard.Introduction) []any {
-			return []any{made.Seeker.Name, made.Seeker.Email, made.Other.Name, made.Other.Email, r.date(&made.At), r.date(made.AcceptedAt)}
+			return []any{made.Seeker.Name, made.Seeker.Email, made.Other.Name, made.Other.Email, r.date(&made.At), r.date(made.AcceptedAt), met[made.Met]}
 		}),
 	}
 }

@@ -4,12 +4,15 @@ package introductions
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"parley/internal/core/fault"
+	"parley/internal/discovery/checkin"
 	"parley/internal/discovery/intent"
 	"parley/internal/discovery/negotiation"
 	"parley/internal/discovery/opportunity"
+	"parley/internal/discovery/question"
 	"parley/internal/people/calendar"
 	"parley/internal/people/safety"
 	"parley/internal/surface/web/site"
@@ -25,6 +28,7 @@ func Mount(s *site.Site) {
 	s.Handle("GET /o/{id}", s.As("list_opportunities"), showOne)
 	s.Handle("POST /o/{id}/accept", s.As("update_opportunity"), accept)
 	s.Handle("POST /o/{id}/pass", s.As("update_opportunity"), pass)
+	s.Handle("POST /o/{id}/met", s.As("record_meeting"), recordMeeting)
 	mountMessages(s)
 	mountSafety(s)
 }
@@ -62,7 +66,23 @@ func showList(v *site.Visit) error {
 			links[i].Count = awaited
 		}
 	}
-	return v.Show("Introductions", listPage(links, current, views, paging, total))
+	suggested, suggestedErr := v.Site.Opportunities.Suggestions(v, v.Who)
+	snoozes, snoozesErr := v.Site.Opportunities.Snoozes(v, v.Who)
+	if err := errors.Join(suggestedErr, snoozesErr); err != nil {
+		return err
+	}
+	return v.Show("Introductions", listPage(links, current, views, paging, total, reminders(len(suggested), len(snoozes))))
+}
+
+// reminders lead to what waits on the pages beside the list.
+func reminders(suggested, snoozes int) (links []ui.Link) {
+	if suggested > 0 {
+		links = append(links, ui.Link{Label: "You could introduce " + ui.Count(suggested, "pair", "pairs") + " of people", Path: "/introductions/made", Icon: "meet"})
+	}
+	if snoozes > 0 {
+		links = append(links, ui.Link{Label: "You have snoozed new introductions", Path: "/introductions/limits", Icon: "clock"})
+	}
+	return links
 }
 
 func listPath(stage opportunity.Stage) string { return "/introductions?show=" + string(stage) }
@@ -75,6 +95,9 @@ type introduction struct {
 	Wish  intent.View
 	Turns []negotiation.TurnView
 	Event calendar.Programme
+	// Doubts are the uptake questions that wait, and Met is the viewer's answer after two yeses.
+	Doubts []question.Question
+	Met    checkin.Answer
 }
 
 func showOne(v *site.Visit) (err error) {
@@ -86,6 +109,12 @@ func showOne(v *site.Visit) (err error) {
 		return err
 	}
 	if in.Turns, err = v.Site.Negotiations.Behind(v, v.Who, in.ID); err != nil {
+		return err
+	}
+	var doubtsErr, metErr error
+	in.Doubts, doubtsErr = v.Site.CheckIns.Waiting(v, v.Who, question.Uptake, in.ID)
+	in.Met, metErr = v.Site.CheckIns.AnswerOn(v, v.Who, in.ID)
+	if err := errors.Join(doubtsErr, metErr); err != nil {
 		return err
 	}
 	if in.Intent != "" {
@@ -118,6 +147,17 @@ func pass(v *site.Visit) error {
 		return err
 	}
 	return v.Go("/introductions", "You passed on meeting "+view.Other.Name+".")
+}
+
+func recordMeeting(v *site.Visit) error {
+	return v.Back("Thanks for telling.", v.Call("record_meeting", map[string]any{"opportunityId": v.Path("id"), "answer": v.Text("answer")}, nil))
+}
+
+// judges says which tier found an introduction.
+var judges = map[string]string{
+	"local": "Matched by Parley’s local judge, with no language model.",
+	"model": "Matched by a language model.",
+	"":      "Made by hand, with no search.",
 }
 
 // networkName is empty once either has left the network in which they were found.

@@ -37,10 +37,10 @@ func pointsOf(view opportunity.View) (points []point) {
 			points = append(points, point{own, otherLabel, words})
 		}
 	}
-	if parts := companyReason.FindStringSubmatch(view.Reason); parts != nil {
+	if parts := companyReason.FindStringSubmatch(view.Card); parts != nil {
 		add(view.Sought, "You want company", "They want company", parts[1])
 		add(!view.Sought, "You want company", "They want company", parts[2])
-	} else if parts := helpReason.FindStringSubmatch(view.Reason); parts != nil {
+	} else if parts := helpReason.FindStringSubmatch(view.Card); parts != nil {
 		asks := view.Sought
 		for part := range slices.Chunk(parts[1:], 4) {
 			add(asks, "You ask", "They ask", part[0])

@@ -18,7 +18,7 @@ func TestAReasonIsWordedForThePersonWhoWasFound(t *testing.T) {
 		`Bo has built what Al needs.`:                                                ``,
 	} {
 		var got []string
-		for _, p := range pointsOf(opportunity.View{Reason: reason}) {
+		for _, p := range pointsOf(opportunity.View{Card: reason}) {
 			got = append(got, p.label+" "+p.words)
 		}
 		if strings.Join(got, "|") != want {

@@ -13,7 +13,7 @@ SELECT i.id, i.user_id, i.text, i.side,
     CAST(i.side <> 'offers'
         AND EXISTS (SELECT 1 FROM indexed_members x WHERE x.user_id = i.user_id AND x.network_id = n.network_id AND x.searched)
         AND NOT EXISTS (SELECT 1 FROM opportunities o WHERE o.seeker_id = i.user_id AND o.seeker_intent_id = i.id
-            AND o.network_id = n.network_id AND (o.agreed_at > 0 OR o.status IN ('latent', 'negotiating')))
+            AND o.network_id = n.network_id AND (o.agreed_at > 0 OR o.status IN ('latent', 'negotiating') AND o.introducer_id = ''))
         AND NOT EXISTS (SELECT 1 FROM opportunities o WHERE o.provider_id = i.user_id AND o.provider_intent_id = i.id
             AND o.network_id = n.network_id AND o.agreed_at > 0) AS BOOLEAN) AS unmet
 FROM intent_networks n JOIN intents i ON i.id = n.intent_id
@@ -61,12 +61,13 @@ func (q *Queries) ListIntents(ctx context.Context, networkID string) ([]ListInte
 const listIntroductions = `-- name: ListIntroductions :many
 SELECT o.seeker_id, o.provider_id, o.agreed_at,
     CAST(CASE WHEN o.status = 'accepted' THEN o.updated_at ELSE 0 END AS BIGINT) AS accepted_at,
-    CAST(o.provider_id = $1 AND o.relation = 'seeker-provider' AND o.seeker_consent_at = 0 AS BOOLEAN) AS withheld
+    CAST(o.provider_id = $1 AND o.relation = 'seeker-provider' AND o.seeker_consent_at = 0 AS BOOLEAN) AS withheld,
+    CAST(o.status = 'accepted' AND EXISTS (SELECT 1 FROM meetings e WHERE e.opportunity_id = o.id AND e.answer = 'met') AS BOOLEAN) AS met
 FROM memberships m JOIN opportunities o ON o.seeker_id = m.user_id
 WHERE m.network_id = $2 AND o.network_id = $2 AND o.agreed_at > 0
   AND EXISTS (SELECT 1 FROM memberships p WHERE p.user_id = o.provider_id AND p.network_id = $2)
   AND NOT EXISTS (SELECT 1 FROM intents i WHERE i.user_id IN (o.seeker_id, o.provider_id) AND i.incognito
-      AND (i.id IN (o.seeker_intent_id, o.provider_intent_id) OR o.relation <> 'seeker-provider'))
+      AND (i.id IN (o.seeker_intent_id, o.provider_intent_id) OR (o.relation <> 'seeker-provider' AND o.seeker_intent_id <> '')))
 ORDER BY o.agreed_at, o.id
 `
 
@@ -81,10 +82,11 @@ type ListIntroductionsRow struct {
 	AgreedAt   int64
 	AcceptedAt int64
 	Withheld   bool
+	Met        bool
 }
 
 // It tells of an introduction only whether both said yes, so that a pass looks like waiting.
-// Peers and mutual help rest on intents that the row does not name.
+// Peers and mutual help rest on intents that the row does not name, unless it was made by hand.
 func (q *Queries) ListIntroductions(ctx context.Context, arg ListIntroductionsParams) ([]ListIntroductionsRow, error) {
 	rows, err := q.db.QueryContext(ctx, listIntroductions, arg.Viewer, arg.NetworkID)
 	if err != nil {
@@ -100,6 +102,7 @@ func (q *Queries) ListIntroductions(ctx context.Context, arg ListIntroductionsPa
 			&i.AgreedAt,
 			&i.AcceptedAt,
 			&i.Withheld,
+			&i.Met,
 		); err != nil {
 			return nil, err
 		}

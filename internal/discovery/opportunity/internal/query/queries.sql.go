@@ -673,12 +673,13 @@ func (q *Queries) ListLatentFor(ctx context.Context, arg ListLatentForParams) ([
 }
 
 const listMemberNames = `-- name: ListMemberNames :many
-SELECT u.id, u.name FROM memberships m JOIN users u ON u.id = m.user_id WHERE m.network_id = $1
+SELECT u.id, u.name, u.email FROM memberships m JOIN users u ON u.id = m.user_id WHERE m.network_id = $1
 `
 
 type ListMemberNamesRow struct {
-	ID   string
-	Name string
+	ID    string
+	Name  string
+	Email sql.NullString
 }
 
 func (q *Queries) ListMemberNames(ctx context.Context, networkID string) ([]ListMemberNamesRow, error) {
@@ -690,7 +691,7 @@ func (q *Queries) ListMemberNames(ctx context.Context, networkID string) ([]List
 	var items []ListMemberNamesRow
 	for rows.Next() {
 		var i ListMemberNamesRow
-		if err := rows.Scan(&i.ID, &i.Name); err != nil {
+		if err := rows.Scan(&i.ID, &i.Name, &i.Email); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
