@@ -44,7 +44,8 @@ func TestIntroductionsAndQuestionsAreAnsweredByText(t *testing.T) {
 		ask := func() (id string) {
 			w.Write(func(tx *store.Tx) (err error) {
 				id, err = w.Questions.Ask(t.Context(), tx, access.System, question.Question{
-					Person: ana.ID, Prompt: "Which day?", Options: []question.Option{{Label: "Monday"}, {Label: "Friday"}},
+					Person: ana.ID, Kind: question.Clarify, Title: "Day", Prompt: "Which day?",
+					Options: []question.Option{{Label: "Monday", Description: "Early"}, {Label: "Friday", Description: "Late"}},
 				})
 				return err
 			})

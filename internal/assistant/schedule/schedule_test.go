@@ -67,7 +67,10 @@ func TestASummaryComesOnceADayAtThePersonsHour(t *testing.T) {
 		s.Drain()
 		ana.NewAgent(apitest.AgentSpec{Autonomy: access.ApproveBeforeExecution}).Tool("create_network", M{"title": "Den"}).Refused("owner_approval_required")
 		s.Write(func(tx *store.Tx) error {
-			_, err := s.Questions.Ask(t.Context(), tx, access.System, question.Question{Person: ana.ID, Mode: "test", Prompt: "[Click](https://bait.test)"})
+			_, err := s.Questions.Ask(t.Context(), tx, access.System, question.Question{
+				Person: ana.ID, Kind: question.Clarify, Title: "Day", Prompt: "[Click](https://bait.test)",
+				Options: []question.Option{{Label: "Monday", Description: "Early"}, {Label: "Friday", Description: "Late"}},
+			})
 			return err
 		})
 		after := func(what string, hour, want int) {

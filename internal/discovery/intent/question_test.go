@@ -1,9 +1,13 @@
 package intent_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
+	"parley/internal/core/access"
+	"parley/internal/core/store"
+	"parley/internal/discovery/question"
 	"parley/internal/surface/api/apitest"
 )
 
@@ -72,6 +76,27 @@ func TestABroadIntentIsAskedAboutOnceForEachWording(t *testing.T) {
 		ana.Agent.MustTool("answer_pending_question", answer)
 		s.Drain()
 		ana.Agent.MustTool("read_intents", nil).Is("intents.0.description", "Looking for an advisor, in fundraising")
+		pending(ana).Is("questions", "[]")
+	}, apitest.NoEncoder)
+}
+
+func TestAnIntentHasThreeOpenQuestionsAtMost(t *testing.T) {
+	each(t, func(t *testing.T, s *apitest.Server) {
+		ana := s.User("ana")
+		id := idOf(say(ana, "I need a roofer"))
+		q := question.Question{
+			Person: ana.ID, Kind: question.Refine, SourceID: id, Intent: id, Title: "Day", Prompt: "Which day?",
+			Options: []question.Option{{Label: "Monday", Description: "Early"}, {Label: "Friday", Description: "Late"}},
+		}
+		for asked := range 4 {
+			s.Write(func(tx *store.Tx) error {
+				if _, err := s.Questions.Ask(t.Context(), tx, access.System, q); errors.Is(err, question.ErrEnough) != (asked == 3) {
+					t.Errorf("with %d open, asking gives %v", asked, err)
+				}
+				return nil
+			})
+		}
+		ana.Agent.MustTool("fulfil_intent", M{"intentId": id})
 		pending(ana).Is("questions", "[]")
 	}, apitest.NoEncoder)
 }

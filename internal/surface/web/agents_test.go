@@ -32,7 +32,7 @@ func agentsPage(t *testing.T, reply *apitest.Reply, texts ...string) {
 func agentsAsk(s *apitest.Server, user *apitest.User, prompt string) (id string) {
 	s.Write(func(tx *store.Tx) (err error) {
 		id, err = s.Questions.Ask(s.T.Context(), tx, access.System, question.Question{
-			Person: user.ID, Mode: "test", Title: "Where to meet", Prompt: prompt,
+			Person: user.ID, Kind: question.Clarify, Title: "Where", Prompt: prompt,
 			Options: []question.Option{{Label: "In Lisbon", Description: "Only people nearby."}, {Label: "Anywhere", Description: "Calls are fine too."}},
 		})
 		return err
