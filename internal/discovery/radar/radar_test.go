@@ -125,6 +125,9 @@ func TestASearchFindsPeopleAndPublishesNothing(t *testing.T) {
 		agent.Tool("discover_opportunities", M{"targetUserId": w.User("Stranger").ID}).Refused("no such person")
 		w.ana.NewAgent(apitest.AgentSpec{Actions: access.Opportunities}).Tool("discover_opportunities", M{"searchQuery": "a roofer"}).Refused("manage:intents")
 
+		if said := agent.MustTool("discover_opportunities", M{"searchQuery": "I no longer need a plumber"}).Str("summary"); !strings.Contains(said, "Closed") {
+			t.Errorf("a search closed an intent, and said %q", said)
+		}
 		w.ana.Browser.Do("GET", "/api/auth/export", nil).Is("radar.searches.0.discoveryRunId", run["discoveryRunId"])
 		w.ana.Browser.Do("DELETE", "/api/auth/account", M{"password": apitest.Password}).Want(http.StatusOK)
 		same(t, "runs after her erasure", w.count("discovery_runs"), 0)

@@ -174,7 +174,10 @@ func (s *Service) post(ctx context.Context, who access.Actor, in Request) (found
 		}
 		found = append(found, Trigger{saved.ID, saved.Summary, saved.Outcome})
 	}
-	if !slices.ContainsFunc(made.Intents, func(saved intent.Saved) bool { return Searches(saved.View) }) { // it says why nothing will be found
+	// The message tells of an intent that was changed or closed, and of one that cannot search.
+	if len(made.Closed) > 0 || slices.ContainsFunc(made.Intents, func(saved intent.Saved) bool {
+		return saved.Outcome == "updated" || saved.Replaced != nil || !Searches(saved.View)
+	}) {
 		said += " " + made.Message
 	}
 	return found, said, err
