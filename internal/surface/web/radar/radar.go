@@ -6,9 +6,7 @@ import (
 	"slices"
 
 	"parley/internal/core/fault"
-	"parley/internal/core/skill"
 	"parley/internal/discovery/intent"
-	"parley/internal/discovery/opportunity"
 	"parley/internal/discovery/radar"
 	"parley/internal/surface/web/site"
 )
@@ -26,8 +24,6 @@ func Mount(s *site.Site) {
 		}
 		return v.Go("/radar", ended.Message)
 	})
-	s.Handle("POST /radar/suggestions/{id}/approve", s.As("decide_suggestion"), rule(true))
-	s.Handle("POST /radar/suggestions/{id}/drop", s.As("decide_suggestion"), rule(false))
 }
 
 type page struct {
@@ -95,11 +91,4 @@ func discover(v *site.Visit, request radar.Request) error {
 		return err
 	}
 	return v.Go("/radar?search="+started.RunID, started.Summary)
-}
-
-func rule(approve bool) func(*site.Visit) error {
-	return func(v *site.Visit) error {
-		ruled, err := skill.Invoke[opportunity.Referred](v, v.Site.Gate, v.Who, "decide_suggestion", opportunity.Ruling{ID: v.Path("id"), Approve: approve})
-		return v.Back(ruled.Message, err)
-	}
 }
