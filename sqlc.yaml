@@ -87,6 +87,9 @@ sql:
     queries: internal/people/direct/queries.sql
     gen: {go: {out: internal/people/direct/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
   - <<: *shared
+    queries: internal/people/emblem/queries.sql
+    gen: {go: {out: internal/people/emblem/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
     queries: internal/people/network/queries.sql
     gen: {go: {out: internal/people/network/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
   - <<: *shared

@@ -77,7 +77,7 @@ func (a *App) wireApprovals() {
 	a.Gate.Name("profileRunId", func(ctx context.Context, owner access.Actor, id string) (string, error) {
 		run, err := a.Profiles.Run(ctx, owner, id)
 		if err != nil || run.Result == nil {
-			return "[cancelled]", err
+			return "[" + run.Status + "]", err
 		}
 		drafted := run.Result.Draft.Identity
 		return skill.Quote(drafted.Name + ": " + drafted.Bio), nil

@@ -19,6 +19,7 @@ import (
 
 	"parley/internal/assistant/lookup"
 	"parley/internal/core/fault"
+	"parley/internal/core/outline"
 )
 
 // Reader reads web pages.
@@ -27,6 +28,8 @@ type Reader struct {
 	// MostBytes counts a page after any decompression.
 	MostBytes int64
 	Timeout   time.Duration
+	// Convert, if set, reads a file that is not text, such as a PDF.
+	Convert func(ctx context.Context, name string, content []byte) (outline.Imported, error)
 }
 
 // Read returns a page as Markdown, or another text as it is. What goes wrong on the way is a fault.
@@ -78,7 +81,7 @@ func (r Reader) read(ctx context.Context, target *url.URL) (page lookup.Page, er
 	declared := response.Header.Get("Content-Type")
 	kind, _, _ := mime.ParseMediaType(declared) // a broken header counts as none
 	unknown := kind == "" || kind == "application/octet-stream"
-	if !unknown && !isText(kind) {
+	if !unknown && !isText(kind) && r.Convert == nil {
 		return page, notText(kind)
 	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, r.MostBytes+1))
@@ -88,9 +91,13 @@ func (r Reader) read(ctx context.Context, target *url.URL) (page lookup.Page, er
 		return page, fault.New(fault.Invalid, "That page is too large: the limit is %d bytes.", r.MostBytes)
 	}
 	if unknown {
-		if kind, _, _ = strings.Cut(http.DetectContentType(body), ";"); !isText(kind) {
-			return page, notText(kind)
-		}
+		kind, _, _ = strings.Cut(http.DetectContentType(body), ";")
+	}
+	if !isText(kind) && r.Convert == nil {
+		return page, notText(kind)
+	} else if !isText(kind) {
+		file, err := r.Convert(ctx, target.Path, body)
+		return lookup.Page{URL: target.String(), Title: file.Title, Content: file.Markdown}, err
 	}
 	page = lookup.Page{URL: response.Request.URL.String(), Content: decode(body, declared)}
 	if len(page.URL) > longestURL {

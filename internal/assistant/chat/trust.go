@@ -20,6 +20,10 @@ var (
 	}
 	// ownByDefault do too, unless an argument names someone else or a network.
 	ownByDefault = []string{"read_intents", "read_premises", "read_user_contexts"}
+	// fetching skills may read the pages that their arguments name.
+	fetching = []string{"research_profile", "preview_user_context", "create_user_context", "propose_intents_from_link"}
+	// forPrograms take a file, or do what read_url does.
+	forPrograms = []string{"scrape_url", "draft_profile_from_file", "propose_intents_from_file"}
 	// memories are not for an outside agent.
 	memories = []string{"save_memory", "update_memory", "remove_memory", "list_memories"}
 )
@@ -28,10 +32,24 @@ func isPublic(name string) bool { return slices.Contains(public, name) }
 
 func isRemote(name string) bool { return strings.Contains(name, skill.RemoteMark) }
 
+// linksIn returns the addresses that a call may fetch.
+func linksIn(name string, arguments map[string]any) (links []string) {
+	if !slices.Contains(fetching, name) {
+		return nil
+	}
+	sites, _ := arguments["websites"].([]any)
+	for _, value := range append([]any{arguments["url"], arguments["linkedinUrl"], arguments["githubUrl"], arguments["twitterUrl"]}, sites...) {
+		if link, _ := value.(string); link != "" {
+			links = append(links, link)
+		}
+	}
+	return links
+}
+
 // isForeign reports whether a call's result may hold others' words.
 func isForeign(name string, arguments map[string]any) bool {
 	if !slices.Contains(ownByDefault, name) {
-		return !slices.Contains(ownWords, name)
+		return !slices.Contains(ownWords, name) || len(linksIn(name, arguments)) > 0
 	}
 	for key, value := range arguments {
 		if key != "limit" && key != "page" && value != nil && value != "" {
@@ -44,6 +62,8 @@ func isForeign(name string, arguments map[string]any) bool {
 // withheld says why a skill that the gate allows is not for this thread, if it is not.
 func (r *run) withheld(s *skill.Skill) string {
 	switch {
+	case slices.Contains(forPrograms, s.Name):
+		return "That is not for a chat. read_url reads a page, and files are uploaded under Settings, Add to profile."
 	case r.thread.AgentID != "" && slices.Contains(memories, s.Name):
 		return "An agent's key cannot use the person's memory."
 	case r.thread.Shared && s.Autonomy == 0 && !isPublic(s.Name):
@@ -73,6 +93,9 @@ func (r *run) exposed() bool {
 func (r *run) needsApproval(s *skill.Skill, arguments map[string]any) bool {
 	if r.now()[len(r.now())-1].local {
 		return false
+	}
+	if r.exposed() && slices.ContainsFunc(linksIn(s.Name, arguments), func(link string) bool { return !r.typed(link) }) {
+		return true
 	}
 	if s.Autonomy != 0 {
 		return r.thread.Swayed || swayed(r.turns)

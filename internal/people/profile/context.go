@@ -24,7 +24,7 @@ func Contexts(ctx context.Context, from store.Querier, networkID string, userIDs
 	written, err := readWritten(ctx, from, slices.Collect(maps.Keys(shared))...)
 	contexts := make(map[string]string, len(shared))
 	for userID, premises := range shared {
-		contexts[userID], _ = written.context(userID, premises)
+		contexts[userID] = written.context(userID, premises).Text
 	}
 	return contexts, err
 }
@@ -50,11 +50,11 @@ func basisOf(premises []string) string {
 }
 
 // context returns the model's paragraph on exactly these premises, or else derives one.
-func (w written) context(userID string, premises []string) (text, by string) {
+func (w written) context(userID string, premises []string) Context {
 	if text, found := w[[2]string{userID, basisOf(premises)}]; found {
-		return text, ByModel
+		return Context{text, ByModel}
 	}
-	return describe(premises), ByLocal
+	return Context{describe(premises), ByLocal}
 }
 
 var (
@@ -89,7 +89,7 @@ func describe(premises []string) string {
 			return said
 		}))
 	}
-	return withoutContacts(paragraph(facts))
+	return WithoutContacts(paragraph(facts))
 }
 
 // series writes "a, b and c".

@@ -24,7 +24,7 @@ type Words struct {
 // Material is what a draft is made from.
 type Material struct {
 	Words
-	LinkedIn string   `json:"linkedinUrl,omitempty" maxLength:"500" doc:"Kept as a link, like the others, and not fetched"`
+	LinkedIn string   `json:"linkedinUrl,omitempty" maxLength:"500" doc:"Kept as a link, like the others"`
 	GitHub   string   `json:"githubUrl,omitempty" maxLength:"500"`
 	Twitter  string   `json:"twitterUrl,omitempty" maxLength:"500"`
 	Websites []string `json:"websites,omitempty" maxItems:"10" maxLength:"500"`
@@ -56,15 +56,6 @@ type Draft struct {
 	Denials []string         `json:"denials,omitempty" maxItems:"400" doc:"What is no longer true. Each retracts the premises that it covers."`
 }
 
-func (s *Service) draft(ctx context.Context, material Material) (Draft, reading, error) {
-	r, err := s.decompose(ctx, material.Text)
-	d := Draft{Socials: material.socials(), Denials: r.denials}
-	d.Identity.Name, d.Identity.Location, d.Identity.Bio = oneLine(material.Name), oneLine(material.Location), paragraph(r.facts)
-	d.Narrative.Context = d.Identity.Bio
-	d.Attributes.Skills, d.Attributes.Interests = append([]string{}, r.skills...), append([]string{}, r.interests...)
-	return d, r, err
-}
-
 // Summary is a profile, with what its premises say.
 type Summary struct {
 	Name     string `json:"name"`
@@ -76,17 +67,8 @@ type Summary struct {
 }
 
 func (r *record) summary() Summary {
-	var facts []string
-	for _, p := range r.premises {
-		if p.Status == Active {
-			facts = append(facts, p.Text)
-		}
-	}
-	attributes := AttributesOf(facts)
-	for i, fact := range facts {
-		facts[i] = strings.TrimSuffix(fact, ".")
-	}
-	return Summary{r.Name, r.Bio, r.Location, attributes, withoutContacts(paragraph(facts))}
+	facts := r.holding()
+	return Summary{r.Name, r.Bio, r.Location, AttributesOf(facts), describe(facts)}
 }
 
 // Attributes are the premises that came from lists.
@@ -119,67 +101,83 @@ type Saved struct {
 	Wishes []string `json:"wishesSkipped"`
 }
 
-// Confirm saves a draft. What it leaves out stays as it is.
+// Confirm saves a draft that a client holds, and may have changed. What it leaves out stays as it is.
 func (s *Service) Confirm(ctx context.Context, who access.Actor, d Draft) (Saved, error) {
-	text := d.Identity.Bio
-	if d.Narrative.Context != text {
-		text += "\n" + d.Narrative.Context
-	}
-	r, err := s.decompose(ctx, text)
-	if err != nil {
-		return Saved{}, err
-	}
-	const longestItem = 500
-	items := func(list []string) (clean []string) {
-		for _, item := range list {
-			if item = strings.TrimSuffix(oneLine(withoutContacts(item)), "."); item != "" {
-				clean = append(clean, item)
-			}
-		}
-		return clean
-	}
+	const longestItem = 2000
 	if slices.ContainsFunc(slices.Concat(d.Attributes.Skills, d.Attributes.Interests, d.Denials), func(item string) bool { return len(item) > longestItem }) {
 		return Saved{}, fault.New(fault.Invalid, "A skill, an interest or a denial is at most %d bytes long.", longestItem)
 	}
-	r.skills, r.interests = append(r.skills, items(d.Attributes.Skills)...), append(r.interests, items(d.Attributes.Interests)...)
-	r.denials = append(r.denials, d.Denials...)
-
-	texts := r.premises()
-	for _, denial := range r.denials {
-		texts = append(texts, affirm(denial))
-	}
-	like, err := s.compare(ctx, who, texts...)
+	r, err := s.decompose(ctx, d.Identity.Bio+"\n"+strings.TrimPrefix(d.Narrative.Context, d.Identity.Bio))
 	if err != nil {
 		return Saved{}, err
 	}
-	saved := Saved{Added: []string{}, Retracted: []string{}, Wishes: append([]string{}, r.wishes...)}
+	r.Name, r.Bio, r.Location = d.Identity.Name, d.Identity.Bio, d.Identity.Location
+	r.Skills, r.Interests, r.denials = append(r.Skills, d.Attributes.Skills...), append(r.Interests, d.Attributes.Interests...), append(r.denials, d.Denials...)
+	if r = r.tidied(); len(r.notes) > 0 {
+		return Saved{}, errTooMuch
+	}
+	return s.save(ctx, who, r, d.Socials)
+}
+
+// compared returns the texts whose likeness to the premises matters.
+func (r Reading) compared() []string {
+	texts := textsOf(r.items())
+	for _, denial := range r.denials {
+		texts = append(texts, affirm(denial))
+	}
+	return texts
+}
+
+func (r Reading) denies(p Premise, like likeness) bool {
+	return slices.Contains(r.retracts, p.ID) || r.deniesText(p.Text, like)
+}
+
+func (r Reading) deniesText(text string, like likeness) bool {
+	return slices.ContainsFunc(r.denials, func(denial string) bool { return covers(denial, text) || like.same(affirm(denial), text) })
+}
+
+// save retracts what a reading denies, and then adds what it says.
+func (s *Service) save(ctx context.Context, who access.Actor, r Reading, socials []account.Social, also ...func(*store.Tx) error) (Saved, error) {
+	like, err := s.compare(ctx, who, r.compared()...)
+	if err != nil {
+		return Saved{}, err
+	}
+	var saved Saved
 	after, err := s.change(ctx, who, func(own *record) error {
-		for _, denial := range r.denials {
-			saved.Retracted = append(saved.Retracted, own.deny(denial, like)...)
-		}
-		for _, text := range r.premises() {
-			if _, added := own.add(Premise{Text: text, Tier: Assertive, Status: Active, Source: "profile"}, like); added {
-				saved.Added = append(saved.Added, text)
+		saved = Saved{Added: []string{}, Retracted: own.deny(r, like), Wishes: append([]string{}, r.Wishes...)}
+		own.Name, own.Location = cmp.Or(oneLine(r.Name), own.Name), cmp.Or(oneLine(r.Location), own.Location)
+		own.Bio = cmp.Or(strings.TrimSpace(WithoutContacts(r.Bio)), own.Bio)
+		for _, item := range r.items() {
+			p := Premise{Text: strings.TrimSuffix(item.Text, "."), Tier: Assertive, Status: Active, Source: "profile", Private: item.Private, Analysis: item.Analysis}
+			if item.Days > 0 {
+				p.Tier, p.ValidUntil = Contextual, own.now.AddDate(0, 0, item.Days)
+			}
+			if _, added := own.add(p, like); added {
+				saved.Added = append(saved.Added, p.Text)
+			}
+			if p.Private {
+				own.unsay(p.Text)
 			}
 		}
-		own.Name, own.Location = cmp.Or(oneLine(d.Identity.Name), own.Name), cmp.Or(oneLine(d.Identity.Location), own.Location)
-		own.Bio = cmp.Or(strings.TrimSpace(withoutContacts(d.Identity.Bio)), own.Bio)
-		return own.link(d.Socials)
-	})
+		return own.link(socials)
+	}, also...)
 	saved.Profile = after.summary()
 	return saved, err
 }
 
-// deny retracts and returns the premises that a denial covers, and corrects the profile.
-func (r *record) deny(denial string, like likeness) (retracted []string) {
-	denied := func(text string) bool { return covers(denial, text) || like.same(affirm(denial), text) }
+// deny retracts and returns the premises that a reading denies, and corrects the profile.
+func (r *record) deny(read Reading, like likeness) []string {
+	retracted, denials := []string{}, slices.Clone(read.denials)
 	for i, p := range r.premises {
-		if p.live() && denied(p.Text) {
-			r.premises[i].Status, retracted = Retracted, append(retracted, p.Text)
+		if p.live() && !r.hides(p) && read.denies(p, like) {
+			r.premises[i].Status, retracted, denials = Retracted, append(retracted, p.Text), append(denials, p.Text)
 		}
 	}
-	r.Bio = without(r.Bio, denied)
-	if covers(denial, "live based "+r.Location) && !covers(denial, "live based") {
+	read.denials = denials
+	r.Bio = without(r.Bio, func(clause string) bool { return read.deniesText(clause, like) })
+	if slices.ContainsFunc(denials, func(denial string) bool {
+		return covers(denial, "live based "+r.Location) && !covers(denial, "live based")
+	}) {
 		r.Location = ""
 	}
 	return retracted
@@ -252,8 +250,30 @@ func (s *Service) Revise(ctx context.Context, who access.Actor, revision Revisio
 			return Saved{}, fault.New(fault.Invalid, "Give the new %s. A name or a location has at most 200 characters.", name)
 		}
 		*map[string]*string{"name": &d.Identity.Name, "location": &d.Identity.Location, "bio": &d.Identity.Bio}[name] = value
-	} else if d.Narrative.Context = revision.text(); len(words(d.Narrative.Context)) == 0 && len(d.Socials) == 0 {
+		return s.Confirm(ctx, who, d)
+	}
+	text := revision.text()
+	if len(words(text)) == 0 && len(d.Socials) == 0 {
 		return Saved{}, errVague
 	}
-	return s.Confirm(ctx, who, d)
+	r, err := s.understand(ctx, who, sources{Words: text}, briefly)
+	if err != nil {
+		return Saved{}, err
+	}
+	r.Name, r.Bio = "", ""
+	return s.save(ctx, who, r, d.Socials)
+}
+
+// Learn adds what a person has answered: facts as they stand, and what a text says.
+func (s *Service) Learn(ctx context.Context, who access.Actor, facts []string, text string) error {
+	r, err := s.understand(ctx, who, sources{Words: text}, patiently)
+	if err != nil {
+		return err
+	}
+	added := Reading{Facts: r.Facts, Skills: r.Skills, Interests: r.Interests}
+	for _, fact := range facts {
+		added.Facts = append(added.Facts, Drafted{Item: Item{Text: fact}})
+	}
+	_, err = s.save(ctx, who, added.tidied(), nil)
+	return err
 }

@@ -2,9 +2,13 @@ package profile
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"strings"
 
 	"parley/internal/core/store"
+	"parley/internal/people/account"
+	"parley/internal/people/network"
 	"parley/internal/people/profile/internal/query"
 )
 
@@ -29,6 +33,9 @@ type Placement struct {
 	active                          bool
 }
 
+// Pending reports whether the premise waits to be scored against the member's prompt. Until then it is not shared.
+func (p Placement) Pending() bool { return p.DecidedBy == byNobody }
+
 // placements returns where the people's live premises stand in one network or, with none, in all of theirs.
 func placements(ctx context.Context, from store.Querier, networkID string, userIDs ...string) ([]Placement, error) {
 	rows, err := query.New(from).ListPlacements(ctx, query.ListPlacementsParams{Ids: store.List(userIDs), Network: networkID})
@@ -39,6 +46,8 @@ func placements(ctx context.Context, from store.Querier, networkID string, userI
 	for i, row := range rows {
 		p := Placement{NetworkID: row.NetworkID, premiseID: row.ID, userID: row.UserID, text: row.Text, prompt: row.Prompt, active: Status(row.Status) == Active}
 		switch prompted := row.AutoAssign && row.Prompt != ""; {
+		case row.Private:
+			p.DecidedBy = ByHand
 		case row.DecidedBy.String == ByHand, prompted && row.ScoredAgainst.String == row.Prompt:
 			p.Shared, p.DecidedBy, p.Score = row.Shared.Bool, row.DecidedBy.String, row.Score.Float64
 		case prompted:
@@ -64,4 +73,23 @@ func SharedIn(ctx context.Context, from store.Querier, networkID string, userIDs
 		}
 	}
 	return shared, err
+}
+
+// Withheld returns, by network, the premises that a person has ever stated and does not
+// share there now, less those that their bio says. It checks no permission.
+func Withheld(ctx context.Context, from store.Querier, userID string) (map[string][]string, error) {
+	user, userErr := account.Details(ctx, from, userID)
+	rows, rowsErr := query.New(from).ListPremises(ctx, userID)
+	all, placementsErr := placements(ctx, from, "", userID)
+	networks, networksErr := network.Of(ctx, from, userID)
+	shared, withheld := byNetwork(all), map[string][]string{}
+	for _, id := range networks {
+		said := user.Bio + "\n" + strings.Join(shared[id], "\n")
+		for _, row := range rows {
+			if !strings.Contains(said, strings.TrimSuffix(row.Text, ".")) {
+				withheld[id] = append(withheld[id], row.Text)
+			}
+		}
+	}
+	return withheld, errors.Join(userErr, rowsErr, placementsErr, networksErr)
 }

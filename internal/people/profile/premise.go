@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -48,9 +49,12 @@ type Premise struct {
 	Text   string `json:"assertion"`
 	Tier   Tier   `json:"tier"`
 	Status Status `json:"status"`
-	// Source is "explicit" for one stated by itself, and "profile" for one from a draft.
-	Source     string    `json:"source"`
-	Volatile   bool      `json:"volatile"`
+	// Source is "explicit" for one stated by itself, and "profile" for one from a draft or an answer.
+	Source   string `json:"source"`
+	Volatile bool   `json:"volatile"`
+	// Private keeps it out of every network.
+	Private    bool      `json:"private"`
+	Analysis   Analysis  `json:"analysis,omitzero"`
 	ValidFrom  time.Time `json:"validFrom,omitzero"`
 	ValidUntil time.Time `json:"validUntil,omitzero"`
 	CreatedAt  time.Time `json:"createdAt"`
@@ -115,7 +119,7 @@ func (s *Service) compare(ctx context.Context, who access.Actor, texts ...string
 	if s.Encoder == nil || len(texts) == 0 {
 		return likeness{}, nil
 	}
-	own, err := s.read(ctx, s.DB.Read(), who.Person)
+	own, err := s.read(ctx, s.DB.Read(), who)
 	if err != nil {
 		return nil, err
 	}
@@ -132,12 +136,19 @@ func (s *Service) compare(ctx context.Context, who access.Actor, texts ...string
 }
 
 func (l likeness) same(a, b string) bool {
-	return slices.Equal(words(a), words(b)) || l[a] != nil && l[b] != nil && linalg.Dot(l[a], l[b]) >= sameMeaning
+	if slices.Equal(words(a), words(b)) {
+		return true
+	}
+	// The encoder hardly tells one year from another.
+	return l[a] != nil && l[b] != nil && linalg.Dot(l[a], l[b]) >= sameMeaning && slices.Equal(figures.FindAllString(a, -1), figures.FindAllString(b, -1))
 }
+
+var figures = regexp.MustCompile(`\d+`)
 
 // add returns the premise that says what p does, and whether that is p itself.
 func (r *record) add(p Premise, like likeness) (Premise, bool) {
-	if at := slices.IndexFunc(r.premises, func(held Premise) bool { return held.live() && like.same(held.Text, p.Text) }); at >= 0 {
+	if at := slices.IndexFunc(r.premises, func(held Premise) bool { return held.live() && !r.hides(held) && like.same(held.Text, p.Text) }); at >= 0 {
+		r.premises[at].Private = r.premises[at].Private || p.Private
 		return r.premises[at], false
 	}
 	p.ID, p.CreatedAt = store.NewID(), r.now
@@ -146,7 +157,7 @@ func (r *record) add(p Premise, like likeness) (Premise, bool) {
 }
 
 func (r *record) find(id string) (*Premise, error) {
-	if at := slices.IndexFunc(r.premises, func(p Premise) bool { return p.ID == id }); at >= 0 {
+	if at := slices.IndexFunc(r.premises, func(p Premise) bool { return p.ID == id && !r.hides(p) }); at >= 0 {
 		return &r.premises[at], nil
 	}
 	return nil, fault.New(fault.NotFound, "You have no such premise.")
@@ -154,14 +165,15 @@ func (r *record) find(id string) (*Premise, error) {
 
 // NewPremise is a premise to be stated.
 type NewPremise struct {
-	Text string `json:"text" minLength:"1" maxLength:"2000" doc:"One fact, in the first person"`
-	Tier Tier   `json:"tier,omitempty" enum:"assertive,contextual" doc:"assertive lasts, and contextual runs out"`
+	Text    string `json:"text" minLength:"1" maxLength:"2000" doc:"One fact, in the first person"`
+	Tier    Tier   `json:"tier,omitempty" enum:"assertive,contextual" doc:"assertive lasts, and contextual runs out"`
+	Private bool   `json:"private,omitempty" doc:"Share it in no network"`
 	Validity
 }
 
 // CreatePremise states a fact, unless a premise says it already.
 func (s *Service) CreatePremise(ctx context.Context, who access.Actor, in NewPremise) (p Premise, added bool, err error) {
-	p = Premise{Text: oneLine(in.Text), Tier: in.Tier, Source: "explicit"}
+	p = Premise{Text: oneLine(in.Text), Tier: in.Tier, Source: "explicit", Private: in.Private}
 	if len(words(p.Text)) == 0 {
 		return p, false, errNoText
 	}
@@ -177,7 +189,9 @@ func (s *Service) CreatePremise(ctx context.Context, who access.Actor, in NewPre
 		if err := in.apply(&p, own.now); err != nil {
 			return err
 		}
-		p, added = own.add(p, like)
+		if p, added = own.add(p, like); p.Private {
+			own.unsay(p.Text)
+		}
 		return nil
 	})
 	return p, added, err
@@ -187,8 +201,9 @@ var errNoText = fault.New(fault.Invalid, "A premise needs words, such as \"I tea
 
 // PremiseEdit is a change to a premise. What is left out stays as it is.
 type PremiseEdit struct {
-	ID   string `json:"premiseId" maxLength:"100"`
-	Text string `json:"text,omitempty" maxLength:"2000"`
+	ID      string `json:"premiseId" maxLength:"100"`
+	Text    string `json:"text,omitempty" maxLength:"2000"`
+	Private *bool  `json:"private,omitempty" doc:"true takes it out of every network, and its sentence out of the bio"`
 	Validity
 }
 
@@ -204,7 +219,12 @@ func (s *Service) UpdatePremise(ctx context.Context, who access.Actor, in Premis
 		case in.Text != "" && len(words(in.Text)) == 0:
 			return errNoText
 		}
-		p.Text = cmp.Or(oneLine(in.Text), p.Text)
+		if text := oneLine(in.Text); text != "" && text != p.Text {
+			p.Text, p.Analysis = text, Analysis{}
+		}
+		if set(&p.Private, in.Private); p.Private {
+			own.unsay(p.Text)
+		}
 		err = in.apply(p, own.now)
 		updated = *p
 		return err
@@ -220,18 +240,23 @@ func (s *Service) RetractPremise(ctx context.Context, who access.Actor, id strin
 			return err
 		}
 		p.Status = Retracted
-		own.Bio = without(own.Bio, func(sentence string) bool { return likeness{}.same(sentence, p.Text) })
+		own.unsay(p.Text)
 		retracted = *p
 		return nil
 	})
 	return retracted, err
 }
 
+// unsay takes a premise's sentence out of the bio.
+func (r *record) unsay(premise string) {
+	r.Bio = without(r.Bio, func(sentence string) bool { return likeness{}.same(sentence, premise) })
+}
+
 // Premises returns those of who's person: the ones that hold or will, or all.
 func (s *Service) Premises(ctx context.Context, who access.Actor, all bool) ([]Premise, error) {
-	own, err := s.read(ctx, s.DB.Read(), who.Person)
+	own, err := s.read(ctx, s.DB.Read(), who)
 	if all {
-		return own.premises, err
+		return slices.DeleteFunc(own.premises, own.hides), err
 	}
 	return own.live(), err
 }

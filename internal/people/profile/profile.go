@@ -4,6 +4,7 @@ package profile
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -11,10 +12,19 @@ import (
 	"parley/internal/core/access"
 	"parley/internal/core/bus"
 	"parley/internal/core/fault"
+	"parley/internal/core/jobs"
 	"parley/internal/core/store"
 	"parley/internal/people/account"
 	"parley/internal/people/network"
 	"parley/internal/people/profile/internal/query"
+)
+
+// The subject of these events is the person.
+const (
+	// SharingChanged means that other premises may be shared in the network that its detail names.
+	SharingChanged bus.Type = "profile.sharing_changed"
+	DraftEnded     bus.Type = "profile.draft_ended"
+	DraftApproved  bus.Type = "profile.draft_approved"
 )
 
 // Kind is what a sentence does.
@@ -42,6 +52,16 @@ type Service struct {
 	Classify func(ctx context.Context, sentences []string) ([]Kind, error)
 	// Acquainted reports whether a may see b's profile though they share no network. It may be nil.
 	Acquainted func(ctx context.Context, from store.Querier, a, b string) (bool, error)
+	// Relevance returns how near each text is to each prompt, up to 1.
+	Relevance func(ctx context.Context, texts, prompts []string) ([][]float32, error)
+	// IsPlace reports whether a text is only the name of a place.
+	IsPlace func(text string) bool
+	Reader  Reader
+	// Profiler is nil on the local tier.
+	Profiler Profiler
+
+	drafting *jobs.Kind[queuedRun]
+	keeping  *jobs.Kind[string]
 }
 
 // Assertions returns the text of each person's active premises, in the order
@@ -59,7 +79,7 @@ func Assertions(ctx context.Context, from store.Querier, userIDs []string) (map[
 }
 
 // Card is a person as others see them: no address. It holds every premise
-// that matching draws on, so an introduction quotes nothing that is not here.
+// that matching draws on in their shared networks, so an introduction quotes nothing that is not here.
 type Card struct {
 	ID           string           `json:"id"`
 	Name         string           `json:"name"`
@@ -80,23 +100,36 @@ var errNoPerson = fault.New(fault.NotFound, "There is no such person among those
 // Card returns the profile of who's person, or of someone whom they know.
 func (s *Service) Card(ctx context.Context, who access.Actor, userID string) (Card, error) {
 	r, err := s.shown(ctx, who, userID)
-	premises := []string{}
-	for _, p := range r.premises {
-		premises = append(premises, p.Text)
-	}
+	premises := r.holding()
 	return Card{r.ID, r.Name, r.Bio, r.Avatar, r.Location, r.Organisation, r.Socials, r.Unclaimed, r.CreatedAt, r.UpdatedAt, premises, AttributesOf(premises)}, err
 }
 
-// shown returns the record of someone whom who knows, with only the premises that hold now.
+// shown returns the record of someone whom who knows. Of another's premises, it holds the
+// active ones that are shared in a network which who is in and reaches.
 func (s *Service) shown(ctx context.Context, who access.Actor, userID string) (record, error) {
-	if known, err := s.Knows(ctx, s.DB.Read(), who, userID); err != nil {
+	from := s.DB.Read()
+	if known, err := s.Knows(ctx, from, who, userID); err != nil {
 		return record{}, err
 	} else if !known {
 		return record{}, errNoPerson
 	}
-	r, err := s.read(ctx, s.DB.Read(), userID)
-	r.premises = slices.DeleteFunc(r.premises, func(p Premise) bool { return p.Status != Active })
-	return r, err
+	if userID == who.Person {
+		return s.read(ctx, from, who)
+	}
+	r, readErr := s.read(ctx, from, access.AgentOf(userID))
+	all, placementsErr := placements(ctx, from, who.Network, userID)
+	networks, networksErr := network.Of(ctx, from, who.Person)
+	seen := map[string]bool{}
+	for _, p := range all {
+		if p.Shared && p.active && slices.Contains(networks, p.NetworkID) {
+			seen[p.premiseID] = true
+		}
+	}
+	r.premises = slices.DeleteFunc(r.premises, func(p Premise) bool { return !seen[p.ID] })
+	for i := range r.premises {
+		r.premises[i].Analysis = Analysis{}
+	}
+	return r, errors.Join(readErr, placementsErr, networksErr)
 }
 
 // Knows reports whether who's person shares a network with another, or was introduced to them.

@@ -2,6 +2,7 @@ package profile
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
@@ -22,26 +23,39 @@ const mostLive, mostEver = 200, 5000
 type record struct {
 	account.User
 	premises []Premise
-	now      time.Time
+	// hidden holds the ids of those that whoever reads it may not see.
+	hidden []string
+	now    time.Time
 }
 
-func (s *Service) read(ctx context.Context, from store.Querier, userID string) (record, error) {
-	user, err := account.Details(ctx, from, userID)
+// read returns the record of who's person. What they keep from a network is hidden from a key that is limited to it.
+func (s *Service) read(ctx context.Context, from store.Querier, who access.Actor) (record, error) {
+	user, err := account.Details(ctx, from, who.Person)
 	if err != nil {
 		return record{}, err
 	}
-	rows, err := query.New(from).ListPremises(ctx, userID)
+	r := record{User: user, now: store.Time(s.DB.Now())}
+	rows, err := query.New(from).ListPremises(ctx, who.Person)
+	if err == nil && who.Network != "" {
+		r.hidden, err = query.New(from).ListKeptBack(ctx, query.ListKeptBackParams{UserID: who.Person, NetworkID: who.Network})
+	}
 	if err != nil {
 		return record{}, fmt.Errorf("read premises: %w", err)
 	}
-	premises := make([]Premise, len(rows))
+	r.premises = make([]Premise, len(rows))
 	for i, row := range rows {
-		premises[i] = Premise{
-			row.ID, row.Text, Tier(row.Tier), Status(row.Status), row.Source, row.Volatile,
+		r.premises[i] = Premise{
+			row.ID, row.Text, Tier(row.Tier), Status(row.Status), row.Source, row.Volatile, row.Private, Analysis{},
 			bound(row.ValidFrom), bound(row.ValidUntil), store.Time(row.CreatedAt),
 		}
+		if err := json.Unmarshal([]byte(row.Analysis), &r.premises[i].Analysis); err != nil {
+			return record{}, fmt.Errorf("read premise: %w", err)
+		}
+		if row.Private && who.Network != "" {
+			r.hidden = append(r.hidden, row.ID)
+		}
 	}
-	return record{user, premises, store.Time(s.DB.Now())}, nil
+	return r, nil
 }
 
 func bound(milliseconds int64) time.Time {
@@ -58,18 +72,35 @@ func unbound(t time.Time) int64 {
 	return t.UnixMilli()
 }
 
+func (r *record) hides(p Premise) bool { return slices.Contains(r.hidden, p.ID) }
+
 // live returns the premises that hold, or will.
 func (r *record) live() []Premise {
-	return slices.DeleteFunc(slices.Clone(r.premises), func(p Premise) bool { return !p.live() })
+	return slices.DeleteFunc(slices.Clone(r.premises), func(p Premise) bool { return !p.live() || r.hides(p) })
 }
 
-// change lets edit work on who's record, and stores what it changed.
-func (s *Service) change(ctx context.Context, who access.Actor, edit func(*record) error) (after record, err error) {
+// holding returns the texts of those that hold now.
+func (r *record) holding() []string {
+	texts := []string{}
+	for _, p := range r.live() {
+		if p.Status == Active {
+			texts = append(texts, p.Text)
+		}
+	}
+	return texts
+}
+
+func lock(ctx context.Context, tx *store.Tx, userID string) error {
+	return tx.Lock(ctx, "profile "+userID)
+}
+
+// change lets edit work on who's record, and stores what it changed. Anything in also joins its transaction.
+func (s *Service) change(ctx context.Context, who access.Actor, edit func(*record) error, also ...func(*store.Tx) error) (after record, err error) {
 	err = s.DB.Write(ctx, func(tx *store.Tx) error {
-		if err := tx.Lock(ctx, "profile "+who.Person); err != nil {
+		if err := lock(ctx, tx, who.Person); err != nil {
 			return err
 		}
-		before, err := s.read(ctx, tx, who.Person)
+		before, err := s.read(ctx, tx, who)
 		if err != nil {
 			return err
 		}
@@ -90,6 +121,11 @@ func (s *Service) change(ctx context.Context, who access.Actor, edit func(*recor
 		if err := s.Accounts.Update(ctx, tx, who, who.Person, profile); err != nil {
 			return err
 		}
+		for _, step := range also {
+			if err := step(tx); err != nil {
+				return err
+			}
+		}
 		after.User, err = account.Details(ctx, tx, who.Person)
 		return err
 	})
@@ -107,9 +143,16 @@ func (s *Service) savePremises(ctx context.Context, tx *store.Tx, who access.Act
 		if i < len(before.premises) && p == before.premises[i] {
 			continue
 		}
-		err := query.New(tx).SavePremise(ctx, query.SavePremiseParams{
+		analysis, err := json.Marshal(p.Analysis)
+		if err == nil && i < len(before.premises) && p.Text != before.premises[i].Text {
+			err = query.New(tx).DeleteScores(ctx, p.ID)
+		}
+		if err != nil {
+			return fmt.Errorf("store premise: %w", err)
+		}
+		err = query.New(tx).SavePremise(ctx, query.SavePremiseParams{
 			ID: p.ID, UserID: who.Person, Ordinal: int64(i), Text: p.Text, Tier: string(p.Tier), Status: string(p.Status), Source: p.Source,
-			Volatile: p.Volatile, ValidFrom: unbound(p.ValidFrom), ValidUntil: unbound(p.ValidUntil), Now: tx.Now,
+			Volatile: p.Volatile, Private: p.Private, Analysis: string(analysis), ValidFrom: unbound(p.ValidFrom), ValidUntil: unbound(p.ValidUntil), Now: tx.Now,
 		})
 		if err != nil {
 			return fmt.Errorf("store premise: %w", err)

@@ -14,10 +14,12 @@ import (
 )
 
 // Skills returns the premise and user-context tools.
-func (s *Service) Skills() []*skill.Skill { return append(s.premiseSkills(), s.contextSkills()...) }
+func (s *Service) Skills() []*skill.Skill {
+	return slices.Concat(s.premiseSkills(), s.sharingSkills(), s.contextSkills(), s.draftSkills())
+}
 
 // whoSees goes with every reply that saves or drafts a premise.
-const whoSees = "Active premises show on the profile to fellow members, and an introduction may quote them."
+const whoSees = "In the networks where a premise is shared, fellow members can read it and an introduction may quote it."
 
 func reads(action access.Actions, name, description string) skill.Definition {
 	return skill.Definition{Name: name, Description: description, Needs: access.Holding(action)}
@@ -48,7 +50,7 @@ func (s *Service) premiseSkills() []*skill.Skill {
 		}
 	)
 	return []*skill.Skill{
-		skill.Define(reads(access.Premises, "read_premises", "List your premises, the facts that matching draws on, or the active ones of a fellow member."),
+		skill.Define(reads(access.Premises, "read_premises", "List your premises, the facts that matching draws on, or those that a fellow member shares with you."),
 			func(ctx context.Context, who access.Actor, in premiseQuery) (premiseList, error) {
 				if cmp.Or(in.UserID, who.Person) != who.Person {
 					theirs, err := s.shown(ctx, who, in.UserID)
@@ -57,7 +59,7 @@ func (s *Service) premiseSkills() []*skill.Skill {
 				premises, err := s.Premises(ctx, who, in.All)
 				return premiseList{premises, len(premises)}, err
 			}),
-		skill.Define(writes(access.Premises, "create_premise", "State one fact about yourself, which fellow members can read. For something that you want, use create_intent."),
+		skill.Define(writes(access.Premises, "create_premise", "State one fact about yourself, which fellow members can read unless it is private. For something that you want, use create_intent."),
 			func(ctx context.Context, who access.Actor, in NewPremise) (stated, error) {
 				p, added, err := s.CreatePremise(ctx, who, in)
 				if !added {
@@ -65,7 +67,7 @@ func (s *Service) premiseSkills() []*skill.Skill {
 				}
 				return stated{p, "The premise is saved. " + whoSees}, err
 			}),
-		skill.Define(writes(access.Premises, "update_premise", "Change a premise's text or dates.").Saying("Change the premise {premiseId}"),
+		skill.Define(writes(access.Premises, "update_premise", "Change a premise's text or dates, or make it private.").Saying("Change the premise {premiseId}"),
 			func(ctx context.Context, who access.Actor, in PremiseEdit) (stated, error) {
 				p, err := s.UpdatePremise(ctx, who, in)
 				return stated{p, "The premise is saved. " + whoSees}, err
@@ -75,6 +77,44 @@ func (s *Service) premiseSkills() []*skill.Skill {
 			func(ctx context.Context, who access.Actor, in premiseID) (stated, error) {
 				p, err := s.RetractPremise(ctx, who, in.ID)
 				return stated{p, "The premise is retracted."}, err
+			}),
+	}
+}
+
+func (s *Service) sharingSkills() []*skill.Skill {
+	return []*skill.Skill{
+		skill.Define(reads(access.Premises, "read_premise_sharing", "See which of your premises are shared in which network, and the context that others' agents get there."),
+			func(ctx context.Context, who access.Actor, _ struct{}) (Sharing, error) { return s.Sharing(ctx, who) }),
+		skill.Define(writes(access.Premises, "set_premise_sharing", "Share one of your premises in a network, or keep it back there.").
+			Saying("Change whether {premiseId} is shared in the network {networkId}"), s.SetShared),
+	}
+}
+
+func (s *Service) draftSkills() []*skill.Skill {
+	enrich := writes(access.Identity, "enrich_profile", "Draft a profile from the links that are on it, and wait for the draft.")
+	fromFile := writes(access.Identity, "draft_profile_from_file", "Draft a profile from a CV, to show the person before it is saved.")
+	enrich.Unlisted = true
+	return []*skill.Skill{
+		skill.Define(enrich, func(ctx context.Context, who access.Actor, _ struct{}) (Run, error) { return s.Enrich(ctx, who) }),
+		skill.Define(fromFile.Saying("Draft your profile from {fileName}, without saving it"), s.DraftFromFile),
+		skill.Define(writes(access.Identity, "research_profile",
+			"Draft a profile from the person's own web pages: the links given, or else those on their profile. get_enrichment_run has the draft.").
+			Saying("Read your pages and draft your profile, without saving it"),
+			func(ctx context.Context, who access.Actor, in Material) (previewed, error) {
+				run, err := s.Research(ctx, who, in)
+				return previewOf(run, ""), err
+			}),
+		skill.Define(writes(access.Identity, "approve_profile_draft", "Save the items of a profile's draft that the person keeps, with their corrections.").
+			Saying("Save parts of the draft {profileRunId}"),
+			func(ctx context.Context, who access.Actor, in Approval) (confirmed, error) {
+				saved, err := s.Approve(ctx, who, in)
+				return confirmed{saved, true, saved.message()}, err
+			}),
+		skill.Define(writes(access.Identity, "record_onboarding_privacy_consent", "Record whether the person allows their public pages to be read for their profile.").
+			Saying("Record your privacy choices"),
+			func(ctx context.Context, who access.Actor, in Consent) (map[string]Consented, error) {
+				consent, err := s.RecordConsent(ctx, who, in)
+				return map[string]Consented{"privacy": consent}, err
 			}),
 	}
 }
@@ -119,20 +159,20 @@ func (s *Service) contextSkills() []*skill.Skill {
 		skill.Define(reads(access.Identity, "read_user_contexts",
 			"Read your profile, or with userId that of someone who shares a network with you. With networkId or query, list such people."), s.readContexts),
 		skill.Define(writes(access.Identity, "preview_user_context", "Draft a profile from the person's own words, to show them before it is saved.").
-			Saying("Draft your profile, without saving it"), s.preview),
+			Saying("Draft your profile, without saving it"), s.previewWords),
 		skill.Define(writes(access.Identity, "confirm_user_context", "Save a profile that the person has approved.").Saying("Save your profile"), s.confirm),
 		skill.Define(writes(access.Identity, "create_user_context", "Draft a profile from the person's own words, and with confirm save it.").
 			Saying("Draft your profile, and save it if confirmed here"), s.create),
 		skill.Define(writes(access.Identity, "update_user_context",
-			"Add facts, deny old ones, set the name, location or bio, or change links. It reads plain statements, with no model.").
+			"Add facts, deny old ones, set the name, location or bio, or change links.").
 			Saying("Change your profile"),
 			func(ctx context.Context, who access.Actor, in Revision) (confirmed, error) {
 				saved, err := s.Revise(ctx, who, in)
 				return confirmed{saved, false, saved.message() + linkNote(len(in.Socials))}, err
 			}),
-		skill.Define(reads(access.Identity, "get_enrichment_run", "Read a preview again."),
+		skill.Define(reads(access.Identity, "get_enrichment_run", "Read a draft of the profile, or see whether it is ready."),
 			func(ctx context.Context, who access.Actor, in runID) (Run, error) { return s.Run(ctx, who, in.ID) }),
-		skill.Define(writes(access.Identity, "cancel_enrichment_run", "Discard a preview."),
+		skill.Define(writes(access.Identity, "cancel_enrichment_run", "Discard a draft of the profile, or stop its making."),
 			func(ctx context.Context, who access.Actor, in runID) (Run, error) {
 				return s.CancelRun(ctx, who, in.ID)
 			}),
@@ -143,7 +183,7 @@ func linkNote(links int) string {
 	if links == 0 {
 		return ""
 	}
-	return " Links are kept as socials. They are not fetched, so nothing in the profile comes from them."
+	return " Links are kept as socials. They were not read: research_profile does that."
 }
 
 func (s Saved) message() string {
@@ -163,69 +203,86 @@ func (m Material) empty() bool {
 
 var errNoMaterial = fault.New(fault.Invalid, "Give bioOrDescription: who the person is and what they do, in their own words.")
 
-func (s *Service) preview(ctx context.Context, who access.Actor, in Material) (previewed, error) {
+func previewOf(run Run, note string) previewed {
+	message := "Nothing is saved yet. Show this, then call confirm_user_context, or approve_profile_draft for a part of it. " + whoSees
+	if run.Unfinished() {
+		message = "The draft is being made. Call get_enrichment_run in a few seconds, and show the person its result."
+	}
+	return previewed{run.Result, true, run.ID, run.Status, message + note}
+}
+
+// previewWords reads the links too, if the person has said that it may.
+func (s *Service) previewWords(ctx context.Context, who access.Actor, in Material) (previewed, error) {
 	if in.empty() {
 		return previewed{}, errNoMaterial
 	}
+	consent, err := s.Consent(ctx, who)
+	if err != nil {
+		return previewed{}, err
+	}
+	if links := pagesAmong(in.socials()); len(links) > 0 && consent.AllowsLookup() {
+		run, err := s.draftLater(ctx, who, strings.Join(links, ", "), request{Material: in, Links: links})
+		return previewOf(run, ""), err
+	}
 	run, err := s.Preview(ctx, who, in)
-	return previewed{run.Result, true, run.ID, run.Status, "Nothing is saved yet. Show this, then call confirm_user_context. " + whoSees + linkNote(len(in.socials()))}, err
+	return previewOf(run, linkNote(len(in.socials()))), err
 }
 
 func (s *Service) confirm(ctx context.Context, who access.Actor, in confirmation) (confirmed, error) {
-	if in.Draft == nil && in.RunID == "" {
-		return s.save(ctx, who, Material{Words: in.Words})
+	switch {
+	case in.Draft != nil:
+		in.Draft.Identity.Name, in.Draft.Identity.Location = cmp.Or(in.Name, in.Draft.Identity.Name), cmp.Or(in.Location, in.Draft.Identity.Location)
+		saved, err := s.Confirm(ctx, who, *in.Draft)
+		return confirmed{saved, true, saved.message()}, err
+	case in.RunID != "":
+		saved, err := s.approveWhole(ctx, who, in.RunID, in.Words)
+		return confirmed{saved, true, saved.message()}, err
 	}
-	if in.Draft == nil {
-		run, err := s.Run(ctx, who, in.RunID)
-		if err != nil {
-			return confirmed{}, err
-		}
-		if run.Result == nil {
-			return confirmed{}, fault.New(fault.Conflict, "That run is cancelled. Preview again.")
-		}
-		in.Draft = &run.Result.Draft
-	}
-	in.Draft.Identity.Name, in.Draft.Identity.Location = cmp.Or(in.Name, in.Draft.Identity.Name), cmp.Or(in.Location, in.Draft.Identity.Location)
-	saved, err := s.Confirm(ctx, who, *in.Draft)
-	return confirmed{saved, true, saved.message() + linkNote(len(in.Draft.Socials))}, err
+	return s.saveWords(ctx, who, Material{Words: in.Words})
 }
 
-// save drafts and confirms in one step.
-func (s *Service) save(ctx context.Context, who access.Actor, material Material) (confirmed, error) {
+// saveWords drafts and confirms in one step. It reads no link, since nobody has seen what that would give.
+func (s *Service) saveWords(ctx context.Context, who access.Actor, material Material) (confirmed, error) {
 	if material.empty() {
 		return confirmed{}, errNoMaterial
 	}
-	d, r, err := s.draft(ctx, material)
+	p, err := s.preview(ctx, who, request{Material: material}, briefly)
 	if err != nil {
 		return confirmed{}, err
 	}
-	saved, err := s.Confirm(ctx, who, d)
-	saved.Wishes = append(saved.Wishes, r.wishes...)
-	return confirmed{saved, true, saved.message() + linkNote(len(d.Socials))}, err
+	saved, err := s.save(ctx, who, p.reading(), p.Draft.Socials)
+	return confirmed{saved, true, saved.message() + linkNote(len(p.Draft.Socials))}, err
 }
 
 func (s *Service) create(ctx context.Context, who access.Actor, in creation) (any, error) {
 	if in.empty() {
-		own, err := s.read(ctx, s.DB.Read(), who.Person)
+		own, err := s.read(ctx, s.DB.Read(), who)
 		if summary := own.summary(); err != nil || summary.exists() {
 			return map[string]any{"alreadyExists": true, "profile": summary}, err
 		}
 	}
 	if in.Confirm {
-		return s.save(ctx, who, in.Material)
+		return s.saveWords(ctx, who, in.Material)
 	}
-	return s.preview(ctx, who, in.Material)
+	return s.previewWords(ctx, who, in.Material)
 }
 
 func (s *Service) readContexts(ctx context.Context, who access.Actor, in contextQuery) (map[string]any, error) {
 	if in.UserID == "" && in.NetworkID+in.Query != "" {
 		return s.listContexts(ctx, who, in)
 	}
+	if in.NetworkID != "" && in.UserID != who.Person && who.Network == "" {
+		who.Network = in.NetworkID
+	}
 	r, err := s.shown(ctx, who, cmp.Or(in.UserID, who.Person))
+	if err != nil {
+		return nil, err
+	}
+	written, err := readWritten(ctx, s.DB.Read(), r.ID)
 	summary := r.summary()
 	found := map[string]any{
 		"userId": r.ID, "hasProfile": summary.exists(), "name": r.Name, "bio": r.Bio, "location": r.Location, "avatar": r.Avatar,
-		"context": summary.Context, "skills": summary.Skills, "interests": summary.Interests, "socials": r.Socials,
+		"context": written.context(r.ID, r.holding()).Text, "premises": r.holding(), "skills": summary.Skills, "interests": summary.Interests, "socials": r.Socials,
 	}
 	if r.ID == who.Person {
 		found["onboardingComplete"] = r.Onboarding.CompletedAt != nil

@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -14,13 +15,17 @@ var (
 	contact = regexp.MustCompile(`(?i)[^\s@]+@[^\s@]+\.\pL+|(https?://|www\.)\S*[^\s.,;!?)]|\b[\w-]+\.\pL{2,}/\S*[^\s.,;!?)]|\B@\w{2,}`)
 	// A run of digits is a phone or identity number unless it is only years, or is short.
 	number = regexp.MustCompile(`\+?\(?\d[\d ()./-]{5,}\d`)
-	years  = regexp.MustCompile(`^\(?((19|20)\d\d[ ()./-]*)+$`)
+	years  = regexp.MustCompile(`^\(?(([01]?\d[./])?(19|20)\d\d(-[01]\d\b)?[ ()./-]*)+$`)
+	// These go with their whole sentence: a numbered document, a birth date, a bank account and a street address.
+	identifying = regexp.MustCompile(`(?i:\b(passport|social security|national insurance|ssn|iban|date of birth|d\.?o\.?b|(id|identity|tax|vat|licen[cs]e|registration|account) (no|number|card))\b` +
+		`\W{0,3}((number|no|is)\W{1,3}){0,2})[A-Z ]{0,6}\d|(?i:\bborn on \w+ ?\d|\bborn on \d)|\b[A-Z]{2}\d\d( ?[A-Z\d]{4}){3,}|\b[A-Z]{2} ?(\d\d ?){3}[A-D]\b|` +
+		`\b\d{1,3}[a-zA-Z]? (\p{Lu}\pL+ ){1,3}(Street|St|Road|Rd|Avenue|Ave|Lane|Drive|Boulevard|Close)\b|(\b(Rua|Rue|Calle|Avenida) [\pL ]{3,30},?|(?i:stra(ß|ss)e)) \d{1,3}\b`)
 	// What is left of a sentence that only said how to get in touch.
 	reaching = regexp.MustCompile(`(?i)^((or|and|please|you can) )*((e-?mail|call|phone|text|reach|contact|find|follow|message|dm|ping|write to) me|my \w+( \w+)? is\b|[\w -]{1,20}:)`)
 
 	bullet      = regexp.MustCompile(`^\s*([-*–•]|\d{1,2}[.)])\s+`)
 	sentenceEnd = regexp.MustCompile(`[.!?]+\s+|\s*[;•|]\s*`)
-	shortened   = regexp.MustCompile(`(?i)(^|[\s.(])(dr|mr|mrs|ms|prof|st|sr|jr|vs|e\.g|i\.e|ph\.d|u\.s|u\.k)$`)
+	shortened   = regexp.MustCompile(`(?i)(^|[\s.(])(dr|mr|mrs|ms|prof|st|sr|jr|vs|no|[bm]\.(sc|a|s|eng)|e\.g|i\.e|ph\.d|u\.s|u\.k)$`)
 	secondFact  = regexp.MustCompile(`(?:,? (?:and|but)|,) (I(?:'m|'ve|'d)? )`)
 	listed      = regexp.MustCompile(`(?i)^(?:my )?(skills|interests|hobbies)(?::| are| include)\s*(.*)`)
 	listBreak   = regexp.MustCompile(`,\s*(?:and )?| and `)
@@ -68,8 +73,8 @@ func affirm(denial string) string {
 	return oneLine(negation.ReplaceAllString(erasing.ReplaceAllString(denial, ""), ""))
 }
 
-// sentences cuts a text at lines, list items and the ends of sentences.
-func sentences(text string) (all []string) {
+// Sentences cuts a text at lines, list items and the ends of sentences.
+func Sentences(text string) (all []string) {
 	add := func(sentence string) {
 		if sentence = strings.Trim(oneLine(sentence), " ,.!"); len(words(sentence)) > 0 {
 			all = append(all, sentence)
@@ -101,8 +106,8 @@ func paragraph(sentences []string) string {
 	return strings.ReplaceAll(strings.Join(sentences, ". ")+".", "?.", "?")
 }
 
-// clauses is sentences, with "I teach and I write" as two.
-func clauses(text string) []string { return sentences(secondFact.ReplaceAllString(text, "\n$1")) }
+// clauses is Sentences, with "I teach and I write" as two.
+func clauses(text string) []string { return Sentences(secondFact.ReplaceAllString(text, "\n$1")) }
 
 // without returns a text less some of its clauses, and untouched if there are none.
 func without(text string, drop func(clause string) bool) string {
@@ -113,8 +118,8 @@ func without(text string, drop func(clause string) bool) string {
 	return paragraph(slices.DeleteFunc(all, drop))
 }
 
-// withoutContacts removes addresses, links, handles and long numbers.
-func withoutContacts(text string) string {
+// WithoutContacts removes addresses, links, handles, long numbers and identity numbers.
+func WithoutContacts(text string) string {
 	strip := func(text string) string {
 		return number.ReplaceAllStringFunc(contact.ReplaceAllString(text, ""), func(digits string) string {
 			const shortest = 7
@@ -124,32 +129,31 @@ func withoutContacts(text string) string {
 			return ""
 		})
 	}
-	if strip(text) == text {
+	if strip(text) == text && !identifying.MatchString(text) {
 		return text
 	}
 	var kept []string
-	for _, sentence := range sentences(text) {
-		if bare := strip(sentence); bare == sentence || !reaching.MatchString(bare) {
-			kept = append(kept, sentences(bare)...)
+	for _, sentence := range Sentences(text) {
+		if bare := strip(sentence); !identifying.MatchString(sentence) && (bare == sentence || !reaching.MatchString(bare)) {
+			kept = append(kept, Sentences(bare)...)
 		}
 	}
 	return paragraph(kept)
 }
 
-// reading is what a text says about its writer.
-type reading struct{ facts, skills, interests, denials, wishes []string }
+var errTooMuch = fault.New(fault.Invalid, "That is more than the %d facts that a profile holds. Send a shorter text.", mostLive)
 
 // decompose sorts a text's clauses, and drops its filler and contact details.
-func (s *Service) decompose(ctx context.Context, text string) (r reading, err error) {
+func (s *Service) decompose(ctx context.Context, text string) (r Reading, err error) {
 	var (
 		unsorted []string
 		list     *[]string // the one that a heading has opened
 	)
-	for _, clause := range clauses(withoutContacts(text)) {
+	for _, clause := range clauses(WithoutContacts(text)) {
 		items := clause
 		if heading := listed.FindStringSubmatch(clause); heading != nil {
-			if list, items = &r.interests, heading[2]; strings.EqualFold(heading[1], "skills") {
-				list = &r.skills
+			if list, items = &r.Interests, heading[2]; strings.EqualFold(heading[1], "skills") {
+				list = &r.Skills
 			}
 		} else if said := words(clause); len(said) > 3 || slices.Contains(said, "i") || strings.HasSuffix(clause, ":") {
 			list = nil
@@ -159,34 +163,40 @@ func (s *Service) decompose(ctx context.Context, text string) (r reading, err er
 		case erasing.MatchString(clause):
 			r.denials = append(r.denials, clause)
 		case wishing.MatchString(clause):
-			r.wishes = append(r.wishes, clause)
+			r.Wishes = append(r.Wishes, clause)
 		case list != nil:
-			*list = append(*list, sentences(listBreak.ReplaceAllString(items, "\n"))...)
+			*list = append(*list, Sentences(listBreak.ReplaceAllString(items, "\n"))...)
 		default:
 			unsorted = append(unsorted, clause)
 		}
 	}
-	if len(unsorted)+len(r.skills)+len(r.interests)+len(r.denials) > 2*mostLive {
-		return r, fault.New(fault.Invalid, "That is more than the %d facts that a profile holds. Send a shorter text.", mostLive)
+	if len(unsorted)+len(r.Skills)+len(r.Interests)+len(r.denials) > 2*mostLive {
+		return r, errTooMuch
 	}
 	kinds, err := s.Classify(ctx, unsorted)
-	into := map[Kind]*[]string{Fact: &r.facts, Wish: &r.wishes, Denial: &r.denials}
 	for i, kind := range kinds {
-		*into[kind] = append(*into[kind], unsorted[i])
+		switch clause := unsorted[i]; kind {
+		case Fact:
+			r.Facts = append(r.Facts, Drafted{Item: Item{Text: clause, Days: lifeOf(clause)}})
+		case Wish:
+			r.Wishes = append(r.Wishes, clause)
+		case Denial:
+			r.denials = append(r.denials, clause)
+		}
 	}
+	r.by = ByLocal
 	return r, err
 }
 
-// How a skill and an interest are stated as premises.
-const skilledIn, interestedIn = "I am skilled in ", "I am interested in "
+// passing finds words that tie a fact to a time. Its group is the length of that time.
+var passing = regexp.MustCompile(`(?i)\b(?:this (week|month|spring|summer|autumn|fall|winter|term|semester|year)|at the moment|right now|for now|temporarily)\b`)
 
-func (r reading) premises() []string {
-	premises := append([]string{}, r.facts...)
-	for _, skill := range r.skills {
-		premises = append(premises, skilledIn+skill)
+// lifeOf returns how many days a fact holds, or zero if it lasts.
+func lifeOf(fact string) int {
+	found := passing.FindStringSubmatch(fact)
+	if found == nil {
+		return 0
 	}
-	for _, interest := range r.interests {
-		premises = append(premises, interestedIn+interest)
-	}
-	return premises
+	const season = 90
+	return cmp.Or(map[string]int{"week": 7, "month": 30, "": 30, "year": 365}[strings.ToLower(found[1])], season)
 }

@@ -17,7 +17,7 @@ import (
 // A new route or tool that is meant to be this open must be added here.
 var (
 	publicRoutes = []string{
-		"GET /health", "GET /api/docs", "POST /api/auth/sign-up", "POST /api/auth/sign-in", "POST /api/auth/claim",
+		"GET /health", "GET /api/docs", "POST /api/auth/sign-up", "POST /api/auth/sign-in", "POST /api/auth/claim", "GET /api/storage/index-images/{name}",
 		"POST /api/auth/forgot-password", "POST /api/auth/reset-password",
 		"POST /api/networks/{id}/signup", // which checks a master key itself
 	}

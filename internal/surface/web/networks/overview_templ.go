@@ -435,7 +435,7 @@ func sharingSection(view network.View) templ.Component {
 				}
 				templ_7745c5c3_Err = ui.Input(ui.Field{
 					Name: "prompt", Label: "Which of them belong here?", Value: view.MemberPrompt, Rows: 2, Max: 2000,
-					Placeholder: "Anything about work", Hint: "Optional. Only your agent reads this.",
+					Placeholder: "Anything about work", Hint: "Optional. Only your agent reads this. These settings also decide which facts about you are shared here.",
 				}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

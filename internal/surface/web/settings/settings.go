@@ -37,6 +37,8 @@ func Mount(s *site.Site) {
 // tabs are the pages of the settings. A new one adds its line here, and opens with Tabs.
 var tabs = []ui.Link{
 	{Label: "Profile", Path: "/settings"},
+	{Label: "Add to profile", Path: "/settings/add"},
+	{Label: "Sharing", Path: "/settings/sharing"},
 	{Label: "Account", Path: "/settings/account"},
 	{Label: "Mail", Path: "/settings/mail"},
 	{Label: "Channels", Path: "/settings/channels"},

@@ -8,6 +8,19 @@ type Context struct {
 	Text   string
 }
 
+type EnrichmentRun struct {
+	ID        string
+	UserID    string
+	Status    string
+	Draft     string
+	CreatedAt int64
+	Title     string
+	Request   string
+	Failure   string
+	Scope     string
+	Approved  bool
+}
+
 type Premise struct {
 	ID         string
 	UserID     string
@@ -22,4 +35,5 @@ type Premise struct {
 	CreatedAt  int64
 	UpdatedAt  int64
 	Analysis   string
+	Private    bool
 }

@@ -8,17 +8,93 @@ import (
 	"database/sql"
 )
 
-const cancelRun = `-- name: CancelRun :execrows
-UPDATE enrichment_runs SET status = 'cancelled', draft = '' WHERE id = $1 AND user_id = $2
+const approveRun = `-- name: ApproveRun :execrows
+UPDATE enrichment_runs SET approved = TRUE WHERE id = $1 AND NOT approved
 `
 
-type CancelRunParams struct {
-	ID     string
-	UserID string
+func (q *Queries) ApproveRun(ctx context.Context, id string) (int64, error) {
+	result, err := q.db.ExecContext(ctx, approveRun, id)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
 }
 
-func (q *Queries) CancelRun(ctx context.Context, arg CancelRunParams) (int64, error) {
-	result, err := q.db.ExecContext(ctx, cancelRun, arg.ID, arg.UserID)
+const cancelRun = `-- name: CancelRun :exec
+UPDATE enrichment_runs SET status = 'cancelled', draft = '', request = '', title = '', failure = '' WHERE id = $1
+`
+
+func (q *Queries) CancelRun(ctx context.Context, id string) error {
+	_, err := q.db.ExecContext(ctx, cancelRun, id)
+	return err
+}
+
+const countUnfinished = `-- name: CountUnfinished :one
+SELECT COUNT(*) FROM enrichment_runs WHERE user_id = $1 AND status IN ('queued', 'running')
+`
+
+func (q *Queries) CountUnfinished(ctx context.Context, userID string) (int64, error) {
+	row := q.db.QueryRowContext(ctx, countUnfinished, userID)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
+const deleteOtherContexts = `-- name: DeleteOtherContexts :exec
+DELETE FROM contexts WHERE user_id = $1 AND basis NOT IN (SELECT value FROM json_each(CAST($2 AS TEXT)))
+`
+
+type DeleteOtherContextsParams struct {
+	UserID string
+	Bases  string
+}
+
+func (q *Queries) DeleteOtherContexts(ctx context.Context, arg DeleteOtherContextsParams) error {
+	_, err := q.db.ExecContext(ctx, deleteOtherContexts, arg.UserID, arg.Bases)
+	return err
+}
+
+const deleteScores = `-- name: DeleteScores :exec
+DELETE FROM premise_shares WHERE premise_id = $1 AND decided_by <> 'hand'
+`
+
+func (q *Queries) DeleteScores(ctx context.Context, premiseID string) error {
+	_, err := q.db.ExecContext(ctx, deleteScores, premiseID)
+	return err
+}
+
+const deleteSharesIn = `-- name: DeleteSharesIn :exec
+DELETE FROM premise_shares WHERE network_id = $1 AND premise_id IN (SELECT id FROM premises WHERE user_id = $2)
+`
+
+type DeleteSharesInParams struct {
+	NetworkID string
+	UserID    string
+}
+
+func (q *Queries) DeleteSharesIn(ctx context.Context, arg DeleteSharesInParams) error {
+	_, err := q.db.ExecContext(ctx, deleteSharesIn, arg.NetworkID, arg.UserID)
+	return err
+}
+
+const endRun = `-- name: EndRun :execrows
+UPDATE enrichment_runs SET status = $1, draft = $2, failure = $3, request = '' WHERE id = $4 AND status = 'running'
+`
+
+type EndRunParams struct {
+	Status  string
+	Draft   string
+	Failure string
+	ID      string
+}
+
+func (q *Queries) EndRun(ctx context.Context, arg EndRunParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, endRun,
+		arg.Status,
+		arg.Draft,
+		arg.Failure,
+		arg.ID,
+	)
 	if err != nil {
 		return 0, err
 	}
@@ -26,12 +102,16 @@ func (q *Queries) CancelRun(ctx context.Context, arg CancelRunParams) (int64, er
 }
 
 const insertRun = `-- name: InsertRun :exec
-INSERT INTO enrichment_runs (id, user_id, status, draft, created_at) VALUES ($1, $2, 'succeeded', $3, $4)
+INSERT INTO enrichment_runs (id, user_id, scope, status, title, request, draft, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 `
 
 type InsertRunParams struct {
 	ID        string
 	UserID    string
+	Scope     string
+	Status    string
+	Title     string
+	Request   string
 	Draft     string
 	CreatedAt int64
 }
@@ -40,6 +120,10 @@ func (q *Queries) InsertRun(ctx context.Context, arg InsertRunParams) error {
 	_, err := q.db.ExecContext(ctx, insertRun,
 		arg.ID,
 		arg.UserID,
+		arg.Scope,
+		arg.Status,
+		arg.Title,
+		arg.Request,
 		arg.Draft,
 		arg.CreatedAt,
 	)
@@ -70,6 +154,33 @@ func (q *Queries) ListAssertions(ctx context.Context, ids string) ([]ListAsserti
 			return nil, err
 		}
 		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listConsent = `-- name: ListConsent :many
+SELECT choices FROM privacy_consents WHERE user_id = $1
+`
+
+func (q *Queries) ListConsent(ctx context.Context, userID string) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, listConsent, userID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var choices string
+		if err := rows.Scan(&choices); err != nil {
+			return nil, err
+		}
+		items = append(items, choices)
 	}
 	if err := rows.Close(); err != nil {
 		return nil, err
@@ -135,8 +246,41 @@ func (q *Queries) ListDue(ctx context.Context, now int64) ([]string, error) {
 	return items, nil
 }
 
+const listKeptBack = `-- name: ListKeptBack :many
+SELECT p.id FROM premises p JOIN premise_shares s ON s.premise_id = p.id
+WHERE p.user_id = $1 AND s.network_id = $2 AND s.decided_by = 'hand' AND NOT s.shared
+`
+
+type ListKeptBackParams struct {
+	UserID    string
+	NetworkID string
+}
+
+func (q *Queries) ListKeptBack(ctx context.Context, arg ListKeptBackParams) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, listKeptBack, arg.UserID, arg.NetworkID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listPlacements = `-- name: ListPlacements :many
-SELECT p.id, p.user_id, p.text, p.status, m.network_id, m.auto_assign, m.prompt,
+SELECT p.id, p.user_id, p.text, p.status, p.private, m.network_id, m.auto_assign, m.prompt,
     s.shared, s.decided_by, s.prompt AS scored_against, s.score
 FROM premises p JOIN memberships m ON m.user_id = p.user_id
 LEFT JOIN premise_shares s ON s.premise_id = p.id AND s.network_id = m.network_id
@@ -155,6 +299,7 @@ type ListPlacementsRow struct {
 	UserID        string
 	Text          string
 	Status        string
+	Private       bool
 	NetworkID     string
 	AutoAssign    bool
 	Prompt        string
@@ -178,6 +323,7 @@ func (q *Queries) ListPlacements(ctx context.Context, arg ListPlacementsParams) 
 			&i.UserID,
 			&i.Text,
 			&i.Status,
+			&i.Private,
 			&i.NetworkID,
 			&i.AutoAssign,
 			&i.Prompt,
@@ -200,7 +346,7 @@ func (q *Queries) ListPlacements(ctx context.Context, arg ListPlacementsParams) 
 }
 
 const listPremises = `-- name: ListPremises :many
-SELECT id, user_id, ordinal, text, tier, status, source, volatile, valid_from, valid_until, created_at, updated_at, analysis FROM premises WHERE user_id = $1 ORDER BY ordinal
+SELECT id, user_id, ordinal, text, tier, status, source, volatile, valid_from, valid_until, created_at, updated_at, analysis, private FROM premises WHERE user_id = $1 ORDER BY ordinal
 `
 
 func (q *Queries) ListPremises(ctx context.Context, userID string) ([]Premise, error) {
@@ -226,6 +372,7 @@ func (q *Queries) ListPremises(ctx context.Context, userID string) ([]Premise, e
 			&i.CreatedAt,
 			&i.UpdatedAt,
 			&i.Analysis,
+			&i.Private,
 		); err != nil {
 			return nil, err
 		}
@@ -241,25 +388,35 @@ func (q *Queries) ListPremises(ctx context.Context, userID string) ([]Premise, e
 }
 
 const listRuns = `-- name: ListRuns :many
-SELECT id, status, draft FROM enrichment_runs WHERE user_id = $1 ORDER BY created_at, id
+SELECT id, user_id, status, draft, created_at, title, request, failure, scope, approved FROM enrichment_runs WHERE user_id = $1 AND (CAST($2 AS TEXT) = '' OR scope = $2) ORDER BY created_at, id
 `
 
-type ListRunsRow struct {
-	ID     string
-	Status string
-	Draft  string
+type ListRunsParams struct {
+	UserID string
+	Scope  string
 }
 
-func (q *Queries) ListRuns(ctx context.Context, userID string) ([]ListRunsRow, error) {
-	rows, err := q.db.QueryContext(ctx, listRuns, userID)
+func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]EnrichmentRun, error) {
+	rows, err := q.db.QueryContext(ctx, listRuns, arg.UserID, arg.Scope)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []ListRunsRow
+	var items []EnrichmentRun
 	for rows.Next() {
-		var i ListRunsRow
-		if err := rows.Scan(&i.ID, &i.Status, &i.Draft); err != nil {
+		var i EnrichmentRun
+		if err := rows.Scan(
+			&i.ID,
+			&i.UserID,
+			&i.Status,
+			&i.Draft,
+			&i.CreatedAt,
+			&i.Title,
+			&i.Request,
+			&i.Failure,
+			&i.Scope,
+			&i.Approved,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -273,11 +430,67 @@ func (q *Queries) ListRuns(ctx context.Context, userID string) ([]ListRunsRow, e
 	return items, nil
 }
 
+const listWithPremises = `-- name: ListWithPremises :many
+SELECT DISTINCT user_id FROM premises WHERE user_id IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
+`
+
+func (q *Queries) ListWithPremises(ctx context.Context, ids string) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, listWithPremises, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var user_id string
+		if err := rows.Scan(&user_id); err != nil {
+			return nil, err
+		}
+		items = append(items, user_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const saveConsent = `-- name: SaveConsent :exec
+INSERT INTO privacy_consents (user_id, choices) VALUES ($1, $2) ON CONFLICT (user_id) DO UPDATE SET choices = excluded.choices
+`
+
+type SaveConsentParams struct {
+	UserID  string
+	Choices string
+}
+
+func (q *Queries) SaveConsent(ctx context.Context, arg SaveConsentParams) error {
+	_, err := q.db.ExecContext(ctx, saveConsent, arg.UserID, arg.Choices)
+	return err
+}
+
+const saveContext = `-- name: SaveContext :exec
+INSERT INTO contexts (user_id, basis, text) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING
+`
+
+type SaveContextParams struct {
+	UserID string
+	Basis  string
+	Text   string
+}
+
+func (q *Queries) SaveContext(ctx context.Context, arg SaveContextParams) error {
+	_, err := q.db.ExecContext(ctx, saveContext, arg.UserID, arg.Basis, arg.Text)
+	return err
+}
+
 const savePremise = `-- name: SavePremise :exec
-INSERT INTO premises (id, user_id, ordinal, text, tier, status, source, volatile, valid_from, valid_until, created_at, updated_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $11)
-ON CONFLICT (id) DO UPDATE SET text = excluded.text, status = excluded.status, volatile = excluded.volatile,
-    valid_from = excluded.valid_from, valid_until = excluded.valid_until, updated_at = excluded.updated_at
+INSERT INTO premises (id, user_id, ordinal, text, tier, status, source, volatile, private, analysis, valid_from, valid_until, created_at, updated_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $13)
+ON CONFLICT (id) DO UPDATE SET text = excluded.text, status = excluded.status, volatile = excluded.volatile, private = excluded.private,
+    analysis = excluded.analysis, valid_from = excluded.valid_from, valid_until = excluded.valid_until, updated_at = excluded.updated_at
 `
 
 type SavePremiseParams struct {
@@ -289,6 +502,8 @@ type SavePremiseParams struct {
 	Status     string
 	Source     string
 	Volatile   bool
+	Private    bool
+	Analysis   string
 	ValidFrom  int64
 	ValidUntil int64
 	Now        int64
@@ -304,10 +519,47 @@ func (q *Queries) SavePremise(ctx context.Context, arg SavePremiseParams) error 
 		arg.Status,
 		arg.Source,
 		arg.Volatile,
+		arg.Private,
+		arg.Analysis,
 		arg.ValidFrom,
 		arg.ValidUntil,
 		arg.Now,
 	)
+	return err
+}
+
+const saveShare = `-- name: SaveShare :exec
+INSERT INTO premise_shares (premise_id, network_id, shared, decided_by, prompt, score) VALUES ($1, $2, $3, $4, $5, $6)
+ON CONFLICT (premise_id, network_id) DO UPDATE SET shared = excluded.shared, decided_by = excluded.decided_by, prompt = excluded.prompt, score = excluded.score
+`
+
+type SaveShareParams struct {
+	PremiseID string
+	NetworkID string
+	Shared    bool
+	DecidedBy string
+	Prompt    string
+	Score     float64
+}
+
+func (q *Queries) SaveShare(ctx context.Context, arg SaveShareParams) error {
+	_, err := q.db.ExecContext(ctx, saveShare,
+		arg.PremiseID,
+		arg.NetworkID,
+		arg.Shared,
+		arg.DecidedBy,
+		arg.Prompt,
+		arg.Score,
+	)
+	return err
+}
+
+const startRun = `-- name: StartRun :exec
+UPDATE enrichment_runs SET status = 'running' WHERE id = $1 AND status = 'queued'
+`
+
+func (q *Queries) StartRun(ctx context.Context, id string) error {
+	_, err := q.db.ExecContext(ctx, startRun, id)
 	return err
 }
 
