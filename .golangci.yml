@@ -42,7 +42,7 @@ linters:
           deny:
             - {pkg: parley/, desc: people imports only core}
         discovery:
-          files: ["**/internal/discovery/**", "!$test"]
+          files: ["**/internal/discovery/**", "!$test", "!**/modeltier/scripted/**"]
           list-mode: lax
           allow: [parley/internal/core/, parley/internal/people/, parley/internal/discovery/]
           deny: &middle

@@ -158,3 +158,6 @@ sql:
   - <<: *shared
     queries: internal/people/outbox/queries.sql
     gen: {go: {out: internal/people/outbox/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
+  - <<: *shared
+    queries: internal/discovery/checkin/queries.sql
+    gen: {go: {out: internal/discovery/checkin/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
