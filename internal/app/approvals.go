@@ -48,6 +48,9 @@ func (a *App) wireApprovals() {
 		return skill.Quote(found.Text), err
 	})
 	a.Gate.Name("opportunityId", func(ctx context.Context, owner access.Actor, id string) (string, error) {
+		if suggested, err := a.Opportunities.Referral(ctx, owner, id); err == nil {
+			return "each other of " + skill.Plain(suggested.Names()), nil
+		}
 		found, err := a.Opportunities.Get(ctx, owner, id)
 		return skill.Plain(found.Other.Name), err
 	})

@@ -141,6 +141,7 @@ func TestASuggestionWaitsForItsIntroducerAndIsNobodysConsent(t *testing.T) {
 		listed(c.ana.CLI, "latent", 0)
 		c.ana.Browser.Tool("decide_suggestion", M{"suggestionId": id, "approved": true}).Refused("no such")
 		c.cy.Agent.Tool("update_opportunity", M{"opportunityId": id, "status": "pending"}).Refused("owner_approval_required")
+		c.cy.CLI.Do("GET", "/api/approvals", nil).Is("approvals.0.sentence", "Accept the introduction to each other of Ana and Bo.")
 
 		c.decide(c.cy, id, "pending").Want(200).Is("opportunity.actors.2.approved", true)
 		c.cy.CLI.Do("GET", "/api/approvals", nil).Is("approvals.0", nil)
