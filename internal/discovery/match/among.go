@@ -51,7 +51,7 @@ func (s *Service) among(ctx context.Context, networkID, seekerID string, candida
 	var cases []Case
 	for _, held := range seekers[0].Intents {
 		if (own || !held.Incognito) && slices.ContainsFunc(descriptions[0].Mirrors, func(m Mirror) bool { return m.Intent == held.ID }) {
-			cases = append(cases, Case{seekers[0], held.ID, candidates})
+			cases = append(cases, Case{Seeker: seekers[0], Intent: held.ID, Candidates: candidates})
 		}
 	}
 	results, err := s.evaluate(ctx, networkID, cases)

@@ -8,6 +8,7 @@ import (
 	"parley/internal/core/store"
 	"parley/internal/discovery/intent"
 	"parley/internal/discovery/opportunity"
+	"parley/internal/people/calendar"
 )
 
 // Corpus is a half of the index.
@@ -73,6 +74,8 @@ type Case struct {
 	Seeker     *intent.Party
 	Intent     string
 	Candidates []*intent.Party
+	// Event is for a Reviewer: the network's, if it has one that is not over.
+	Event *calendar.Event
 }
 
 // Threshold is the least score of an opportunity.

@@ -13,6 +13,7 @@ import (
 	"parley/internal/discovery/intent"
 	"parley/internal/discovery/match/internal/query"
 	"parley/internal/discovery/opportunity"
+	"parley/internal/people/calendar"
 )
 
 const (
@@ -32,7 +33,7 @@ func digest(parts ...string) string {
 // grounds is a digest of all that a verdict rests on. That leaves out the seeker's other wishes, and the
 // requests of a candidate who does not fit anyway: so one new request does not have everyone judged again.
 func (s *Service) grounds(r result, candidate *intent.Party, v Verdict) string {
-	parts := []string{s.Reviewer.Name()}
+	parts := []string{s.Reviewer.Name(), fmt.Sprint(r.event)}
 	add := func(party *intent.Party, counts func(intent.Intent) bool) {
 		parts = append(append(parts, party.ID, party.Location, party.Organisation), party.Background()...)
 		for _, held := range party.Intents {
@@ -59,6 +60,9 @@ func (s *Service) recall(ctx context.Context, networkID string, r *result) error
 	rows, err := query.New(s.db.Read()).ListVerdicts(ctx, query.ListVerdictsParams{IntentID: r.intent, NetworkID: networkID})
 	if err != nil {
 		return fmt.Errorf("read verdicts: %w", err)
+	}
+	if r.event, err = calendar.Ahead(ctx, s.db.Read(), networkID, s.db.Now()); err != nil {
+		return err
 	}
 	var (
 		passing  []*finding
@@ -116,7 +120,7 @@ func (r *result) shortlist(open []opportunity.Opportunity) {
 
 // review asks the Reviewer about a result's unjudged candidates, and stores its verdicts.
 func (s *Service) review(ctx context.Context, networkID string, r result) error {
-	c, first := Case{Seeker: r.seeker, Intent: r.intent}, []Verdict(nil)
+	c, first := Case{Seeker: r.seeker, Intent: r.intent, Event: r.event}, []Verdict(nil)
 	for _, f := range r.unjudged {
 		c.Candidates, first = append(c.Candidates, f.candidate), append(first, f.Verdict)
 	}

@@ -15,6 +15,7 @@ import (
 	"parley/internal/discovery/intent"
 	"parley/internal/discovery/match/internal/query"
 	"parley/internal/discovery/opportunity"
+	"parley/internal/people/calendar"
 )
 
 // Searched is the event of one search; its subject is the intent.
@@ -39,6 +40,7 @@ type finding struct {
 type result struct {
 	seeker   *intent.Party
 	intent   string
+	event    *calendar.Event
 	findings []finding
 	leads
 	// ranked is the candidates in the Judge's order, which a Reviewer's verdicts do not move.

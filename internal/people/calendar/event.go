@@ -146,6 +146,15 @@ func eventOf(ctx context.Context, from store.Querier, networkID string) (e Event
 	return e, span, err
 }
 
+// Ahead returns a network's event until it is over, or else nil. It checks no permission.
+func Ahead(ctx context.Context, from store.Querier, networkID string, now int64) (*Event, error) {
+	e, span, err := eventOf(ctx, from, networkID)
+	if errors.Is(err, ErrNoEvent) || err == nil && span.At(store.Time(now)) == Over {
+		return nil, nil
+	}
+	return &e, err
+}
+
 // change runs a transaction for an owner of a network.
 func (s *Service) change(ctx context.Context, who access.Actor, networkID string, change func(*store.Tx) error) error {
 	return s.DB.Write(ctx, func(tx *store.Tx) error {
@@ -175,7 +184,8 @@ func owns(ctx context.Context, from store.Querier, who access.Actor, networkID s
 // Set gives a network its event, whole. Other dates sync the schedule anew, since they bound it.
 func (s *Service) Set(ctx context.Context, who access.Actor, networkID string, e Event) (Event, error) {
 	const longestTheme = 80
-	if _, err := e.Span(); err != nil {
+	span, err := e.Span()
+	if err != nil {
 		return e, err
 	}
 	themes := []string{}
@@ -188,7 +198,10 @@ func (s *Service) Set(ctx context.Context, who access.Actor, networkID string, e
 	}
 	e.Place, e.Themes = oneLine(e.Place), themes
 	return e, s.change(ctx, who, networkID, func(tx *store.Tx) error {
-		before, _, err := eventOf(ctx, tx, networkID)
+		before, shown, err := eventOf(ctx, tx, networkID)
+		if err == nil && (span.From.Before(shown.From) || span.To.After(shown.To)) {
+			err = mayShowMore(ctx, tx, who, networkID)
+		}
 		if err != nil && !errors.Is(err, ErrNoEvent) {
 			return err
 		}

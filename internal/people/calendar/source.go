@@ -3,7 +3,9 @@ package calendar
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/netip"
 	"net/url"
@@ -131,6 +133,17 @@ func (s *Service) connect(ctx context.Context, who access.Actor, calendar query.
 		}
 		return s.ask(ctx, tx, calendar.NetworkID)
 	})
+}
+
+// mayShowMore keeps one owner from reading other days of a calendar than those for which another connected it.
+func mayShowMore(ctx context.Context, from store.Querier, who access.Actor, networkID string) error {
+	row, err := query.New(from).GetCalendar(ctx, networkID)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil
+	} else if err == nil && row.UserID != who.Person {
+		return fault.New(fault.Conflict, "Those dates would show more of a calendar that another owner connected. Ask them to change the dates, or disconnect it first.")
+	}
+	return err
 }
 
 // Disconnect erases a calendar's address, and the schedule that came from it.

@@ -105,6 +105,14 @@ func TestAScheduleFollowsItsFeedAndOutlivesItsFailures(t *testing.T) {
 		synced("").Is("totalSessions", 1).Is("sessions.0.title", "Weaving")
 		agentsPage(t, ana.CLI.Do("GET", "/api/auth/export", nil).Is("calendars.0.kind", "ical"), "!"+feedSecret)
 
+		// The dates bound what is read of Ana's calendar, so another owner cannot widen them.
+		ana.CLI.Do("PATCH", "/api/networks/"+club+"/members/"+bo.ID, apitest.M{"permissions": []string{"owner"}}).Want(200)
+		wider := apitest.M{"startDate": feed.day.AddDate(0, -1, 0).Format(time.DateOnly), "endDate": feed.day.Format(time.DateOnly), "timezone": "UTC"}
+		bo.CLI.Do("PUT", path, wider).Refused("another owner connected")
+		ana.CLI.Do("PUT", path, wider).Want(200)
+		feed.event(bo, club)
+		s.Drain()
+
 		unallowed := newEventFeed(t, "Inside")
 		ana.CLI.Do("PUT", path+"/calendar", apitest.M{"feedUrl": unallowed.url}).Want(200)
 		s.Drain()

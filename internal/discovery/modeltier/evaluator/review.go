@@ -12,12 +12,14 @@ import (
 	"parley/internal/discovery/intent"
 	"parley/internal/discovery/match"
 	"parley/internal/discovery/opportunity"
+	"parley/internal/people/calendar"
 )
 
 const reviewJob = `Judge how well each candidate meets the seeker's wish. Judge each on their own, and give exactly one verdict for each id.
 
 score: 90 to 100 if what is sought is their main role; 70 to 89 for a strong fit; 50 to 69 for a tangential one that is still worth both people's time; 30 to 49 if it is too weak; below 30 if they are unrelated or break a rule.
 Only the wish counts: what else the two could do for each other never rescues a miss. Grade a topic by the depth of their work in it, and a need by their ability and availability. What they do now counts for more than a past title. Being in one community shows nothing.
+An event, if there is one, is this community's. Use it only to read the wish: when and where "at the conference" would be, and which sense of a topic is meant. Never assume that anyone attends it, lives at its place or works on its themes.
 
 intent: the id of the candidate's own intent that meets the wish, or 0 if it is their background or nothing does.
 relation: "peers" if both want company or a partner for the same thing; "mutual" if the seeker also offers something that the candidate seeks; otherwise "helps".
@@ -72,10 +74,11 @@ func (e *Evaluator) Review(ctx context.Context, c match.Case, first []match.Verd
 		candidates[i].ID = i + 1
 	}
 	query := model.Query{Purpose: Evaluating, Job: reviewJob, MaxTokens: model.DefaultMaxTokens + 40*len(candidates), Data: struct {
-		Wish       wish    `json:"wish"`
-		Seeker     shown   `json:"seeker"`
-		Candidates []shown `json:"candidates"`
-	}{wish{wanted.Side, wanted.Text}, seeker, candidates}}
+		Wish       wish            `json:"wish"`
+		Seeker     shown           `json:"seeker"`
+		Candidates []shown         `json:"candidates"`
+		Event      *calendar.Event `json:"event,omitempty"`
+	}{wish{wanted.Side, wanted.Text}, seeker, candidates, c.Event}}
 	answer, err := ask(ctx, e, c.Seeker.ID, query, func(r reviewed) error { return r.check(candidates) })
 	if half := len(candidates) / 2; errors.Is(err, model.ErrTooLong) && half > 0 {
 		return e.reviewApart(ctx, c, first, half)
