@@ -7,6 +7,7 @@ import (
 	"parley/internal/discovery/notice"
 	"parley/internal/discovery/opportunity"
 	"parley/internal/people/account"
+	"parley/internal/people/grant"
 	"parley/internal/people/invitation"
 	"parley/internal/people/mailbox"
 	"parley/internal/people/outbox"
@@ -53,6 +54,8 @@ func (a *App) wireMail() error {
 	a.Bus.Subscribe(invitations.OnHolderChanging, account.WasClaimed, account.AddressChanging)
 	a.Bus.Subscribe(invitation.OnTakenBack, account.TakenBack)
 	a.Bus.Subscribe(a.Channels.OnTakenBack, account.TakenBack)
+	a.Bus.Subscribe(a.Connections.OnTakenBack, account.TakenBack)
+	a.Bus.Subscribe(grant.OnTakenBack, account.TakenBack)
 	a.sweeps = append(a.sweeps, mails.Sweep)
 	if !mails.On() {
 		return nil

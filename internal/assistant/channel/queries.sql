@@ -27,6 +27,9 @@ ON CONFLICT (user_id) DO UPDATE SET hash = excluded.hash, expires_at = excluded.
 -- name: TakeCode :one
 DELETE FROM channel_codes WHERE hash = $1 AND expires_at > sqlc.arg(now) RETURNING user_id;
 
+-- name: DeleteCode :exec
+DELETE FROM channel_codes WHERE user_id = $1;
+
 -- name: HasCode :one
 SELECT EXISTS (SELECT 1 FROM channel_codes WHERE user_id = $1 AND expires_at > sqlc.arg(now));
 

@@ -160,25 +160,45 @@ func (s *Service) Disconnect(ctx context.Context, who access.Actor, id string) (
 		return false, err
 	}
 	err = s.change(ctx, who.Person, func(tx *store.Tx) error {
-		if row, err = query.New(tx).Delete(ctx, query.DeleteParams{ID: id, PersonID: who.Person}); errors.Is(err, sql.ErrNoRows) {
-			return errMissing
-		} else if err != nil {
-			return fmt.Errorf("delete connection: %w", err)
-		}
-		// Or a yes could reach the next server of this name.
-		err := skill.LapseIf(ctx, tx, s.Bus, who.Person, func(name string, _ map[string]any) bool {
-			return strings.HasPrefix(name, row.Prefix+skill.RemoteMark)
-		})
-		if err != nil {
-			return err
-		}
-		return s.emit(ctx, tx, who, Disconnected, row)
+		row, err = s.forget(ctx, tx, who, id)
+		return err
 	})
 	if err != nil || row.Sealed == "" {
 		return false, err
 	}
 	held, err := s.credentialOf(row)
 	return err != nil || !s.revoke(ctx, held), nil
+}
+
+func (s *Service) forget(ctx context.Context, tx *store.Tx, who access.Actor, id string) (query.Connection, error) {
+	row, err := query.New(tx).Delete(ctx, query.DeleteParams{ID: id, PersonID: who.Person})
+	if errors.Is(err, sql.ErrNoRows) {
+		return row, errMissing
+	} else if err != nil {
+		return row, fmt.Errorf("delete connection: %w", err)
+	}
+	// Or a yes could reach the next server of this name.
+	err = skill.LapseIf(ctx, tx, s.Bus, who.Person, func(name string, _ map[string]any) bool {
+		return strings.HasPrefix(name, row.Prefix+skill.RemoteMark)
+	})
+	if err != nil {
+		return row, err
+	}
+	return row, s.emit(ctx, tx, who, Disconnected, row)
+}
+
+// OnTakenBack forgets the connections of an account's earlier holder: the new one's chats would call their servers, with their tokens.
+func (s *Service) OnTakenBack(ctx context.Context, tx *store.Tx, event bus.Event) error {
+	if err := tx.Lock(ctx, "connections "+event.Subject); err != nil {
+		return err
+	}
+	rows, err := query.New(tx).List(ctx, event.Subject)
+	for _, row := range rows {
+		if err == nil {
+			_, err = s.forget(ctx, tx, access.Person(event.Subject), row.ID)
+		}
+	}
+	return err
 }
 
 // checkURL returns a server's URL as it is stored.

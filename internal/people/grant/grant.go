@@ -154,3 +154,9 @@ func (s *Service) Disconnect(ctx context.Context, who access.Actor) (lingers boo
 	}
 	return lingers, nil
 }
+
+// OnTakenBack erases the grants of an account's earlier holder, whose Google account the new one could otherwise read.
+func OnTakenBack(ctx context.Context, tx *store.Tx, event bus.Event) error {
+	_, err := query.New(tx).DeleteAll(ctx, event.Subject)
+	return err
+}

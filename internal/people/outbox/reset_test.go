@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"parley/internal/app"
+	"parley/internal/core/access"
 	"parley/internal/surface/api/apitest"
 )
 
@@ -71,9 +72,18 @@ func TestAnAddressBelongsToWhoeverReadsIt(t *testing.T) {
 		agent := earlier.MustTool("register_agent", M{"name": "Left behind", "permissions": []string{"manage:identity"}}).Str("agent.id")
 		key := c.Client(earlier.Do("POST", "/api/agents/"+agent+"/tokens", M{}).Str("token.key"))
 		key.Do("GET", "/api/auth/me", nil).Want(200)
+		id := key.Do("GET", "/api/auth/me", nil).Str("user.id")
+		c.exec(`INSERT INTO channel_codes VALUES ($1, 'hash', $2)`, id, c.Now().Add(time.Hour).UnixMilli())
+		c.exec(`INSERT INTO google_grants VALUES ($1, 'contacts', 'sealed', 1)`, id)
+		c.exec(`INSERT INTO connections (id, person_id, name, prefix, url, method, state, created_at)
+			VALUES ('c', $1, 'Notes', 'notes', 'https://notes.invalid', 'oauth', 'waiting', 1)`, id)
+		earlier.Do("GET", "/api/auth/export", nil).Is("google.0.purpose", "contacts").Is("connections.0.name", "Notes")
 		forget(c.Server, bo)
-		follow(c.Server, c.Post.Last(bo, 1).Path("/reset/"))
+		follow(c.Server, c.Post.Last(bo, 1).Path("/reset/")).Do("GET", "/api/auth/export", nil).Is("google", []any{}).Is("connections", []any{})
 		key.Do("GET", "/api/auth/me", nil).Want(401)
+		if left, err := c.Channels.HasCode(t.Context(), access.Person(id)); left || err != nil {
+			t.Errorf("the earlier holder can still link a channel: %v", err)
+		}
 
 		// A link does not follow its account to another address.
 		forget(c.Server, ana)

@@ -8,6 +8,15 @@ import (
 	"database/sql"
 )
 
+const deleteCode = `-- name: DeleteCode :exec
+DELETE FROM channel_codes WHERE user_id = $1
+`
+
+func (q *Queries) DeleteCode(ctx context.Context, userID string) error {
+	_, err := q.db.ExecContext(ctx, deleteCode, userID)
+	return err
+}
+
 const deleteLink = `-- name: DeleteLink :one
 DELETE FROM channel_links WHERE id = $1 AND user_id = $2 RETURNING id, user_id, channel, address, name, place, notices, created_at
 `
