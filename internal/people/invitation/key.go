@@ -14,11 +14,21 @@ import (
 	"parley/internal/people/invitation/internal/query"
 )
 
+// lockAgents lets a claim either find a key that is being issued, or be seen by whoever issues it.
+func lockAgents(ctx context.Context, tx *store.Tx, userID string) error {
+	return tx.Lock(ctx, "agents "+userID)
+}
+
 // issue returns a new key for an unclaimed account's agent in a network, in place of
 // its earlier one. A key that is mailed and one that is handed over never share an agent.
 func (s *Service) issue(ctx context.Context, tx *store.Tx, userID, networkID string, mailed bool) (string, error) {
-	if err := tx.Lock(ctx, "agents "+userID); err != nil {
+	if err := lockAgents(ctx, tx, userID); err != nil {
 		return "", err
+	}
+	if claimed, err := account.Claimed(ctx, tx, userID); err != nil {
+		return "", err
+	} else if claimed {
+		return "", fault.New(fault.Conflict, "That person has just claimed their account. Invite them instead.")
 	}
 	made, err := query.New(tx).ListAgents(ctx, userID)
 	if err != nil {
@@ -63,6 +73,11 @@ func (s *Service) Arrive(ctx context.Context, who access.Actor) error {
 // OnHolderChanging deletes the agents whose keys may be in other hands than the account's: those
 // that were handed over, and unused mailed ones unless the account went to the same mailbox.
 func (s *Service) OnHolderChanging(ctx context.Context, tx *store.Tx, event bus.Event) error {
+	if event.Type == account.WasClaimed { // a roster may change more addresses than PostgreSQL has locks
+		if err := lockAgents(ctx, tx, event.Subject); err != nil {
+			return err
+		}
+	}
 	made, err := query.New(tx).ListAgents(ctx, event.Subject)
 	if err != nil || len(made) == 0 {
 		return err

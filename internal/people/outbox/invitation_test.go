@@ -5,6 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"parley/internal/core/access"
+	"parley/internal/core/store"
+	"parley/internal/core/store/storetest"
+	"parley/internal/people/invitation"
 	"parley/internal/surface/api/apitest"
 )
 
@@ -93,6 +97,34 @@ func TestAMasterKeyNeverOpensSomebodysAccount(t *testing.T) {
 
 		c.do("DELETE", "/master-key", nil)
 		master.Do("POST", signUp, M{"email": cy}).Want(403)
+	})
+}
+
+func TestAMasterKeyGetsNoKeyToAnAccountThatIsClaimedMeanwhile(t *testing.T) {
+	t.Parallel()
+	storetest.Each(t, func(t *testing.T, config store.Config) {
+		if config.URL == "" {
+			t.Skip("SQLite has one writer")
+		}
+		c := newClub(apitest.Start(t, config, apitest.NoEncoder, apitest.Mail), "Olga", "Potters")
+		c.invite(ana)
+		forget(c.Server, ana)
+		done := make(chan error, 1)
+		c.Write(func(tx *store.Tx) error { // holds the sign-up between its checks and its key
+			_, err := tx.ExecContext(t.Context(), `LOCK TABLE roster_entries IN SHARE MODE`)
+			go func() {
+				_, err := c.Invitations.SignUp(t.Context(), access.Person(c.owner.ID), c.id, invitation.Applicant{Email: ana})
+				done <- err
+			}()
+			for held := false; err == nil && !held && len(done) == 0; {
+				err = tx.QueryRowContext(t.Context(), `SELECT EXISTS (SELECT 1 FROM pg_locks WHERE NOT granted AND relation = 'roster_entries'::regclass)`).Scan(&held)
+			}
+			follow(c.Server, c.Post.Last(ana, 2).Path("/reset/"))
+			return err
+		})
+		if err := <-done; err == nil || !strings.Contains(err.Error(), "just claimed") {
+			t.Errorf("the sign-up gives %v", err)
+		}
 	})
 }
 
