@@ -14,6 +14,16 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.types import TextContent
 from serving import Server, serving
 
+# The ends of the paths that the fuzzer leaves alone.
+UNFUZZED = (
+    # A stream never ends, a poll and a search wait, and signing out would end the rest.
+    *("/stream", "/bus/poll", "/discovery-runs", "/sign-out"),
+    # These would fetch a URL that it has made up, here or on another route.
+    *("/event/calendar", "/event/calendar/sync", "/enrichment/links", "/enrichment/enrich", "/intents/from-link"),
+    # These call Google.
+    *("/contacts/google", "/api/google"),
+)
+
 
 async def round_trip(server: Server, mode: str) -> None:
     headers = {"x-api-key": server.new_key(f"mcp-{mode}", "--key", "agent")}
@@ -37,8 +47,7 @@ def fuzz(server: Server, examples: int) -> None:
     for header in (f"x-api-key: {agent_key}", f"Authorization: Bearer {session}"):
         command = [str(Path(sys.executable).with_name("schemathesis")), "run", f"{server.url}/api/openapi.json", "--header", header]
         command += ["--checks", "not_a_server_error", "--max-examples", str(examples), "--seed", "1", "--phases", "examples,fuzzing"]
-        # A stream never ends, a poll waits for up to a minute, and signing out would end the rest.
-        command += ["--exclude-path-regex", "/stream$|/bus/poll$|/sign-out$", "--warnings", "off"]
+        command += ["--exclude-path-regex", "|".join(f"{path}$" for path in UNFUZZED), "--warnings", "off"]
         subprocess.run(command, cwd=server.data.parent, check=True)
 
 
