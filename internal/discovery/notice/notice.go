@@ -5,6 +5,7 @@ package notice
 import (
 	"context"
 	"strconv"
+	"time"
 
 	"parley/internal/core/access"
 	"parley/internal/core/bus"
@@ -123,14 +124,20 @@ func (s *Service) OnMoved(ctx context.Context, tx *store.Tx, event bus.Event) er
 	return nil
 }
 
-// add leaves out someone on a roster whom no invitation has reached.
+// add leaves out someone on a roster whom its invitation has not reached. An address
+// that nobody has vouched for may be a stranger's, and hears of few introductions a day.
 func (s *Service) add(ctx context.Context, tx *store.Tx, mail outbox.Mail) error {
 	user, err := account.Details(ctx, tx, mail.UserID)
 	if err != nil {
 		return err
 	}
-	if open, err := outbox.Open(ctx, tx, user); err != nil || !open {
+	if open, err := outbox.Open(ctx, tx, user, mail.NetworkID); err != nil || !open {
 		return err
+	}
+	if !user.Vouched {
+		if flooded, err := outbox.Flooded(ctx, tx, mail, 24*time.Hour); err != nil || flooded {
+			return err
+		}
 	}
 	return s.outbox.Add(ctx, tx, mail)
 }

@@ -7,11 +7,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"parley/internal/core/access"
-	"parley/internal/core/acl"
 	"parley/internal/core/bus"
 	"parley/internal/core/fault"
 	"parley/internal/core/store"
@@ -23,9 +21,6 @@ import (
 	"parley/internal/people/network"
 	"parley/internal/people/outbox"
 )
-
-// DefaultPerDay is how many invitations one person may have mailed in a day, unless they are an admin.
-const DefaultPerDay = 1000
 
 // Mailed is the event of an invitation being put in the outbox. Its subject is the person, and its detail names the "network".
 const Mailed bus.Type = "network.invitation_mailed"
@@ -48,32 +43,33 @@ func New(mails *outbox.Service) *Service {
 	return s
 }
 
-// allowance returns how many more invitations who may have mailed today, or refuses if none.
-func (s *Service) allowance(ctx context.Context, tx *store.Tx, who access.Actor) (int, error) {
-	if admin, err := acl.IsAdmin(ctx, tx, access.Person(who.Person)); err != nil || admin {
-		return math.MaxInt, err
+// send mails as many of those people as the daily limits allow, and counts them.
+func (s *Service) send(ctx context.Context, tx *store.Tx, who access.Actor, networkID string, userIDs []string) (int, error) {
+	if err := lockLimits(ctx, tx); err != nil {
+		return 0, err
 	}
-	used, err := outbox.CountBy(ctx, tx, who.Person, credential.Day)
-	if err == nil && used >= s.PerDay {
-		err = fault.New(fault.Throttled, "You have had %d invitations mailed within a day, which is the limit. Send the rest tomorrow.", s.PerDay)
+	var mails []outbox.Mail
+	for _, id := range userIDs {
+		mail := outbox.Mail{Kind: outbox.Invitation, UserID: id, NetworkID: networkID, SenderID: who.Person}
+		if flooded, err := outbox.Flooded(ctx, tx, mail, credential.Day); err != nil {
+			return 0, err
+		} else if !flooded {
+			mails = append(mails, mail)
+		}
 	}
-	return s.PerDay - used, err
-}
-
-var errFlooded = fault.New(fault.Throttled, "Three invitations have gone to that address within a day, which is the limit.")
-
-func (s *Service) add(ctx context.Context, tx *store.Tx, who access.Actor, networkID, userID string) error {
-	mail := outbox.Mail{Kind: outbox.Invitation, UserID: userID, NetworkID: networkID, SenderID: who.Person}
-	if flooded, err := outbox.Flooded(ctx, tx, mail, credential.Day); err != nil {
-		return err
-	} else if flooded {
-		return errFlooded
+	allowed, err := s.spend(ctx, tx, who, len(mails))
+	if err != nil {
+		return 0, err
 	}
-	if err := s.outbox.Add(ctx, tx, mail); err != nil {
-		return err
+	for _, mail := range mails[:allowed] {
+		if err := s.outbox.Add(ctx, tx, mail); err != nil {
+			return 0, err
+		}
+		if _, err := s.Bus.Emit(ctx, tx, who, Mailed, mail.UserID, bus.Detail{"network": networkID}); err != nil {
+			return 0, err
+		}
 	}
-	_, err := s.Bus.Emit(ctx, tx, who, Mailed, userID, bus.Detail{"network": networkID})
-	return err
+	return allowed, nil
 }
 
 // Mail sends one invitation, for an owner of the network, and reports whether it holds an agent key.
@@ -82,13 +78,14 @@ func (s *Service) Mail(ctx context.Context, tx *store.Tx, who access.Actor, netw
 	if err == nil && !claimed {
 		_, err = s.Networks.Hosting(ctx, tx, who, networkID)
 	}
-	if err == nil {
-		_, err = s.allowance(ctx, tx, who)
-	}
 	if err != nil {
 		return false, err
 	}
-	return !claimed, s.add(ctx, tx, who, networkID, userID)
+	sent, err := s.send(ctx, tx, who, networkID, []string{userID})
+	if err == nil && sent == 0 {
+		err = fault.New(fault.Throttled, "Three invitations have gone to that address within a day, which is the limit.")
+	}
+	return !claimed, err
 }
 
 // Guest is someone whom a network waits for: invited by address, or on its roster and yet to sign in.
@@ -166,22 +163,18 @@ func (s *Service) MailAll(ctx context.Context, who access.Actor, in network.Targ
 		} else if !s.outbox.On() {
 			return done, outbox.ErrNoMail
 		}
-		allowed, err := s.allowance(ctx, tx, who)
+		all, err := guests(ctx, tx, v.ID)
 		if err != nil {
 			return done, err
 		}
-		all, err := guests(ctx, tx, v.ID)
-		for _, guest := range slices.DeleteFunc(all, func(g Guest) bool { return !g.due() }) {
-			if done.Mailed == allowed {
-				done.Left++
-			} else if err := s.add(ctx, tx, who, v.ID, guest.UserID); errors.Is(err, errFlooded) {
-				done.Left++
-			} else if err != nil {
-				return done, err
-			} else {
-				done.Mailed++
+		var due []string
+		for _, guest := range all {
+			if guest.due() {
+				due = append(due, guest.UserID)
 			}
 		}
+		done.Mailed, err = s.send(ctx, tx, who, v.ID, due)
+		done.Left = len(due) - done.Mailed
 		return done, err
 	})
 }

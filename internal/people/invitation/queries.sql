@@ -34,3 +34,13 @@ DELETE FROM master_keys WHERE network_id = $1;
 
 -- name: DeleteMasterKeysOf :exec
 DELETE FROM master_keys WHERE owner_id = $1;
+
+-- name: InsertCount :exec
+INSERT INTO invitation_counts (sender_id, mails, created_at) VALUES ($1, $2, $3);
+
+-- name: DeleteOldCounts :exec
+DELETE FROM invitation_counts WHERE created_at <= $1;
+
+-- name: SumCounts :one
+SELECT CAST(COALESCE(sum(CASE WHEN sender_id = $1 THEN mails END), 0) AS BIGINT) AS own, CAST(COALESCE(sum(mails), 0) AS BIGINT) AS everyone
+FROM invitation_counts;

@@ -2,7 +2,6 @@ package mailbox
 
 import (
 	"context"
-	"time"
 
 	"parley/internal/core/access"
 	"parley/internal/core/fault"
@@ -40,9 +39,9 @@ func (s *Service) askToConfirm(ctx context.Context, who access.Actor, _ struct{}
 		case !outbox.Deliverable(user.Email):
 			return fault.New(fault.Conflict, "Your account has no address that takes mail. Ask this server's admin.")
 		}
-		if flooded, err := outbox.Flooded(ctx, tx, mail, time.Hour); err != nil {
+		if enough, err := flooded(ctx, tx, mail); err != nil {
 			return err
-		} else if flooded {
+		} else if enough {
 			return fault.New(fault.Throttled, "Three of these mails have gone to you within an hour. Look among your spam, or try later.")
 		}
 		return s.outbox.Add(ctx, tx, mail)

@@ -54,6 +54,14 @@ func New(mails *outbox.Service, queue *jobs.Queue) *Service {
 	return s
 }
 
+// flooded reports whether a person has had enough such mails within an hour. Its answer holds until the transaction ends.
+func flooded(ctx context.Context, tx *store.Tx, mail outbox.Mail) (bool, error) {
+	if err := tx.Lock(ctx, "mail to "+mail.UserID); err != nil {
+		return false, err
+	}
+	return outbox.Flooded(ctx, tx, mail, time.Hour)
+}
+
 // newLink returns a link's path.
 func newLink(ctx context.Context, tx *store.Tx, purpose string, to account.User, networkID string) (string, error) {
 	if err := query.New(tx).DeleteExpired(ctx, query.DeleteExpiredParams{UserID: to.ID, Now: tx.Now}); err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"time"
 
 	"parley/internal/core/access"
 	"parley/internal/core/fault"
@@ -58,7 +57,7 @@ func (s *Service) mailReset(ctx context.Context, tx *store.Tx, r request) error 
 	} else if err != nil {
 		return err
 	}
-	if open, err := outbox.Open(ctx, tx, user); err != nil || !open {
+	if open, err := outbox.Open(ctx, tx, user, ""); err != nil || !open {
 		return err
 	}
 	if user.Unclaimed { // a withdrawn invitation must not lead to an account this way
@@ -69,7 +68,7 @@ func (s *Service) mailReset(ctx context.Context, tx *store.Tx, r request) error 
 		}
 	}
 	mail := outbox.Mail{Kind: reset, UserID: user.ID, Once: r.ID}
-	if flooded, err := outbox.Flooded(ctx, tx, mail, time.Hour); err != nil || flooded {
+	if enough, err := flooded(ctx, tx, mail); err != nil || enough {
 		return err
 	}
 	return s.outbox.Add(ctx, tx, mail)

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"parley/internal/core/store"
 	"parley/internal/surface/api/apitest"
 )
 
@@ -14,15 +15,17 @@ func TestNobodyIsMailedUntilTheOrganiserSaysSo(t *testing.T) {
 	apitest.Each(t, func(t *testing.T, s *apitest.Server) {
 		c := town(s)
 		c.Sweep()
+		other := newClub(s, "Otto", "Zanzibar")
+		other.invite(ana)
 		c.do("PUT", "/mail", M{"introductions": true})
 		c.Sweep()
-		if all := c.Post.All(); len(all) > 0 {
-			t.Fatalf("mail before any invitation: %s", all)
+		if all := c.Post.All(); len(all) != 1 {
+			t.Fatalf("want only another network's invitation: %s", all)
 		}
 		c.do("PUT", "/mail", M{"introductions": false})
 		c.do("POST", "/mail/invitations", nil).Is("mailed", 3)
 		c.do("POST", "/mail/invitations", nil).Is("mailed", 0)
-		seeker := follow(s, c.Post.Last(ana, 1).Path("/invited/"))
+		seeker := follow(s, c.Post.Last(ana, 2).Path("/invited/"))
 		id := seeker.Do("GET", "/api/opportunities", nil).Str("opportunities.0.id")
 		seeker.Do("PATCH", "/api/opportunities/"+id+"/status", M{"status": "accepted"}).Want(200)
 		c.Sweep()
@@ -34,7 +37,7 @@ func TestNobodyIsMailedUntilTheOrganiserSaysSo(t *testing.T) {
 		c.Sweep()
 		digest := c.Post.Last(bo, 2)
 		says(t, digest, "Ana would like to meet you", true)
-		c.Post.Last(ana, 1)
+		c.Post.Last(ana, 2)
 		c.Post.Last(cy, 1)
 		provider := follow(s, digest.Path("/invited/"))
 		provider.Do("PATCH", "/api/mail/preferences", M{"digest": false}).Is("introductions", true)
@@ -91,4 +94,21 @@ func TestAnIntroductionIsMailedAsItsReaderMaySeeIt(t *testing.T) {
 		c.do("POST", "/members/"+c.invite(ana).Str("user.id")+"/resend-invite", nil)
 		c.Post.Last(ana, 1)
 	})
+}
+
+func TestAnAddressThatMayBeAStrangersHearsOfFewIntroductions(t *testing.T) {
+	t.Parallel()
+	s := apitest.Start(t, store.Config{Dir: t.TempDir()}, apitest.NoEncoder, apitest.Mail)
+	c := newClub(s, "Olga", "Potters")
+	c.do("PUT", "/mail", M{"introductions": true})
+	c.Sweep()
+	typed := signUp(c, cy)
+	for i, trade := range []string{"plumber", "welder", "florist", "locksmith"} {
+		signUp(c, trade+"@example.org").MustTool("create_intent", M{"description": "I am a " + trade})
+		typed.MustTool("create_intent", M{"description": "I need a " + trade})
+		c.Drain()
+		c.Post.Last(cy, min(3, i+1))
+		id := typed.Do("GET", "/api/opportunities?status=pending", nil).Str("opportunities.0.id")
+		typed.Do("PATCH", "/api/opportunities/"+id+"/status", M{"status": "rejected"}).Want(200)
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
 	"parley/internal/core/fault"
@@ -107,35 +108,25 @@ func (s *Service) queue(tx *store.Tx, kind, id string) {
 	}
 }
 
-// Flooded reports whether a person has lately had enough mails of this one's kind
-// and network. Its answer holds until the transaction ends.
+// Flooded reports whether a person has lately had enough mails of this one's
+// kind and network. A caller that needs the exact count holds a lock.
 func Flooded(ctx context.Context, tx *store.Tx, mail Mail, within time.Duration) (bool, error) {
 	const enough = 3
-	if err := tx.Lock(ctx, "mail to "+mail.UserID); err != nil {
-		return false, err
-	}
 	count, err := query.New(tx).CountTo(ctx, query.CountToParams{
 		UserID: mail.UserID, Kind: mail.Kind, NetworkID: mail.NetworkID, Since: tx.Now - within.Milliseconds(),
 	})
 	return count >= enough, err
 }
 
-// CountBy returns how many mails a person has lately had sent to others. Its answer holds until the transaction ends.
-func CountBy(ctx context.Context, tx *store.Tx, senderID string, within time.Duration) (int, error) {
-	if err := tx.Lock(ctx, "mail by "+senderID); err != nil {
-		return 0, err
-	}
-	count, err := query.New(tx).CountBy(ctx, query.CountByParams{SenderID: store.Null(senderID), Since: tx.Now - within.Milliseconds()})
-	return int(count), err
-}
-
 // Invitation is the kind of mail that must reach an unclaimed account before any other may.
 const Invitation = "invitation"
 
-// Open reports whether an account may be mailed: its person has claimed it, or an organiser has had them invited by mail.
-func Open(ctx context.Context, from store.Querier, user account.User) (bool, error) {
+// Open reports whether an account may get a mail: its person has claimed it, or the
+// mail's network has had them invited by mail. For a mail of no network, any will do.
+func Open(ctx context.Context, from store.Querier, user account.User, networkID string) (bool, error) {
 	if !user.Unclaimed {
 		return true, nil
 	}
-	return query.New(from).Reached(ctx, query.ReachedParams{UserID: user.ID, Kind: Invitation})
+	inviters, err := query.New(from).ListReaching(ctx, query.ListReachingParams{UserID: user.ID, Kind: Invitation})
+	return networkID == "" && len(inviters) > 0 || slices.Contains(inviters, networkID), err
 }

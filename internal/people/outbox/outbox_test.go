@@ -201,5 +201,13 @@ func TestInvitationsStayTextAndWithinTheLimit(t *testing.T) {
 		for _, address := range []string{ana, bo, cy} {
 			c.Post.Last(address, 1)
 		}
+
+		// Neither more accounts nor erasing those who were mailed buys more than five people's share.
+		follow(c.Server, c.Post.Last(cy, 1).Path("/invited/")).Do("DELETE", "/api/auth/account", M{"password": "a new password"}).Want(200)
+		for i, mailed := range []int{2, 2, 2, 2, 1} {
+			list := M{"members": []M{{"email": ana}, {"email": bo}}, "mail": true}
+			newClub(c.Server, fmt.Sprint("Otto", i), "Potters").do("POST", "/members/import", list).Is("mailed", mailed)
+		}
+		c.owner.CLI.Do("POST", c.path+"/members/invite", M{"email": cy}).Refused("have had 10 invitations mailed")
 	}, apitest.Configure(func(config *app.Config) { config.Mail.InvitationsPerDay = 2 }))
 }

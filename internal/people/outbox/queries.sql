@@ -24,11 +24,8 @@ UPDATE mails SET due_at = 0 WHERE due_at > 0 AND due_at <= $1 RETURNING id, kind
 -- name: CountTo :one
 SELECT count(*) FROM mails WHERE user_id = @user_id AND kind = @kind AND network_id = @network_id AND created_at > @since;
 
--- name: CountBy :one
-SELECT count(*) FROM mails WHERE sender_id = @sender_id AND created_at > @since;
-
--- name: Reached :one
-SELECT EXISTS (SELECT 1 FROM mails WHERE user_id = $1 AND kind = $2 AND state IN ('sent', 'unknown'));
+-- name: ListReaching :many
+SELECT DISTINCT network_id FROM mails WHERE user_id = $1 AND kind = $2 AND state IN ('sent', 'unknown');
 
 -- name: ListTo :many
 SELECT kind, state, created_at FROM mails WHERE user_id = $1 AND state <> 'skipped' ORDER BY created_at, id;

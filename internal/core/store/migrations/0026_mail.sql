@@ -17,9 +17,15 @@ CREATE TABLE mails (
     created_at BIGINT NOT NULL
 );
 CREATE INDEX mails_user ON mails (user_id, kind, created_at);
-CREATE INDEX mails_network ON mails (network_id, kind);
-CREATE INDEX mails_sender ON mails (sender_id, created_at);
+CREATE INDEX mails_sender ON mails (sender_id);
 CREATE INDEX mails_due ON mails (due_at);
+
+-- How many invitations those who are no admins have lately had mailed. Erasing either account does not lower the total.
+CREATE TABLE invitation_counts (
+    sender_id  TEXT REFERENCES users (id) ON DELETE SET NULL,
+    mails      BIGINT NOT NULL,
+    created_at BIGINT NOT NULL
+);
 
 -- Who wants no invitations by mail. The other two preferences are in users.
 CREATE TABLE invitation_refusals (

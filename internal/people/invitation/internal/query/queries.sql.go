@@ -26,6 +26,15 @@ func (q *Queries) DeleteMasterKeysOf(ctx context.Context, ownerID string) error 
 	return err
 }
 
+const deleteOldCounts = `-- name: DeleteOldCounts :exec
+DELETE FROM invitation_counts WHERE created_at <= $1
+`
+
+func (q *Queries) DeleteOldCounts(ctx context.Context, createdAt int64) error {
+	_, err := q.db.ExecContext(ctx, deleteOldCounts, createdAt)
+	return err
+}
+
 const getMasterKey = `-- name: GetMasterKey :one
 SELECT network_id, hash, owner_id, created_at FROM master_keys WHERE network_id = $1
 `
@@ -60,6 +69,21 @@ func (q *Queries) InsertAgent(ctx context.Context, arg InsertAgentParams) error 
 		arg.NetworkID,
 		arg.Mailed,
 	)
+	return err
+}
+
+const insertCount = `-- name: InsertCount :exec
+INSERT INTO invitation_counts (sender_id, mails, created_at) VALUES ($1, $2, $3)
+`
+
+type InsertCountParams struct {
+	SenderID  sql.NullString
+	Mails     int64
+	CreatedAt int64
+}
+
+func (q *Queries) InsertCount(ctx context.Context, arg InsertCountParams) error {
+	_, err := q.db.ExecContext(ctx, insertCount, arg.SenderID, arg.Mails, arg.CreatedAt)
 	return err
 }
 
@@ -197,6 +221,23 @@ func (q *Queries) SetMasterKey(ctx context.Context, arg SetMasterKeyParams) erro
 		arg.CreatedAt,
 	)
 	return err
+}
+
+const sumCounts = `-- name: SumCounts :one
+SELECT CAST(COALESCE(sum(CASE WHEN sender_id = $1 THEN mails END), 0) AS BIGINT) AS own, CAST(COALESCE(sum(mails), 0) AS BIGINT) AS everyone
+FROM invitation_counts
+`
+
+type SumCountsRow struct {
+	Own      int64
+	Everyone int64
+}
+
+func (q *Queries) SumCounts(ctx context.Context, senderID sql.NullString) (SumCountsRow, error) {
+	row := q.db.QueryRowContext(ctx, sumCounts, senderID)
+	var i SumCountsRow
+	err := row.Scan(&i.Own, &i.Everyone)
+	return i, err
 }
 
 const useAgent = `-- name: UseAgent :execrows

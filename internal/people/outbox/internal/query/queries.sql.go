@@ -28,22 +28,6 @@ func (q *Queries) AnyDue(ctx context.Context, dueAt int64) (bool, error) {
 	return exists, err
 }
 
-const countBy = `-- name: CountBy :one
-SELECT count(*) FROM mails WHERE sender_id = $1 AND created_at > $2
-`
-
-type CountByParams struct {
-	SenderID sql.NullString
-	Since    int64
-}
-
-func (q *Queries) CountBy(ctx context.Context, arg CountByParams) (int64, error) {
-	row := q.db.QueryRowContext(ctx, countBy, arg.SenderID, arg.Since)
-	var count int64
-	err := row.Scan(&count)
-	return count, err
-}
-
 const countStates = `-- name: CountStates :many
 SELECT state, count(*) AS mails FROM mails GROUP BY state
 `
@@ -191,6 +175,38 @@ func (q *Queries) ListNotable(ctx context.Context) ([]ListNotableRow, error) {
 	return items, nil
 }
 
+const listReaching = `-- name: ListReaching :many
+SELECT DISTINCT network_id FROM mails WHERE user_id = $1 AND kind = $2 AND state IN ('sent', 'unknown')
+`
+
+type ListReachingParams struct {
+	UserID string
+	Kind   string
+}
+
+func (q *Queries) ListReaching(ctx context.Context, arg ListReachingParams) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, listReaching, arg.UserID, arg.Kind)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var network_id string
+		if err := rows.Scan(&network_id); err != nil {
+			return nil, err
+		}
+		items = append(items, network_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listTo = `-- name: ListTo :many
 SELECT kind, state, created_at FROM mails WHERE user_id = $1 AND state <> 'skipped' ORDER BY created_at, id
 `
@@ -243,22 +259,6 @@ func (q *Queries) Postpone(ctx context.Context, arg PostponeParams) error {
 		arg.Attempts,
 	)
 	return err
-}
-
-const reached = `-- name: Reached :one
-SELECT EXISTS (SELECT 1 FROM mails WHERE user_id = $1 AND kind = $2 AND state IN ('sent', 'unknown'))
-`
-
-type ReachedParams struct {
-	UserID string
-	Kind   string
-}
-
-func (q *Queries) Reached(ctx context.Context, arg ReachedParams) (bool, error) {
-	row := q.db.QueryRowContext(ctx, reached, arg.UserID, arg.Kind)
-	var exists bool
-	err := row.Scan(&exists)
-	return exists, err
 }
 
 const refuseInvitations = `-- name: RefuseInvitations :exec
