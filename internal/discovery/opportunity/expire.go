@@ -66,6 +66,15 @@ func (s *Service) OnBlocking(ctx context.Context, tx *store.Tx, event bus.Event)
 	return s.expire(ctx, tx, event.Subject, func(o Opportunity) bool { return o.Other(event.Subject) == event.Detail["other"] })
 }
 
+// runOut ends an opportunity as time does. The rest keeps one that was seen on its people's
+// lists, from which the next search would take it, and keeps it from being put to them again at once.
+func (s *Service) runOut(ctx context.Context, tx *store.Tx, o Opportunity) error {
+	if o.Status == Pending {
+		return s.endAndRest(ctx, tx, access.System, o, Expire, "")
+	}
+	return s.Apply(ctx, tx, access.System, o, Expire, "")
+}
+
 func (s *Service) expire(ctx context.Context, tx *store.Tx, userID string, affected func(Opportunity) bool) error {
 	if err := Lock(ctx, tx); err != nil {
 		return err
@@ -104,11 +113,15 @@ func (s *Service) expireAmong(ctx context.Context, tx *store.Tx, all []Opportuni
 // only waits for a break, a rest or a review to end is not idle, and starts its time again.
 func (s *Service) ExpireIdle(ctx context.Context) error {
 	before := s.db.Now() - idleLife.Milliseconds()
-	for {
-		if due, err := query.New(s.db.Read()).ListIdle(ctx, before); err != nil || len(due) == 0 {
+	for s.oldestOpen.Load() <= before {
+		oldest, err := query.New(s.db.Read()).OldestOpen(ctx, s.db.Now())
+		if err != nil {
 			return err
 		}
-		err := s.db.Write(ctx, func(tx *store.Tx) error {
+		if s.oldestOpen.Store(oldest); oldest > before {
+			break
+		}
+		err = s.db.Write(ctx, func(tx *store.Tx) error {
 			if err := Lock(ctx, tx); err != nil {
 				return err
 			}
@@ -121,13 +134,10 @@ func (s *Service) ExpireIdle(ctx context.Context) error {
 				return err
 			}
 			for _, o := range due {
-				switch ctx := bus.Because(ctx, o.Cause); {
-				case held.keeps(o):
+				if held.keeps(o) {
 					err = query.New(tx).Touch(ctx, query.TouchParams{ID: o.ID, Now: tx.Now})
-				case o.Status == Pending:
-					err = s.endAndRest(ctx, tx, access.System, o, Expire, "")
-				default:
-					err = s.Apply(ctx, tx, access.System, o, Expire, "")
+				} else {
+					err = s.runOut(bus.Because(ctx, o.Cause), tx, o)
 				}
 				if err != nil {
 					return err
@@ -139,4 +149,5 @@ func (s *Service) ExpireIdle(ctx context.Context) error {
 			return err
 		}
 	}
+	return nil
 }

@@ -77,6 +77,7 @@ func TestAnOwnListTakesAnAddressAndDoesNotSayWhoseItIs(t *testing.T) {
 		}
 		listed(c.ana.CLI, "pending", 1)
 		c.bo.Browser.MustTool("add_never_pair", M{"person": c.ana.Email})
+		c.searchAgain(c.ana) // it stays on her list, like one that ran out
 		listed(c.ana.CLI, "expired", 1)
 		c.wait(month)
 		c.searchAgain(c.ana)

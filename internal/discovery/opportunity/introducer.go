@@ -156,7 +156,7 @@ func (s *Service) Suggest(ctx context.Context, tx *store.Tx, introducerID string
 	if err := Lock(ctx, tx); err != nil {
 		return err
 	}
-	find.Introducer = introducerID
+	find.Introducer, find.UpdatedAt = introducerID, tx.Now
 	theirs, theirsErr := network.Of(ctx, tx, introducerID)
 	open, openErr := shareable(ctx, tx, []Opportunity{find})
 	held, heldErr := holdsOn(ctx, tx, []Opportunity{find})

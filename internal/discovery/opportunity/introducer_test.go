@@ -115,6 +115,13 @@ func TestAnIntroductionByHandTellsItsMakerOnlyOfTwoYeses(t *testing.T) {
 		elsewhere(c.cy).Do("GET", "/api/introductions", nil).Is("total", 0)
 		c.olga.CLI.Do("GET", "/api/opportunities/"+id, nil).Want(404)
 
+		c.ana.Browser.MustTool("block_person", M{"userId": c.cy.ID})
+		lacks(t, listed(c.ana.CLI, "", 1).Text, "bees")
+		c.ana.Browser.MustTool("unblock_person", M{"userId": c.cy.ID})
+		if export := c.olga.Browser.Do("GET", "/networks/"+c.network+"/export/introductions.csv", nil).Want(200).Text; strings.Contains(export, "Ana") {
+			t.Errorf("an owner, who may be the introducer, learns that the agents agreed: %s", export)
+		}
+
 		before := c.cy.CLI.Do("GET", "/api/opportunities/"+id, nil).Is("myRole", "introducer").Is("status", "pending").Text
 		c.decide(c.ana, id, "accepted").Want(200)
 		c.decide(c.cy, id, "rejected").Want(409)
@@ -123,6 +130,7 @@ func TestAnIntroductionByHandTellsItsMakerOnlyOfTwoYeses(t *testing.T) {
 		}
 		c.decide(c.bo, id, "accepted").Want(200)
 		c.cy.CLI.Do("GET", "/api/introductions", nil).Is("introductions.0.status", "accepted")
+		c.olga.CLI.Do("GET", "/api/dashboards/"+c.network, nil).Is("introductions", 1)
 
 		refused := c.cy.Browser.MustTool("introduce_people", M{"firstUserId": c.ana.ID, "secondUserId": c.olga.ID}).Str("opportunityId")
 		c.Drain()
@@ -142,6 +150,8 @@ func TestASuggestionWaitsForItsIntroducerAndIsNobodysConsent(t *testing.T) {
 		c.ana.Browser.Tool("decide_suggestion", M{"suggestionId": id, "approved": true}).Refused("no such")
 		c.cy.Agent.Tool("update_opportunity", M{"opportunityId": id, "status": "pending"}).Refused("owner_approval_required")
 		c.cy.CLI.Do("GET", "/api/approvals", nil).Is("approvals.0.sentence", "Accept the introduction to each other of Ana and Bo.")
+		c.cy.Browser.Do("GET", "/o/"+id, nil).Want(303)
+		c.ana.Browser.Do("GET", "/o/"+id, nil).Want(404)
 
 		c.decide(c.cy, id, "pending").Want(200).Is("opportunity.actors.2.approved", true)
 		c.cy.CLI.Do("GET", "/api/approvals", nil).Is("approvals.0", nil)

@@ -89,6 +89,18 @@ func neverPairs(ctx context.Context, from store.Querier, who access.Actor, netwo
 	return list, errors.Join(rowsErr, meErr)
 }
 
+// Avoided returns the people whom a person's own list names by id. It leaves out
+// its addresses, or trying them would tell whose they are. It checks no permission.
+func Avoided(ctx context.Context, from store.Querier, userID string) (ids []string, err error) {
+	rows, err := query.New(from).ListNever(ctx, query.ListNeverParams{OwnerID: store.Null(userID)})
+	for _, row := range rows {
+		if row.SecondID.Valid {
+			ids = append(ids, row.SecondID.String)
+		}
+	}
+	return ids, err
+}
+
 // AddNever puts a pair on a list, and ends what is open between them as if it had run out. Repeating it changes nothing.
 func (s *Service) AddNever(ctx context.Context, who access.Actor, in NeverInput) (Never, error) {
 	return store.Returning(ctx, s.db, func(tx *store.Tx) (Never, error) {
@@ -130,16 +142,14 @@ func (s *Service) part(ctx context.Context, tx *store.Tx, entry Never, networkID
 	if err != nil || first == "" || second == "" {
 		return err
 	}
-	open, err := between(ctx, tx, pairOf(first, second))
-	if err != nil {
-		return err
-	}
-	return s.expireAmong(ctx, tx, open, func(o Opportunity) bool {
-		if networkID != "" {
-			return o.Network == networkID
+	all, err := between(ctx, tx, pairOf(first, second))
+	for _, o := range all {
+		ends := o.Network == networkID || networkID == "" && (entry.Second.ID != "" || !o.VisibleTo(first))
+		if err == nil && ends && o.Status.Open() {
+			err = s.runOut(ctx, tx, o)
 		}
-		return entry.Second.ID != "" || !o.VisibleTo(first)
-	})
+	}
+	return err
 }
 
 // accounts returns the ids of the two. One is empty for an address with no account.

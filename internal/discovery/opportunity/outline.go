@@ -3,7 +3,6 @@ package opportunity
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"parley/internal/core/store"
 	"parley/internal/discovery/opportunity/internal/query"
@@ -49,25 +48,4 @@ func outlines(ctx context.Context, from store.Querier, all []Opportunity) (map[s
 		}}
 	}
 	return found, nil
-}
-
-// shareable returns those of the opportunities that cannot rest on an incognito intent.
-// Of the rest, even the two names would tell a third person too much.
-func shareable(ctx context.Context, from store.Querier, all []Opportunity) ([]Opportunity, error) {
-	var people []string
-	for _, o := range all {
-		people = append(people, o.Seeker, o.Provider)
-	}
-	rows, err := query.New(from).ListIncognito(ctx, store.List(people))
-	if err != nil {
-		return nil, fmt.Errorf("read intents: %w", err)
-	}
-	intents, owners := map[string]bool{}, map[string]bool{}
-	for _, row := range rows {
-		intents[row.ID], owners[row.UserID] = true, true
-	}
-	return slices.DeleteFunc(slices.Clone(all), func(o Opportunity) bool {
-		// Peers and mutual help rest on intents that the row does not name.
-		return intents[o.SeekerIntent] || intents[o.ProviderIntent] || o.Relation != Helps && !o.ByHand() && (owners[o.Seeker] || owners[o.Provider])
-	}), nil
 }

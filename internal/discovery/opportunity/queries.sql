@@ -35,6 +35,10 @@ SELECT * FROM opportunities WHERE (seeker_id = @user_id AND agreed_at > 0) OR (p
 SELECT * FROM opportunities
 WHERE status IN ('latent', 'negotiating', 'pending', 'stalled') AND updated_at <= $1 LIMIT 2000;
 
+-- name: OldestOpen :one
+SELECT CAST(COALESCE(MIN(updated_at), CAST(@now AS BIGINT)) AS BIGINT) FROM opportunities
+WHERE status IN ('latent', 'negotiating', 'pending', 'stalled');
+
 -- name: ListByID :many
 SELECT * FROM opportunities WHERE id IN (SELECT value FROM json_each(CAST(@ids AS TEXT)));
 
@@ -119,7 +123,7 @@ FROM opportunities o JOIN users a ON a.id = o.seeker_id JOIN users b ON b.id = o
 WHERE o.id IN (SELECT value FROM json_each(CAST(@ids AS TEXT)));
 
 -- name: ListIncognito :many
-SELECT id, user_id FROM intents WHERE user_id IN (SELECT value FROM json_each(CAST(@user_ids AS TEXT))) AND incognito;
+SELECT id, user_id, side, created_at FROM intents WHERE user_id IN (SELECT value FROM json_each(CAST(@user_ids AS TEXT))) AND incognito;
 
 -- name: AnyHolds :one
 SELECT CAST(EXISTS (SELECT 1 FROM never_pairs) OR EXISTS (SELECT 1 FROM snoozes) OR EXISTS (SELECT 1 FROM pair_rests) AS BOOLEAN);

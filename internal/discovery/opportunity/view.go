@@ -13,6 +13,7 @@ import (
 	"parley/internal/discovery/opportunity/internal/query"
 	"parley/internal/people/account"
 	"parley/internal/people/direct"
+	"parley/internal/people/safety"
 )
 
 // Role is what a person is in an introduction.
@@ -202,7 +203,7 @@ func view(ctx context.Context, from store.Querier, who access.Actor, o Opportuni
 		Card: o.Reason, Tier: o.Tier,
 	}
 	if o.Introducer != "" {
-		if v.Introducer, err = o.introducer(ctx, from); err != nil {
+		if v.Introducer, err = o.introducer(ctx, from, who.Person); err != nil {
 			return v, err
 		}
 		v.Reason = strings.TrimSpace(v.Introducer.says() + " " + v.Card)
@@ -218,12 +219,17 @@ func view(ctx context.Context, from store.Querier, who access.Actor, o Opportuni
 	return v, err
 }
 
-func (o Opportunity) introducer(ctx context.Context, from store.Querier) (*Introducer, error) {
+// introducer leaves out the note of one whom the viewer has blocked.
+func (o Opportunity) introducer(ctx context.Context, from store.Querier, viewerID string) (*Introducer, error) {
 	person, err := account.Details(ctx, from, o.Introducer)
 	if fault.Is(err, fault.NotFound) {
 		return &Introducer{Name: "A former member"}, nil
 	}
-	return &Introducer{o.Introducer, person.Name, person.Avatar, o.Note}, err
+	blocked, blockedErr := safety.HasBlocked(ctx, from, viewerID, o.Introducer)
+	if blocked {
+		o.Note = ""
+	}
+	return &Introducer{o.Introducer, person.Name, person.Avatar, o.Note}, cmp.Or(err, blockedErr)
 }
 
 func (i Introducer) says() string {

@@ -58,16 +58,21 @@ var wordPattern = regexp.MustCompile(`[\pL\pN]+`)
 
 // shareable returns what fellow members may read of each, and the words of all their names.
 func (m members) shareable(ctx context.Context, from store.Querier) (candidates []Candidate, names []string, err error) {
+	veil, err := opportunity.VeilOver(ctx, from, m)
+	if err != nil {
+		return nil, nil, err
+	}
 	for _, o := range m {
 		parties, err := intent.PartiesWithPaused(ctx, from, o.Network, []string{o.Provider})
 		if err != nil {
 			return nil, nil, err
 		}
 		party := cmp.Or(parties[o.Provider], &intent.Party{}) // they may just have left
-		fits, known := party.Intent(o.ProviderIntent)
-		if fits.Incognito { // a side drawn from their profile would hint at who holds that intent
+
+		if veil.Covers(o, o.Provider) { // a side drawn from their profile would hint at who holds that intent
 			party = &intent.Party{}
 		}
+		fits, known := party.Intent(o.ProviderIntent)
 		texts := party.Background()
 		if known && !fits.Incognito && !fits.Paused && fits.Side != intent.Limit {
 			texts = slices.Insert(texts, 0, fits.Text)

@@ -1,6 +1,7 @@
 package radar_test
 
 import (
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -8,9 +9,11 @@ import (
 	"time"
 
 	"parley/internal/adapter/llm/llmtest"
+	"parley/internal/core/access"
 	"parley/internal/discovery/modeltier/miner"
 	"parley/internal/discovery/modeltier/scripted"
 	"parley/internal/discovery/roster"
+	"parley/internal/surface/api/apitest"
 )
 
 const lessons = "Looking for piano lessons"
@@ -35,6 +38,11 @@ func TestAnAnswerReordersOnlyThatPersonsRadarForThatIntent(t *testing.T) {
 		same(t, "everyone stays", sorted(order(w.ana, piano)), sorted(before))
 		same(t, "Index's route", sorted(column(w.ana.CLI.Do("GET", "/api/opportunities/radar?scopeId="+piano, nil), "items", "name")[:3]), preferred)
 		same(t, "her other intent", order(w.ana, bicycle), otherIntent)
+		for u, want := range map[*apitest.User]int{w.ana: len(preferred), w.bo: 0} { // a factor on all of a list would not show in its order
+			factors, err := w.Radar.Pools.Weigh(t.Context(), access.Person(u.ID))
+			maps.DeleteFunc(factors, func(_ string, factor float64) bool { return factor == 1 })
+			same(t, "cards that weigh less for "+u.Name, []any{len(factors), err}, []any{want, nil})
+		}
 		same(t, "Bo's radar", order(w.bo, bos), otherPerson)
 		answer(w.bo, bos, "Both")
 		same(t, "after both", order(w.bo, bos), otherPerson)
@@ -132,6 +140,7 @@ func TestAnAxisThatBreaksARuleIsNotAsked(t *testing.T) {
 		"sound":           {spoilt(func(*miner.Proposed) {}), "Level"},
 		"a trait":         {spoilt(func(a *miner.Proposed) { a.Sides = []string{"a woman", "a man"} }), ""},
 		"a name":          {spoilt(func(a *miner.Proposed) { a.Sides[0] = "like Lara" }), ""},
+		"hearsay":         {spoilt(func(a *miner.Proposed) { a.Question = "They all attended the summit. Which level?" }), ""},
 		"a side of one":   {each(func(i int, p *miner.Placement) { p.Side = min(i+1, 2) }), ""},
 		"invented quotes": {each(func(_ int, p *miner.Placement) { p.Quote = "harpsichord" }), "Place"},
 		"copying":         {llmtest.Copying(scripted.Agreeable), "Place"},

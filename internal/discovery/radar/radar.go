@@ -135,8 +135,12 @@ func (s *Service) candidates(ctx context.Context, who access.Actor, scope Scope,
 			shown[o.Seeker], shown[o.Provider] = true, true
 		}
 	}
+	avoided, err := opportunity.Avoided(ctx, s.DB.Read(), who.Person)
+	if err != nil {
+		return byKind, err
+	}
 	for _, v := range expired {
-		if shown[v.Other.ID] || !slices.ContainsFunc(intents, func(own intent.View) bool { return own.ID == v.Intent && Searches(own) }) {
+		if shown[v.Other.ID] || slices.Contains(avoided, v.Other.ID) || !slices.ContainsFunc(intents, func(own intent.View) bool { return own.ID == v.Intent && Searches(own) }) {
 			continue
 		}
 		shown[v.Other.ID] = true

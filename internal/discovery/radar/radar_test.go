@@ -53,6 +53,8 @@ func TestTheRadarFillsItsSlotsWithOneCardForEachPerson(t *testing.T) {
 		if health := all.Get("health").(float64); health < 0.68 || health > 0.70 {
 			t.Errorf("health is %v, want 0.69", health)
 		}
+		w.ana.CLI.Do("POST", "/api/never-pairs", M{"person": "Cy"}).Want(http.StatusOK)
+		radarOf(w.ana, "").Is("cards.6.kind", "connection")
 		radarOf(w.User("Lara"), "").Is("cards", []any{}) // she is asked only after Ana's yes
 	}, people...)
 }

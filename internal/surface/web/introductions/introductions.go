@@ -103,6 +103,9 @@ type introduction struct {
 func showOne(v *site.Visit) (err error) {
 	var in introduction
 	if in.View, err = v.Site.Opportunities.Get(v, v.Who, v.Path("id")); err != nil {
+		if made, err := v.Site.Opportunities.Referral(v, v.Who, v.Path("id")); err == nil { // an introducer's cards link here too
+			return v.Go("/introductions/made#suggestion-"+made.ID, "")
+		}
 		return gone(v, err)
 	}
 	if in.Standing, err = v.Site.Safety.With(v, v.Who, in.Other.ID); err != nil {

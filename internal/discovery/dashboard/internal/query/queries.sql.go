@@ -65,9 +65,11 @@ SELECT o.seeker_id, o.provider_id, o.agreed_at,
     CAST(o.status = 'accepted' AND EXISTS (SELECT 1 FROM meetings e WHERE e.opportunity_id = o.id AND e.answer = 'met') AS BOOLEAN) AS met
 FROM memberships m JOIN opportunities o ON o.seeker_id = m.user_id
 WHERE m.network_id = $2 AND o.network_id = $2 AND o.agreed_at > 0
+  AND (o.introducer_id = '' OR o.status = 'accepted')
   AND EXISTS (SELECT 1 FROM memberships p WHERE p.user_id = o.provider_id AND p.network_id = $2)
   AND NOT EXISTS (SELECT 1 FROM intents i WHERE i.user_id IN (o.seeker_id, o.provider_id) AND i.incognito
-      AND (i.id IN (o.seeker_intent_id, o.provider_intent_id) OR (o.relation <> 'seeker-provider' AND o.seeker_intent_id <> '')))
+      AND (i.id IN (o.seeker_intent_id, o.provider_intent_id) OR (o.seeker_intent_id <> '' AND i.created_at <= o.agreed_at
+          AND (o.relation <> 'seeker-provider' OR (o.tier = 'model' AND i.user_id = o.provider_id AND i.side = 'offers')))))
 ORDER BY o.agreed_at, o.id
 `
 
@@ -86,7 +88,8 @@ type ListIntroductionsRow struct {
 }
 
 // It tells of an introduction only whether both said yes, so that a pass looks like waiting.
-// Peers and mutual help rest on intents that the row does not name, unless it was made by hand.
+// An introducer's counts only then, since an owner who made it would learn that nothing stood between the two.
+// The rule for incognito intents is that of opportunity.Veil.
 func (q *Queries) ListIntroductions(ctx context.Context, arg ListIntroductionsParams) ([]ListIntroductionsRow, error) {
 	rows, err := q.db.QueryContext(ctx, listIntroductions, arg.Viewer, arg.NetworkID)
 	if err != nil {

@@ -529,12 +529,14 @@ func (q *Queries) ListInNetwork(ctx context.Context, networkID string) ([]Opport
 }
 
 const listIncognito = `-- name: ListIncognito :many
-SELECT id, user_id FROM intents WHERE user_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))) AND incognito
+SELECT id, user_id, side, created_at FROM intents WHERE user_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))) AND incognito
 `
 
 type ListIncognitoRow struct {
-	ID     string
-	UserID string
+	ID        string
+	UserID    string
+	Side      string
+	CreatedAt int64
 }
 
 func (q *Queries) ListIncognito(ctx context.Context, userIds string) ([]ListIncognitoRow, error) {
@@ -546,7 +548,12 @@ func (q *Queries) ListIncognito(ctx context.Context, userIds string) ([]ListInco
 	var items []ListIncognitoRow
 	for rows.Next() {
 		var i ListIncognitoRow
-		if err := rows.Scan(&i.ID, &i.UserID); err != nil {
+		if err := rows.Scan(
+			&i.ID,
+			&i.UserID,
+			&i.Side,
+			&i.CreatedAt,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -1129,6 +1136,18 @@ func (q *Queries) Move(ctx context.Context, arg MoveParams) (int64, error) {
 		return 0, err
 	}
 	return result.RowsAffected()
+}
+
+const oldestOpen = `-- name: OldestOpen :one
+SELECT CAST(COALESCE(MIN(updated_at), CAST($1 AS BIGINT)) AS BIGINT) FROM opportunities
+WHERE status IN ('latent', 'negotiating', 'pending', 'stalled')
+`
+
+func (q *Queries) OldestOpen(ctx context.Context, now int64) (int64, error) {
+	row := q.db.QueryRowContext(ctx, oldestOpen, now)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
 const propose = `-- name: Propose :exec
