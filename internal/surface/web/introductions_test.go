@@ -118,6 +118,7 @@ func TestIntroductionsAndMessagesShowEachPersonTheirOwnSide(t *testing.T) {
 		c.get(c.bo, "/messages", "Ana Ruiz’s agent: Ana is free on Friday.", "unread")
 
 		// Reading tells the reader's other pages once, and the sender never.
+		s.Drain() // the jobs that the second yes began tell both
 		bosPages, stop := s.Live.Listen(c.bo.ID)
 		defer stop()
 		anasPages, stop := s.Live.Listen(c.ana.ID)
