@@ -26,7 +26,7 @@ func (a *App) wireDiscovery() {
 		intents       = intent.New(events)
 		opportunities = opportunity.New(a.db, events, a.Jobs)
 		matching      = match.New(a.db, events, a.Jobs, vector.New(a.db), a.judge, opportunities)
-		negotiations  = negotiation.New(a.db, a.Jobs, a.tasks, a.Conversations, opportunities, a.judge)
+		negotiations  = negotiation.New(a.db, a.tasks, a.Conversations, opportunities, a.judge)
 	)
 	a.wireIntents(intents, matching)
 	// Each of these runs in the transaction of its event.

@@ -28,3 +28,11 @@ func (a *App) ExpectedCalls(ctx context.Context, people []roster.Person, limit i
 	limit = min(limit, len(people)-1)
 	return evaluator.Calls(requests) + negotiator.Calls(min(seekers*limit, len(people)*limit/2), seekers), err
 }
+
+// SearchCalls is how many model calls the first search for some requests takes.
+func (a *App) SearchCalls(requests int) int {
+	if a.judging == nil {
+		return 0
+	}
+	return evaluator.Calls(requests)
+}

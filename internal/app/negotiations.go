@@ -30,9 +30,9 @@ func (a *App) wireNegotiations(negotiations *negotiation.Service) {
 	if a.judging.Available() {
 		byModel := negotiator.Agent{Models: a.judging, Local: a.judge}
 		negotiations.Agent, negotiations.AtATime, negotiations.Cards, a.Notebook.Reflector = byModel, negotiator.AtATime, byModel, byModel
-		negotiations.RegisterCards(a.Jobs)
-		a.sweeps = append(a.sweeps, negotiations.SweepCards)
 	}
+	negotiations.Register(a.Jobs)
+	a.Bus.Subscribe(negotiations.OnNoteSaved, notebook.Saved)
 	a.Bus.Subscribe(negotiations.OnAgentChanged, agent.Changed)
 	a.Bus.Subscribe(negotiations.OnSettled, question.Settled)
 	a.Bus.Subscribe(negotiations.OnFollowedUp, question.Settled)
@@ -44,7 +44,7 @@ func (a *App) wireNegotiations(negotiations *negotiation.Service) {
 	})
 	a.wireNotebook()
 	a.wireApprovals()
-	a.sweeps = append(a.sweeps, negotiations.Sweep, negotiations.LapseQuestions)
+	a.sweeps = append(a.sweeps, negotiations.Sweep, negotiations.SweepCards, negotiations.LapseQuestions)
 }
 
 func (a *App) wireNotebook() {

@@ -1,11 +1,15 @@
 package jobs
 
-import "context"
+import (
+	"context"
 
-// Unfinished returns the kinds of job that wait or run in a lane, on any node.
-func (q *Queue) Unfinished(ctx context.Context, lane string) (kinds []string, err error) {
+	"parley/internal/core/store"
+)
+
+// Unfinished returns those of some kinds of job that wait or run, on any node.
+func (q *Queue) Unfinished(ctx context.Context, among ...string) (kinds []string, err error) {
 	rows, err := q.db.Read().QueryContext(ctx, `SELECT DISTINCT kind FROM river_job
-		WHERE state IN ('available', 'running', 'retryable') AND queue = $1`, lane)
+		WHERE state IN ('available', 'running', 'retryable') AND kind IN (SELECT value FROM json_each(CAST($1 AS TEXT)))`, store.List(among))
 	if err != nil {
 		return nil, err
 	}

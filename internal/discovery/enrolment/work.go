@@ -14,8 +14,8 @@ import (
 	"parley/internal/people/network"
 )
 
-// pipeline is the lane in which people are indexed, searched for and negotiated over.
-const pipeline = "discovery"
+// pipeline is the jobs by which people are indexed, searched for and negotiated over.
+var pipeline = []string{"index", "prepare", "search", "introduce", "negotiate"}
 
 // Progress is known while an upload is Matching.
 type Progress struct {
@@ -26,10 +26,10 @@ type Progress struct {
 
 func (u *Uploads) progress(ctx context.Context, view network.View) (Progress, error) {
 	searched, searchedErr := query.New(u.db.Read()).CountSearched(ctx, view.ID)
-	left, leftErr := u.queue.Unfinished(ctx, pipeline)
+	left, leftErr := u.queue.Unfinished(ctx, pipeline...)
 	return Progress{
 		Members: view.MemberCount, Searched: min(int(searched), view.MemberCount), // former members keep their row
-		Negotiating: !slices.Contains(left, "index") && !slices.Contains(left, "search"),
+		Negotiating: !slices.Contains(left, "index") && !slices.Contains(left, "prepare") && !slices.Contains(left, "search"),
 	}, errors.Join(searchedErr, leftErr)
 }
 
@@ -77,7 +77,7 @@ func (u *Uploads) enrol(ctx context.Context, id string) error {
 func (u *Uploads) watch(ctx context.Context, id string) error {
 	const interval, looks = 200 * time.Millisecond, 300
 	for range looks {
-		if left, err := u.queue.Unfinished(ctx, pipeline); err != nil {
+		if left, err := u.queue.Unfinished(ctx, pipeline...); err != nil {
 			return err
 		} else if len(left) == 0 {
 			return u.db.Write(ctx, func(tx *store.Tx) error { return query.New(tx).FinishUpload(ctx, id) })

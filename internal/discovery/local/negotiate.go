@@ -84,23 +84,27 @@ type objection struct {
 }
 
 // vouched reports whether a person or a model has found the fit, where this judge may see none.
-func (t table) vouched() bool { return t.Opportunity.ByHand() || t.Opportunity.Tier == "model" }
+func (t table) vouched() bool { return t.Opportunity.ByHand() || foundByModel(t.Position) }
+
+func foundByModel(at negotiation.Position) bool { return at.Opportunity.Tier == "model" }
 
 func (t table) move(strict bool) negotiation.Move {
 	if t.by == nil && !t.vouched() {
 		const changed = "One of the two has changed their answers."
 		return negotiation.Move{Action: t.Refusal(), Message: "This no longer fits.", Reason: changed, Reasoning: changed}
 	}
-	stated := t
-	var found *objection
-	if t.by != nil {
-		t, found = t.amended()
+	stated, pairings := t, []pairing{t.pairing}
+	if t.wish != nil && foundByModel(t.Position) {
+		pairings = t.binding(t.Opportunity.ProviderIntent)
 	}
-	if found == nil {
-		found = t.objection(strict)
-	}
-	if found != nil {
-		return t.refuse(found)
+	for _, bound := range pairings {
+		var found *objection
+		if t.pairing = bound; t.by != nil {
+			t, found = t.amended()
+		}
+		if found = cmp.Or(found, t.objection(strict), t.statedLimitObjection()); found != nil {
+			return t.refuse(found)
+		}
 	}
 	switch {
 	case t.unclearLimit():

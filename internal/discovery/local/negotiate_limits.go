@@ -19,34 +19,37 @@ type limit struct {
 	*dossier
 	// rule marks a disclosure rule. A sum or a town in one is a secret, and not a condition.
 	rule bool
+	// stated marks one among its person's intents, where a pairing checks what it rules out.
+	stated bool
 }
 
 // limitsOf returns those in the person's own words. What a model has inferred is not held against anyone.
 func limitsOf(at negotiation.Position) (limits []limit) {
-	add := func(text string, rule bool) {
-		stated := intent.Intent{Statement: intent.Statement{Text: text, Side: intent.Offers}}
-		limits = append(limits, limit{asParty: &intent.Party{Intents: []intent.Intent{stated}}, rule: rule})
+	add := func(text string, held limit) {
+		held.asParty = &intent.Party{Intents: []intent.Intent{{Statement: intent.Statement{Text: text, Side: intent.Offers}}}}
+		limits = append(limits, held)
 	}
 	for _, e := range at.Memory {
 		if e.Source == notebook.Dictated && (e.Kind == notebook.Limit || e.Kind == notebook.Rule) {
-			add(e.Text, e.Kind == notebook.Rule)
+			add(e.Text, limit{rule: e.Kind == notebook.Rule})
 		}
 	}
-	if !at.Opportunity.ByHand() {
+	byHand := at.Opportunity.ByHand()
+	if !byHand && !foundByModel(at) {
 		return limits
 	}
-	// With no request there is no pairing, by which these would be checked.
+	// With no request there is no pairing to check these, and a pairing knows only the first price, time and place.
 	own := at.Provider
 	if at.Seat == negotiation.Initiator {
 		own = at.Seeker
 	}
 	for _, held := range own.Intents {
 		if held.Side == intent.Limit {
-			add(held.Text, false)
+			add(held.Text, limit{stated: !byHand})
 		}
 	}
-	if at.OwnerWord != "" {
-		add(at.OwnerWord, false)
+	if byHand && at.OwnerWord != "" {
+		add(at.OwnerWord, limit{})
 	}
 	return limits
 }
@@ -56,11 +59,25 @@ func (l limit) statement() *statement { return l.supply[0] }
 // limitObjection tells only its own person which limit it is.
 func (t table) limitObjection() *objection {
 	for _, held := range t.limits {
-		if t.denies(held) || !held.rule && t.exceeds(held) {
-			return &objection{reason: "has a private limit against it.", reasoning: "has told me: " + wording.Quote(held.statement().text) + "."}
+		if !held.stated && (t.denies(held) || !held.rule && t.exceeds(held)) {
+			return held.objection()
 		}
 	}
 	return nil
+}
+
+// statedLimitObjection comes last, since the others can say more of why. An answer to a consultation outranks it.
+func (t table) statedLimitObjection() *objection {
+	for _, held := range t.limits {
+		if held.stated && t.OwnerWord == "" && t.exceeds(held) {
+			return held.objection()
+		}
+	}
+	return nil
+}
+
+func (l limit) objection() *objection {
+	return &objection{reason: "has a private limit against it.", reasoning: "has told me: " + wording.Quote(l.statement().text) + "."}
 }
 
 // denies reports whether a limit rules out what the other person is, or what they ask for.
@@ -112,6 +129,6 @@ func (t table) unclearLimit() bool {
 	return t.MayAsk && t.wish != nil && slices.ContainsFunc(t.limits, func(held limit) bool {
 		s := held.statement()
 		read := cmp.Or(held.busy, s.terms.Money.Quote, s.terms.Time.Quote) != "" || demandsPlace(s.terms) || len(held.denials) > 0
-		return !held.rule && !read && t.wish.likeness(s.gist) >= passing
+		return !held.rule && !held.stated && !read && t.wish.likeness(s.gist) >= passing
 	})
 }

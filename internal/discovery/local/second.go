@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -53,22 +54,32 @@ func (j *Judge) Contradictions(ctx context.Context, c match.Case, verdicts []mat
 	return rules, nil
 }
 
-// contradiction checks the intent that another judge named, and also the one that plainly
-// fits, so that naming another does not get round its terms.
 func (p pairing) contradiction(named string) match.Rule {
 	if _, same := p.sameSide(); same && !p.wish.prose {
 		return match.SameSide
 	}
-	all := slices.Concat(p.provider.supply, p.provider.wants)
-	if i := slices.IndexFunc(all, func(s *statement) bool { return s.id == named }); named != "" && i >= 0 {
-		theirs := p
-		theirs.by, theirs.offer = all[i], all[i]
-		if rule := theirs.impractical(); rule != "" || p.strength < passing {
+	for _, bound := range p.binding(named) {
+		if rule := bound.impractical(); rule != "" {
 			return rule
 		}
 	}
-	if p.by == nil {
-		p.by = &statement{}
+	return ""
+}
+
+// binding returns the pairings whose terms must hold: with the intent that another judge named, and
+// then with the one that plainly fits, so that naming another does not get round its terms.
+func (p pairing) binding(named string) []pairing {
+	all := slices.Concat(p.provider.supply, p.provider.wants)
+	i := slices.IndexFunc(all, func(s *statement) bool { return s.id == named })
+	if named == "" || i < 0 {
+		p.by = cmp.Or(p.by, &statement{terms: p.provider.general})
+		return []pairing{p}
 	}
-	return p.impractical()
+	theirs, stated := p, *all[i] // dossiers are shared
+	stated.terms = stated.terms.Or(p.provider.general)
+	theirs.by, theirs.offer, theirs.evidence = &stated, &stated, append(slices.Clip(p.evidence), stated.gist)
+	if p.strength < passing {
+		return []pairing{theirs}
+	}
+	return []pairing{theirs, p}
 }

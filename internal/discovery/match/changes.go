@@ -12,6 +12,18 @@ import (
 	"parley/internal/discovery/opportunity"
 )
 
+// drop expires an opportunity that no longer passes. It reads it anew, since agents and people go on during a search.
+func (s *Service) drop(ctx context.Context, tx *store.Tx, id string) error {
+	found, err := opportunity.ByID(ctx, tx, []string{id})
+	if err != nil || len(found) == 0 || !found[0].Status.Open() {
+		return err
+	}
+	if paused, err := restsOnPaused(ctx, tx, found[0]); err != nil || paused {
+		return err
+	}
+	return s.opportunities.Apply(ctx, tx, access.System, found[0], opportunity.Expire, "")
+}
+
 // restsOnPaused reports whether an opportunity was admitted on an intent that
 // its provider has since paused. A search no longer sees that, but it may finish.
 func restsOnPaused(ctx context.Context, from store.Querier, found opportunity.Opportunity) (bool, error) {

@@ -5,7 +5,7 @@ SELECT u.id, n.id, CAST(@model AS TEXT) FROM users u, networks n WHERE u.id = @u
 ON CONFLICT (user_id, network_id) DO UPDATE SET model = excluded.model, searched = FALSE;
 
 -- name: MarkSearched :exec
-UPDATE indexed_members SET searched = TRUE
+UPDATE indexed_members SET searched = TRUE, reviewer = @reviewer
 WHERE user_id IN (SELECT value FROM json_each(CAST(@user_ids AS TEXT))) AND network_id = @network_id;
 
 -- name: AnySearched :one
@@ -19,6 +19,13 @@ WHERE user_id IN (SELECT value FROM json_each(CAST(@user_ids AS TEXT))) AND netw
 SELECT i.user_id, i.network_id FROM indexed_members i
 JOIN memberships m ON m.user_id = i.user_id AND m.network_id = i.network_id
 WHERE i.model <> $1;
+
+-- name: ListOtherReviewer :many
+SELECT m.user_id, m.network_id, count(*) AS requests FROM indexed_members m
+JOIN intents i ON i.user_id = m.user_id AND i.side IN ('seeks', 'peer') AND i.state = 'active'
+JOIN intent_networks n ON n.intent_id = i.id AND n.network_id = m.network_id
+WHERE m.searched AND m.reviewer <> @reviewer AND (CAST(@network_id AS TEXT) = '' OR m.network_id = @network_id)
+GROUP BY m.user_id, m.network_id;
 
 -- name: ClearNearMiss :exec
 DELETE FROM near_misses WHERE network_id = $1 AND intent_id = $2;

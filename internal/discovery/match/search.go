@@ -68,7 +68,7 @@ func (s *Service) search(ctx context.Context, b *batch) error {
 	var began int64
 	err := s.db.Write(ctx, func(tx *store.Tx) error {
 		began = tx.Now
-		return query.New(tx).MarkSearched(ctx, query.MarkSearchedParams{NetworkID: b.network, UserIds: store.List(b.users)})
+		return query.New(tx).MarkSearched(ctx, query.MarkSearchedParams{NetworkID: b.network, UserIds: store.List(b.users), Reviewer: s.reviewer()})
 	})
 	if err != nil {
 		return err
@@ -245,12 +245,8 @@ func (s *Service) record(ctx context.Context, tx *store.Tx, networkID string, r 
 		if slices.ContainsFunc(passed, theirs) || slices.ContainsFunc(r.unjudged, awaited) {
 			continue
 		}
-		paused, err := restsOnPaused(ctx, tx, earlier)
-		if err == nil && !paused {
-			err = s.opportunities.Apply(ctx, tx, access.System, earlier, opportunity.Expire, "")
-		}
-		if err != nil {
-			return err // if it moved meanwhile, the job's next attempt sees where to
+		if err := s.drop(ctx, tx, earlier.ID); err != nil {
+			return err
 		}
 	}
 	wanted, _ := r.seeker.Intent(r.intent)

@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
+	"parley/internal/core/bus"
 	"parley/internal/core/store"
 	"parley/internal/discovery/intent"
 	"parley/internal/discovery/negotiation/internal/query"
@@ -16,10 +19,13 @@ import (
 // cardRest is the wait before an interim card is written again. Each further wait is twice the last.
 const cardRest = 5 * time.Minute
 
+// blankCard stands in for one that was written before a disclosure rule.
+const blankCard = "The two agents agree that their people should meet."
+
 // Card is what two people read once their agents have agreed. The opportunity keeps it.
 type Card struct {
 	Text string
-	// Interim means that it stands in for one that a model failed to write.
+	// Interim means that it stands in for one that is still to be written.
 	Interim bool
 }
 
@@ -45,6 +51,40 @@ func (s *Service) writeCards(ctx context.Context, held []*heldTurn) error {
 	cards, err := s.Cards.Cards(ctx, positions)
 	for i, card := range cards {
 		agreed[i].move.Reason, agreed[i].move.Interim = card.Text, card.Interim
+	}
+	return err
+}
+
+// OnNoteSaved takes back a person's cards when a rule begins to withhold their words, since the
+// other may not have read one yet. Only those to which both have said yes stay.
+func (s *Service) OnNoteSaved(ctx context.Context, tx *store.Tx, event bus.Event) error {
+	if event.Detail[notebook.BeginsToWithhold] == "" {
+		return nil
+	}
+	blanked, err := query.New(tx).BlankCards(ctx, query.BlankCardsParams{UserID: event.Detail["user"], Reason: blankCard})
+	if err != nil {
+		return fmt.Errorf("take back cards: %w", err)
+	}
+	for _, id := range blanked {
+		if err := rewriteLater(ctx, tx, id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// withhold takes back the card of each accept whose people made a rule while it was written. It needs opportunity.Lock.
+func withhold(ctx context.Context, tx *store.Tx, held ...*heldTurn) error {
+	held = slices.DeleteFunc(slices.Clone(held), func(turn *heldTurn) bool { return turn.position == nil || turn.move.Action != Accept })
+	var people []string
+	for _, turn := range held {
+		people = append(people, turn.position.Seeker.ID, turn.position.Provider.ID)
+	}
+	guarded, err := notebook.Guarded(ctx, tx, people)
+	for _, turn := range held {
+		if at := turn.position; guarded[at.Seeker.ID] && !at.SeekerGuarded || guarded[at.Provider.ID] && !at.ProviderGuarded {
+			turn.move.Reason, turn.move.Interim = blankCard, true
+		}
 	}
 	return err
 }
@@ -96,6 +136,9 @@ func (s *Service) rewrite(ctx context.Context, id string) error {
 		return err
 	}
 	return s.locked(ctx, func(tx *store.Tx) error {
+		if now, err := notebook.Guarded(ctx, tx, people); err != nil || !maps.Equal(now, guarded) {
+			return err // it stays due
+		}
 		if err := query.New(tx).ReplaceCard(ctx, query.ReplaceCardParams{ID: id, AgreedAt: pair.AgreedAt, Reason: cards[0].Text}); err != nil {
 			return fmt.Errorf("replace a card: %w", err)
 		}

@@ -154,7 +154,7 @@ func (s *Service) OnSettled(ctx context.Context, tx *store.Tx, event bus.Event) 
 		return err
 	}
 	if !slices.Contains(asked.Selected, stop) {
-		return s.openTurn(ctx, tx, turn.NegotiationID, turn.PersonID, int(turn.Number))
+		return s.openTurn(ctx, tx, turn.NegotiationID, dueTurn{Person: turn.PersonID}, int(turn.Number))
 	}
 	// A person's no is not left to an agent that might ignore it.
 	id, err := s.tasks.Open(ctx, tx, access.System, kind, turn.NegotiationID, turn.PersonID)

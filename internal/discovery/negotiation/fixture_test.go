@@ -56,7 +56,8 @@ func nodeWith(t *testing.T, db *store.DB, agent negotiation.Negotiator) *node {
 	n := &node{t: t, db: db, events: bus.New(db), queue: jobstest.New(db)}
 	n.networks = network.New(n.events)
 	n.opportunities = opportunity.New(db, n.events, n.queue)
-	n.negotiations = negotiation.New(db, n.queue, task.New(n.events), conversation.New(db, n.events), n.opportunities, agent)
+	n.negotiations = negotiation.New(db, task.New(n.events), conversation.New(db, n.events), n.opportunities, agent)
+	n.negotiations.Register(n.queue)
 	n.events.Subscribe(n.opportunities.OnLeft, network.Left)
 	n.events.Subscribe(n.negotiations.OnBegun, opportunity.Begin.Event())
 	n.events.Subscribe(n.negotiations.OnExpired, opportunity.Expire.Event())

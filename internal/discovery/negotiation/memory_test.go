@@ -102,6 +102,16 @@ func TestMemoryWorksWithNoModel(t *testing.T) {
 			t.Errorf("the card is %q", card)
 		}
 
+		// A rule also takes back a card that is there already, which the other may not have read.
+		c = pair(s, wish, offered)
+		note(c.ben, "disclosure_rule", "Never tell anyone my rate")
+		lacks(t, c.everything(c.ana), "£60", "studio")
+		s.Advance(5 * time.Minute)
+		s.Sweep()
+		if card := c.card(); !strings.Contains(card, "“Cello lessons”") || !strings.Contains(card, "a private offer") {
+			t.Errorf("the card is written again as %q", card)
+		}
+
 		// The grammar reads nothing in this limit, so it asks.
 		c = strangers(s)
 		note(c.ben, "threshold", "Advanced cello lessons")

@@ -68,20 +68,25 @@ func strangers(s *apitest.Server) club {
 
 // say gives each an intent and Benedikt his limits, and waits for what comes of it.
 func (c club) say(wish, offered string, incognito bool, limits ...string) club {
-	ctx, intents := c.T.Context(), intent.New(c.Bus)
 	stated := []intent.Statement{{Text: offered, Side: intent.Offers}}
 	for _, limit := range limits {
 		stated = append(stated, intent.Statement{Text: limit, Side: intent.Limit})
 	}
+	c.state([]intent.Statement{{Text: wish, Side: intent.Seeks}}, stated, incognito)
+	c.Drain()
+	return c
+}
+
+// state gives each their intents, and waits for nothing.
+func (c club) state(anas, bens []intent.Statement, incognito bool) {
+	ctx, intents := c.T.Context(), intent.New(c.Bus)
 	c.Write(func(tx *store.Tx) error {
 		err := errors.Join(
-			intents.Replace(ctx, tx, access.System, c.ana.ID, c.network, []intent.Statement{{Text: wish, Side: intent.Seeks}}),
-			intents.Replace(ctx, tx, access.System, c.ben.ID, c.network, stated))
+			intents.Replace(ctx, tx, access.System, c.ana.ID, c.network, anas),
+			intents.Replace(ctx, tx, access.System, c.ben.ID, c.network, bens))
 		_, hiding := tx.ExecContext(ctx, `UPDATE intents SET incognito = $1 WHERE user_id = $2`, incognito, c.ana.ID)
 		return errors.Join(err, hiding)
 	})
-	c.Drain()
-	return c
 }
 
 func (c club) card() string {

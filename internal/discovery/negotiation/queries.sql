@@ -109,3 +109,8 @@ DELETE FROM cards_due WHERE opportunity_id = $1;
 
 -- name: ReplaceCard :exec
 UPDATE opportunities SET reason = @reason WHERE id = @id AND status = 'pending' AND agreed_at = @agreed_at;
+
+-- name: BlankCards :many
+UPDATE opportunities SET reason = @reason
+WHERE (seeker_id = @user_id OR provider_id = @user_id) AND agreed_at > 0 AND status <> 'accepted' AND reason <> ''
+RETURNING id;

@@ -101,7 +101,11 @@ func (s *Service) respond(ctx context.Context, who access.Actor, in Response) (R
 	}
 	_, receipt, err := s.settle(ctx, who, turn.TaskID, in, func(ctx context.Context, tx *store.Tx, turn *outsideTurn) error {
 		turn.State, turn.Reasoning, turn.OwnRole, turn.OtherRole = answered, in.Reasoning, roles.OwnUser, roles.OtherUser
-		return s.record(ctx, tx, who, at.ID, at.Position, move)
+		played := &heldTurn{position: &at.Position, move: move}
+		if err := withhold(ctx, tx, played); err != nil {
+			return err
+		}
+		return s.record(ctx, tx, who, at.ID, at.Position, played.move)
 	})
 	outcome, _ := at.outcomeOf(move.Action)
 	return Receipt{receipt.ID, at.ID, move.Action, len(at.Turns), outcome, outcome == ""}, err

@@ -37,7 +37,7 @@ type Service struct {
 	Questions *question.Service
 	Bus       *bus.Bus
 	Notebook  *notebook.Service
-	// Agent is the built-in one. AtATime, if set, is the most turns that it can play in one job.
+	// Agent is the built-in one. AtATime is set if it waits on another server, to the most turns that it can play in one job.
 	Agent   Negotiator
 	AtATime int
 
@@ -53,20 +53,26 @@ type Service struct {
 type dueTurn struct {
 	Task   string `json:"task"`
 	Person string `json:"person"`
+	// Seeker, if known, keeps together the turns that can share a call.
+	Seeker string `json:"seeker,omitempty"`
 	// Stop means that the person was consulted, and said no.
 	Stop bool `json:"stop,omitempty"`
 }
 
-func New(db *store.DB, queue *jobs.Queue, tasks *task.Service, conversations *conversation.Service, opportunities *opportunity.Service, agent Negotiator) *Service {
-	s := &Service{db: db, tasks: tasks, conversations: conversations, opportunities: opportunities, Agent: agent}
-	s.turns = jobs.Register(queue, jobs.Spec{Name: "negotiate", Lane: "discovery", Priority: 1, Batch: 2048}, s.play)
-	return s
+// New returns a Service. Set its fields while wiring, then call Register.
+func New(db *store.DB, tasks *task.Service, conversations *conversation.Service, opportunities *opportunity.Service, agent Negotiator) *Service {
+	return &Service{db: db, tasks: tasks, conversations: conversations, opportunities: opportunities, Agent: agent}
 }
 
-// RegisterCards adds the job behind SweepCards, for a CardWriter that can fail.
-func (s *Service) RegisterCards(queue *jobs.Queue) {
-	spec := jobs.Spec{Name: "card", Lane: jobs.Outside, Workers: jobs.OutsideWorkers, Priority: 4, Batch: 1}
-	s.rewrites = jobs.Register(queue, spec, func(ctx context.Context, ids []string) error { return s.rewrite(ctx, ids[0]) })
+// Register adds the jobs, whatever the agent: a run with another may have left some.
+func (s *Service) Register(queue *jobs.Queue) {
+	turns := jobs.Spec{Name: "negotiate", Lane: "discovery", Priority: 1, Batch: 2048}
+	if s.AtATime > 0 {
+		turns.Lane, turns.Workers, turns.Priority = jobs.Outside, jobs.OutsideWorkers, 2
+	}
+	s.turns = jobs.Register(queue, turns, s.play)
+	cards := jobs.Spec{Name: "card", Lane: jobs.Outside, Workers: jobs.OutsideWorkers, Priority: 4, Batch: 1}
+	s.rewrites = jobs.Register(queue, cards, func(ctx context.Context, ids []string) error { return s.rewrite(ctx, ids[0]) })
 }
 
 // OnBegun opens the negotiation of an opportunity, and its first turn.
@@ -80,7 +86,7 @@ func (s *Service) OnBegun(ctx context.Context, tx *store.Tx, event bus.Event) er
 	if err != nil {
 		return fmt.Errorf("open negotiation: %w", err)
 	}
-	return s.openTurn(ctx, tx, id, seeker, 0)
+	return s.openTurn(ctx, tx, id, dueTurn{Person: seeker, Seeker: seeker}, 0)
 }
 
 // OnExpired ends the negotiation of an opportunity that has expired.
@@ -105,16 +111,15 @@ func (s *Service) OnDeleting(ctx context.Context, tx *store.Tx, event bus.Event)
 }
 
 // openTurn gives a person the floor, after so many turns.
-func (s *Service) openTurn(ctx context.Context, tx *store.Tx, negotiationID, personID string, played int) error {
-	id, err := s.tasks.Open(ctx, tx, access.System, kind, negotiationID, personID)
-	if err != nil {
+func (s *Service) openTurn(ctx context.Context, tx *store.Tx, negotiationID string, due dueTurn, played int) (err error) {
+	if due.Task, err = s.tasks.Open(ctx, tx, access.System, kind, negotiationID, due.Person); err != nil {
 		return err
 	}
-	turn := outsideTurn{TaskID: id, NegotiationID: negotiationID, PersonID: personID, Number: int64(played)}
+	turn := outsideTurn{TaskID: due.Task, NegotiationID: negotiationID, PersonID: due.Person, Number: int64(played)}
 	if parked, err := s.park(ctx, tx, turn); parked || err != nil {
 		return err
 	}
-	s.turns.Add(tx, dueTurn{Task: id, Person: personID})
+	s.turns.Add(tx, due)
 	return nil
 }
 
@@ -129,10 +134,10 @@ type heldTurn struct {
 	failed bool
 }
 
+// play leaves what it cannot do to one next job, with the turns that it opens. So a
+// roster takes one worker of its lane, and asks a model no more at once than one job does.
 func (s *Service) play(ctx context.Context, due []dueTurn) error {
-	if s.AtATime > 0 && len(due) > s.AtATime {
-		return s.divide(ctx, due)
-	}
+	due, later := s.divide(due)
 	held, err := s.claim(ctx, due)
 	if err != nil {
 		return err
@@ -143,13 +148,16 @@ func (s *Service) play(ctx context.Context, due []dueTurn) error {
 	if err := s.decide(ctx, held); err != nil {
 		return err
 	}
-	return s.db.Write(ctx, func(tx *store.Tx) error {
-		if err := opportunity.Lock(ctx, tx); err != nil {
-			return err
-		}
+	return s.locked(ctx, func(tx *store.Tx) error {
 		unfinished, err := unfinished(ctx, tx, held)
 		if err != nil {
 			return err
+		}
+		if err := withhold(ctx, tx, held...); err != nil {
+			return err
+		}
+		for _, turn := range later {
+			s.turns.Add(tx, turn)
 		}
 		for _, turn := range held {
 			if unfinished[turn.claim.Subject] == "" {
@@ -163,27 +171,14 @@ func (s *Service) play(ctx context.Context, due []dueTurn) error {
 	})
 }
 
-// divide queues the turns again in smaller jobs, keeping each person's together, since those can share a call.
-func (s *Service) divide(ctx context.Context, due []dueTurn) error {
-	slices.SortStableFunc(due, func(a, b dueTurn) int { return cmp.Compare(a.Person, b.Person) })
-	for len(due) > 0 {
-		end := min(s.AtATime, len(due))
-		if end < len(due) {
-			end = cmp.Or(slices.IndexFunc(due, func(turn dueTurn) bool { return turn.Person == due[end].Person }), end)
-		}
-		// The items of one transaction would share a job.
-		err := s.db.Write(ctx, func(tx *store.Tx) error {
-			for _, turn := range due[:end] {
-				s.turns.Add(tx, turn)
-			}
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-		due = due[end:]
+// divide returns the turns that one job can play, and the rest. It parts a seeker's only if they are too many.
+func (s *Service) divide(due []dueTurn) (now, later []dueTurn) {
+	if s.AtATime == 0 || len(due) <= s.AtATime {
+		return due, nil
 	}
-	return nil
+	slices.SortStableFunc(due, func(a, b dueTurn) int { return cmp.Compare(a.Seeker, b.Seeker) })
+	end := cmp.Or(slices.IndexFunc(due, func(turn dueTurn) bool { return turn.Seeker == due[s.AtATime].Seeker }), s.AtATime)
+	return due[:end], due[end:]
 }
 
 func (s *Service) claim(ctx context.Context, due []dueTurn) (held []*heldTurn, err error) {
@@ -269,10 +264,9 @@ func (s *Service) record(ctx context.Context, tx *store.Tx, who access.Actor, id
 		}
 	}
 	switch {
-	case outcome == "" && at.Seat == Initiator:
-		return s.openTurn(ctx, tx, id, at.Opportunity.Provider, len(at.Turns)+1)
 	case outcome == "":
-		return s.openTurn(ctx, tx, id, at.Opportunity.Seeker, len(at.Turns)+1)
+		_, next := at.parties()
+		return s.openTurn(ctx, tx, id, dueTurn{Person: next.ID, Seeker: at.Opportunity.Seeker}, len(at.Turns)+1)
 	case move.Action != "" && ending == opportunity.Stall:
 		move.Reason = fmt.Sprintf("The agents did not agree in %d turns.", MaxTurns)
 	}

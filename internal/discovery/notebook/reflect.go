@@ -58,11 +58,8 @@ type Reflector interface {
 	Reflect(ctx context.Context, personID string, episode Episode, known []Entry, kinds []Kind) ([]Entry, error)
 }
 
-// Register adds the job that reflects.
+// Register adds the job that reflects, even with no Reflector: a run with one may have left some.
 func (s *Service) Register(queue *jobs.Queue) {
-	if s.Reflector == nil {
-		return
-	}
 	spec := jobs.Spec{Name: "reflect", Lane: jobs.Outside, Workers: jobs.OutsideWorkers, Priority: 4, Batch: 1}
 	s.reflections = jobs.Register(queue, spec, func(ctx context.Context, due []Due) error {
 		err := s.reflect(ctx, due[0])
@@ -104,6 +101,9 @@ func (s *Service) Sweep(ctx context.Context) error {
 }
 
 func (s *Service) reflect(ctx context.Context, due Due) error {
+	if s.Reflector == nil {
+		return nil
+	}
 	episode, err := s.Episodes[due.Occasion](ctx, due)
 	if err != nil || len(episode.Lines) == 0 {
 		return err

@@ -27,6 +27,9 @@ const (
 	Removed bus.Type = "notebook.removed"
 )
 
+// BeginsToWithhold is in the detail of Saved if, until then, no rule withheld its person's words.
+const BeginsToWithhold = "withholds"
+
 // Service keeps the notebooks. Set its fields while wiring, then call Register.
 type Service struct {
 	DB   *store.DB
@@ -173,7 +176,8 @@ func (s *Service) change(ctx context.Context, who access.Actor, change func(*boo
 
 // open also deletes what has faded, so that decay needs no write of its own.
 func (s *Service) open(ctx context.Context, tx *store.Tx, who access.Actor) (*book, error) {
-	if err := tx.Lock(ctx, "notebook:"+who.Person); err != nil {
+	// A rule changes cards, and a turn must see either the rule or nothing of it.
+	if err := opportunity.Lock(ctx, tx); err != nil {
 		return nil, err
 	}
 	entries, err := read(ctx, tx, tx.Now, who.Person)
@@ -236,9 +240,13 @@ func (b *book) save(ctx context.Context, e Entry) (Entry, error) {
 		return e, fmt.Errorf("save a note: %w", err)
 	}
 	e.UpdatedAt = store.Time(b.tx.Now)
+	detail := bus.Detail{}
+	if e.Withholds && !slices.ContainsFunc(b.entries, func(held Entry) bool { return held.Withholds }) {
+		detail[BeginsToWithhold] = "true"
+	}
 	b.drop(e)
 	b.entries = slices.Insert(b.entries, 0, e)
-	return e, b.emit(ctx, Saved, e)
+	return e, b.emit(ctx, Saved, e, detail)
 }
 
 func (b *book) remove(ctx context.Context, e Entry) error {
@@ -246,15 +254,16 @@ func (b *book) remove(ctx context.Context, e Entry) error {
 		return fmt.Errorf("delete a note: %w", err)
 	}
 	b.drop(e)
-	return b.emit(ctx, Removed, e)
+	return b.emit(ctx, Removed, e, bus.Detail{})
 }
 
 func (b *book) drop(e Entry) {
 	b.entries = slices.DeleteFunc(b.entries, func(held Entry) bool { return held.ID == e.ID })
 }
 
-func (b *book) emit(ctx context.Context, what bus.Type, e Entry) error {
+func (b *book) emit(ctx context.Context, what bus.Type, e Entry, detail bus.Detail) error {
+	detail["user"], detail["kind"] = b.who.Person, string(e.Kind)
 	b.Live.Tell(b.tx, bus.Event{Type: what, Subject: e.ID}, b.who.Person)
-	_, err := b.Bus.Emit(ctx, b.tx, b.who, what, e.ID, bus.Detail{"user": b.who.Person, "kind": string(e.Kind)})
+	_, err := b.Bus.Emit(ctx, b.tx, b.who, what, e.ID, detail)
 	return err
 }

@@ -43,6 +43,22 @@ func TestMatchSaysWhatAModelWillCostBeforeCallingIt(t *testing.T) {
 	}
 }
 
+func TestMatchJudgesAKeptStoreAgainWhenTheModelChanges(t *testing.T) {
+	d := newDesk(t)
+	wantList(t, d.report("guests.csv", "--data", "kept").pairs(), "Ana+Ben")
+	fake := d.useModel(scripted.Except("evaluate", func(p llmtest.Prompt) llmtest.Answer {
+		return llmtest.JSON(scripted.Verdicts(p, func(_, _ string) bool { return false }))
+	}))
+	_, stop := d.listening(false, "serve", "--data", "kept")
+	if stop(); fake.Count() != 0 {
+		t.Errorf("a server made %d calls that nobody asked for", fake.Count())
+	}
+	wantText(t, d.match("guests.csv", "--data", "kept", "--out", "out.json").stderr, "requests (2) are judged again")
+	wantList(t, readReport(t, "out.json").pairs())
+	wantNoText(t, d.match("guests.csv", "--data", "kept").stderr, "judged again", "was called")
+	wantList(t, d.report("guests.csv", "--data", "kept", "--local-judge").pairs(), "Ana+Ben")
+}
+
 func TestMatchFallsToTheLocalTierAndSaysSo(t *testing.T) {
 	d := newDesk(t)
 	d.useModel(llmtest.InTurn(llmtest.Answer{Status: 402, Text: "No credit"}))

@@ -2,6 +2,9 @@ package cli
 
 import (
 	"cmp"
+	"context"
+	"fmt"
+	"io"
 	"net/url"
 	"os"
 	"strings"
@@ -53,7 +56,7 @@ func tidyModel(config *app.ModelConfig) error {
 		return nil
 	case config.URL == "":
 		return fault.New(fault.Invalid, "--llm-model and --llm-key need --llm-url, such as http://localhost:11434/v1")
-	case err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Host == "" || address.User != nil || strings.ContainsAny(config.URL, "?#"):
+	case err != nil || !isServerURL(address):
 		return fault.New(fault.Invalid, "--llm-url must be like http://localhost:11434/v1, with any key in --llm-key")
 	case config.URL == llm.OpenRouterURL && key == "":
 		return fault.New(fault.Invalid, "OpenRouter needs a key: set OPENROUTER_API_KEY")
@@ -76,4 +79,24 @@ func describeModel(config app.ModelConfig) string {
 		return "No language model is set, so chat takes plain requests only. For open conversation, set OPENROUTER_API_KEY or --llm-url."
 	}
 	return "The language model is " + config.Model + ", at " + config.URL + "."
+}
+
+// changeJudge has a server search again only if told to, since that costs calls and can end introductions.
+func changeJudge(ctx context.Context, parley *app.App, now bool, stderr io.Writer) error {
+	_, requests, err := parley.Matching.JudgedOtherwise(ctx, "")
+	if err != nil || requests == 0 {
+		return err
+	}
+	advice := "Each is judged again at its next search. --rejudge does them all at once"
+	if now {
+		if _, err := parley.Matching.Rejudge(ctx, ""); err != nil {
+			return err
+		}
+		advice = "They are judged again now"
+	}
+	if calls := parley.SearchCalls(requests); calls > 0 {
+		advice += fmt.Sprintf(", in about %d model calls before negotiating", calls)
+	}
+	say(stderr, "The model has changed since some requests (%d) were judged. %s.", requests, advice)
+	return nil
 }

@@ -163,6 +163,11 @@ func (p *pipeline) enrol(ctx context.Context, parley *app.App, people []roster.P
 		return network.Network{}, err
 	}
 	p.tellOfUnenrolled(enrolled.Outcome)
+	if requests, err := parley.Matching.Rejudge(ctx, enrolled.ID); err != nil {
+		return network.Network{}, err
+	} else if requests > 0 {
+		say(p.stderr, "The store was judged another way, so its requests (%d) are judged again. Introductions that still pass are kept as they are.", requests)
+	}
 	defer showProgress(ctx, p.stderr, parley.Jobs)()
 	return enrolled.Network, parley.Jobs.Drain(ctx)
 }

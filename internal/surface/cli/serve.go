@@ -31,6 +31,7 @@ func storeFlags(flags *pflag.FlagSet, config *store.Config) {
 type serveRun struct {
 	address, encoder, modelDir string
 	config                     app.Config
+	rejudge                    bool
 	s3                         blob.S3Config
 	channels                   channelFlags
 }
@@ -68,6 +69,7 @@ func (s *serveRun) command() *cobra.Command {
 	flags.StringVar(&s.s3.Region, "s3-region", "", "the bucket's `REGION` (default: ask the server)")
 	flags.StringVar(&s.s3.AccessKey, "s3-access-key", "", "the `ID` of the bucket's key")
 	flags.StringVar(&s.s3.SecretKey, "s3-secret-key", "", "its `SECRET`, best given as PARLEY_S3_SECRET_KEY")
+	flags.BoolVar(&s.rejudge, "rejudge", false, "at the start, search again for every intent that another model, or none, last judged")
 	chatFlags(flags, &s.config.ChatLimits)
 	roomFlags(flags, &s.config.RoomLimits)
 	skillFlags(flags, &s.config.SkillLimits, &s.config.InstructionLength)
@@ -168,6 +170,9 @@ func (s *serveRun) run(ctx context.Context, stderr io.Writer, newHandler func(*a
 	}
 
 	if err := hintAtAdmin(ctx, parley, stderr); err != nil {
+		return err
+	}
+	if err := changeJudge(ctx, parley, s.rejudge, stderr); err != nil {
 		return err
 	}
 

@@ -161,6 +161,7 @@ CREATE TABLE indexed_members (
     network_id TEXT NOT NULL REFERENCES networks (id) ON DELETE CASCADE,
     model      TEXT NOT NULL,
     searched   BOOLEAN NOT NULL DEFAULT FALSE, -- a search for them has begun since
+    reviewer   TEXT NOT NULL DEFAULT '', -- the language model of their last search, if it had one
     settled_at BIGINT NOT NULL DEFAULT 0, -- when their last finished search began
     PRIMARY KEY (user_id, network_id)
 );

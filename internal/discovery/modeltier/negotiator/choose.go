@@ -133,7 +133,7 @@ func (t *turn) sitting(number int) sitting {
 	own, other := t.sides()
 	s := sitting{
 		Number: number, Seat: t.Seat, Allowed: t.Legal(), Last: len(t.Turns)+1 >= negotiation.MaxTurns, Introduced: t.Opportunity.ByHand(),
-		Own: owner{person: own.shown(true), Limits: own.limits(), Memory: notes(t.Memory), Answer: clip(t.OwnerWord, mostText)}, Other: other.shown(true),
+		Own: owner{person: own.shown(true), Limits: own.limits(), Memory: notes(t.Memory), Answer: clip(t.OwnerWord)}, Other: other.shown(true),
 	}
 	if t.Consulted != nil {
 		s.Own.Asked, s.Own.Answer = "and gave no answer", strings.TrimSpace(strings.Join(t.Consulted.Selected, ". ")+" "+s.Own.Answer)

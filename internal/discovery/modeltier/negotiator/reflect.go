@@ -40,7 +40,7 @@ type (
 
 // Reflect draws lessons for one person, from what that person may see.
 func (a Agent) Reflect(ctx context.Context, personID string, episode notebook.Episode, known []notebook.Entry, kinds []notebook.Kind) ([]notebook.Entry, error) {
-	in := reflectInput{Allowed: kinds, About: clip(episode.About, mostText), Outcome: episode.Outcome, Known: notes(known)}
+	in := reflectInput{Allowed: kinds, About: clip(episode.About), Outcome: episode.Outcome, Known: notes(known)}
 	for i, said := range episode.Lines {
 		in.Turns = append(in.Turns, lineOf(i, said))
 	}

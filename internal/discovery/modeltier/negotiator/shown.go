@@ -1,6 +1,7 @@
 package negotiator
 
 import (
+	"parley/internal/core/outline"
 	"parley/internal/discovery/intent"
 	"parley/internal/discovery/notebook"
 )
@@ -42,16 +43,16 @@ type side struct {
 
 // shown returns their profile and the intent concerned or, with none, those that the network can read.
 func (s side) shown(evenIncognito bool) person {
-	p := person{Location: clip(s.Location, mostText)}
+	p := person{Location: clip(s.Location)}
 	for _, text := range s.Background() {
 		if text != "" && len(p.Background) < mostItems {
-			p.Background = append(p.Background, clip(text, mostText))
+			p.Background = append(p.Background, clip(text))
 		}
 	}
 	for _, held := range s.Intents {
 		wanted := held.ID == s.concerned && (evenIncognito || !held.Incognito) || s.concerned == "" && !held.Incognito && !held.Paused
 		if wanted && held.Side != intent.Limit && len(p.Intents) < mostItems {
-			p.Intents = append(p.Intents, statement{held.Side, clip(held.Text, mostText)})
+			p.Intents = append(p.Intents, statement{held.Side, clip(held.Text)})
 		}
 	}
 	return p
@@ -60,7 +61,7 @@ func (s side) shown(evenIncognito bool) person {
 func (s side) limits() (texts []string) {
 	for _, held := range s.Intents {
 		if held.Side == intent.Limit {
-			texts = append(texts, clip(held.Text, mostText))
+			texts = append(texts, clip(held.Text))
 		}
 	}
 	return texts
@@ -68,7 +69,7 @@ func (s side) limits() (texts []string) {
 
 func notes(entries []notebook.Entry) (shown []note) {
 	for i, e := range entries {
-		shown = append(shown, note{i + 1, e.Kind, e.Question, clip(e.Text, mostText), e.Confidence})
+		shown = append(shown, note{i + 1, e.Kind, e.Question, clip(e.Text), e.Confidence})
 	}
 	return shown
 }
@@ -78,12 +79,7 @@ func lineOf(i int, said notebook.Line) line {
 	if said.Own {
 		by = "own"
 	}
-	return line{i + 1, by, said.Action, clip(said.Text, mostText)}
+	return line{i + 1, by, said.Action, clip(said.Text)}
 }
 
-func clip(text string, most int) string {
-	if letters := []rune(text); len(letters) > most {
-		return string(letters[:most-1]) + "…"
-	}
-	return text
-}
+func clip(text string) string { return outline.Clip(text, mostText) }

@@ -298,6 +298,48 @@ func (q *Queries) ListOtherModel(ctx context.Context, model string) ([]ListOther
 	return items, nil
 }
 
+const listOtherReviewer = `-- name: ListOtherReviewer :many
+SELECT m.user_id, m.network_id, count(*) AS requests FROM indexed_members m
+JOIN intents i ON i.user_id = m.user_id AND i.side IN ('seeks', 'peer') AND i.state = 'active'
+JOIN intent_networks n ON n.intent_id = i.id AND n.network_id = m.network_id
+WHERE m.searched AND m.reviewer <> $1 AND (CAST($2 AS TEXT) = '' OR m.network_id = $2)
+GROUP BY m.user_id, m.network_id
+`
+
+type ListOtherReviewerParams struct {
+	Reviewer  string
+	NetworkID string
+}
+
+type ListOtherReviewerRow struct {
+	UserID    string
+	NetworkID string
+	Requests  int64
+}
+
+func (q *Queries) ListOtherReviewer(ctx context.Context, arg ListOtherReviewerParams) ([]ListOtherReviewerRow, error) {
+	rows, err := q.db.QueryContext(ctx, listOtherReviewer, arg.Reviewer, arg.NetworkID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListOtherReviewerRow
+	for rows.Next() {
+		var i ListOtherReviewerRow
+		if err := rows.Scan(&i.UserID, &i.NetworkID, &i.Requests); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listSearchedAmong = `-- name: ListSearchedAmong :many
 SELECT user_id FROM indexed_members
 WHERE user_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))) AND network_id = $2 AND searched
@@ -427,17 +469,18 @@ func (q *Queries) MarkIndexed(ctx context.Context, arg MarkIndexedParams) error 
 }
 
 const markSearched = `-- name: MarkSearched :exec
-UPDATE indexed_members SET searched = TRUE
-WHERE user_id IN (SELECT value FROM json_each(CAST($1 AS TEXT))) AND network_id = $2
+UPDATE indexed_members SET searched = TRUE, reviewer = $1
+WHERE user_id IN (SELECT value FROM json_each(CAST($2 AS TEXT))) AND network_id = $3
 `
 
 type MarkSearchedParams struct {
+	Reviewer  string
 	UserIds   string
 	NetworkID string
 }
 
 func (q *Queries) MarkSearched(ctx context.Context, arg MarkSearchedParams) error {
-	_, err := q.db.ExecContext(ctx, markSearched, arg.UserIds, arg.NetworkID)
+	_, err := q.db.ExecContext(ctx, markSearched, arg.Reviewer, arg.UserIds, arg.NetworkID)
 	return err
 }
 

@@ -67,6 +67,40 @@ func (q *Queries) AnyCardDue(ctx context.Context, dueAt int64) ([]int64, error) 
 	return items, nil
 }
 
+const blankCards = `-- name: BlankCards :many
+UPDATE opportunities SET reason = $1
+WHERE (seeker_id = $2 OR provider_id = $2) AND agreed_at > 0 AND status <> 'accepted' AND reason <> ''
+RETURNING id
+`
+
+type BlankCardsParams struct {
+	Reason string
+	UserID string
+}
+
+func (q *Queries) BlankCards(ctx context.Context, arg BlankCardsParams) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, blankCards, arg.Reason, arg.UserID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const countRuns = `-- name: CountRuns :one
 SELECT count(*) FROM negotiation_runs WHERE agent_id = $1 AND run_id = $2
 `
