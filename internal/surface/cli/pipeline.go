@@ -142,7 +142,8 @@ func (p *pipeline) announce(ctx context.Context, parley *app.App, people []roste
 	case err != nil:
 		return err
 	case calls > 0:
-		say(p.stderr, "Expect up to about %d model calls, which send the roster's answers to %s. --local-judge makes none.", calls, p.config.Model.URL)
+		say(p.stderr, "Expect up to about %d model calls if the agents agree at once, and more if many refuse or haggle.\n"+
+			"They send the roster's answers to %s. --local-judge makes none.", calls, p.config.Model.URL)
 	case p.estimate:
 		say(p.stderr, "Expect no model calls.")
 	}

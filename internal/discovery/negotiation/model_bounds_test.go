@@ -13,9 +13,11 @@ import (
 	"parley/internal/core/access"
 	"parley/internal/core/store"
 	"parley/internal/core/store/storetest"
+	"parley/internal/discovery/enrolment"
 	"parley/internal/discovery/intent"
 	"parley/internal/discovery/modeltier/scripted"
 	"parley/internal/discovery/opportunity"
+	"parley/internal/discovery/roster"
 	"parley/internal/surface/api/apitest"
 )
 
@@ -137,4 +139,28 @@ func TestWhileAModelWritesOthersGoOnAndANewRuleCounts(t *testing.T) {
 			t.Error("another pair's search waited for the model")
 		}
 	})
+}
+
+func TestAnUploadIsNotOverWhileTheModelWorksOnIt(t *testing.T) {
+	s, m := withModel(t)
+	c, ctx := strangers(s), t.Context()
+	owner, seen := access.Person(c.ana.ID), make(chan enrolment.Upload, 2)
+	m.follow(func(p llmtest.Prompt) llmtest.Answer {
+		if p.Shape == "evaluate" || p.Shape == "card" {
+			upload, _ := s.Uploads.Latest(ctx, owner, c.network) // a failure leaves it at no stage
+			seen <- upload
+		}
+		return scripted.Agreeable(p)
+	})
+	sheet := "name,email,looking_for,offering\nCy,cy@example.org,Cello lessons,\nDi,di@example.org,,Cello lessons\n"
+	err := s.Uploads.Begin(ctx, owner, c.network, roster.File{Name: "club.csv", Data: []byte(sheet)})
+	upload, readErr := s.Uploads.Latest(ctx, owner, c.network)
+	if err := errors.Join(err, readErr, s.Uploads.Correct(ctx, owner, c.network, upload.ID, enrolment.Corrections{}, true)); err != nil {
+		t.Fatal(err)
+	}
+	for _, negotiating := range []bool{false, true} {
+		if upload := <-seen; upload.Stage != enrolment.Matching || !negotiating && upload.Progress.Negotiating {
+			t.Errorf("while the model works it is at %q, with %+v", upload.Stage, upload.Progress)
+		}
+	}
 }
