@@ -41,6 +41,8 @@ type due struct {
 	Cause bus.Cause `json:"cause"`
 	// Errands counts those that this step has sent to other servers.
 	Errands int `json:"errands,omitempty"`
+	// Failed means that one came back without something. The step does without all but verdicts from then on.
+	Failed bool `json:"failed,omitempty"`
 }
 
 func New(db *store.DB, events *bus.Bus, queue *jobs.Queue, index Index, judge Judge, opportunities *opportunity.Service) *Service {
@@ -171,7 +173,7 @@ func (s *Service) indexMembers(ctx context.Context, b *batch) error {
 	}
 	var indexed []string
 	err = s.db.Write(ctx, func(tx *store.Tx) (err error) {
-		if indexed, err = s.dispatch(ctx, tx, b, indexStep, lacking); err != nil {
+		if indexed, err = s.dispatch(ctx, tx, b, indexStep, lacking, nil); err != nil {
 			return err
 		}
 		for _, id := range indexed {

@@ -3,6 +3,7 @@ package match
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -37,6 +38,8 @@ const (
 	firstPause, longestPause = time.Minute, 6 * time.Hour
 )
 
+var errNoVerdict = errors.New("the reviewer gave no verdict")
+
 type errand struct {
 	due
 	Step step `json:"step"`
@@ -51,14 +54,15 @@ func (s *Service) jobOf(step step) *jobs.Kind[due] {
 }
 
 // dispatch sends errands for those of a batch who lack something, and returns the others.
-// Those whose errands have failed go on without, and the step is owed to them.
-func (s *Service) dispatch(ctx context.Context, tx *store.Tx, b *batch, step step, lacking map[string]bool) (ready []string, err error) {
+// Those whose errands have failed go on without, and the step is owed to them. But a failure
+// to sketch or embed is no reason to leave the undecided to the local tier.
+func (s *Service) dispatch(ctx context.Context, tx *store.Tx, b *batch, step step, lacking, undecided map[string]bool) (ready []string, err error) {
 	var whole, owed []string
 	for _, id := range b.users {
 		switch {
 		case !lacking[id]:
 			ready, whole = append(ready, id), append(whole, id)
-		case b.due[id].Errands >= mostErrands:
+		case b.due[id].Errands >= mostErrands, b.due[id].Failed && !undecided[id]:
 			ready, owed = append(ready, id), append(owed, id)
 		default:
 			s.preparing.Add(tx, errand{due: b.due[id], Step: step})
@@ -94,14 +98,16 @@ func (s *Service) prepare(ctx context.Context, errands []errand) error {
 				err = s.run(limited, *e)
 				failed = model.Failed(err) || err != nil && limited.Err() != nil
 			}
-			if e.Done = true; failed {
-				e.Errands = mostErrands
-				failures.Add(1)
-				return nil
+			if e.Done, e.Errands = true, e.Errands+1; !failed {
+				failures.Store(0)
+				return err
 			}
-			e.Errands++
-			failures.Store(0)
-			return err
+			if e.Failed || errors.Is(err, errNoVerdict) {
+				e.Errands = mostErrands
+			}
+			e.Failed = true
+			failures.Add(1)
+			return nil
 		})
 	}
 	if err := cmp.Or(workers.Wait(), ctx.Err()); err != nil {
@@ -140,7 +146,7 @@ func (s *Service) run(ctx context.Context, e errand) error {
 	if e.Step == indexStep {
 		return s.prepareIndex(ctx, b)
 	}
-	return s.prepareSearch(ctx, b)
+	return s.prepareSearch(ctx, b, e.Failed)
 }
 
 func (s *Service) prepareIndex(ctx context.Context, b *batch) error {
@@ -151,21 +157,25 @@ func (s *Service) prepareIndex(ctx context.Context, b *batch) error {
 	return s.embed(ctx, parties[0].ID, b.network, descriptions[0].Passages)
 }
 
-// prepareSearch goes on past a call that fails, since the later ones can do without it, and returns the first failure.
-func (s *Service) prepareSearch(ctx context.Context, b *batch) (failure error) {
+// prepareSearch goes on past a call that fails, since the later ones can do without it, and returns the failures.
+func (s *Service) prepareSearch(ctx context.Context, b *batch, onlyVerdicts bool) (failure error) {
 	var (
 		results []result
 		err     error
 		stale   = true
 	)
-	for _, stage := range []struct {
+	stages := []struct {
 		lacks func(result) bool
 		fetch func(result) error
 	}{
 		{func(r result) bool { return r.unsketched }, func(r result) error { return s.sketch(ctx, b, Case{Seeker: r.seeker, Intent: r.intent}) }},
 		{func(r result) bool { return r.unembedded }, func(r result) error { return s.embed(ctx, r.seeker.ID, r.intent, r.imagined) }},
 		{func(r result) bool { return len(r.unjudged) > 0 }, func(r result) error { return s.review(ctx, b.network, r) }},
-	} {
+	}
+	if onlyVerdicts {
+		stages = stages[len(stages)-1:]
+	}
+	for _, stage := range stages {
 		if stale {
 			if results, _, err = s.shortlisted(ctx, b); err != nil {
 				return err
@@ -179,7 +189,7 @@ func (s *Service) prepareSearch(ctx context.Context, b *batch) (failure error) {
 			if err = stage.fetch(r); err != nil && !model.Failed(err) {
 				return err
 			}
-			stale, failure = true, cmp.Or(failure, err)
+			stale, failure = true, errors.Join(failure, err)
 		}
 	}
 	return failure

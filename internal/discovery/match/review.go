@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -126,7 +127,7 @@ func (s *Service) review(ctx context.Context, networkID string, r result) error 
 	}
 	verdicts, err := s.Reviewer.Review(ctx, c, first)
 	if err != nil {
-		return err
+		return errors.Join(errNoVerdict, err)
 	}
 	return s.db.Write(ctx, func(tx *store.Tx) error {
 		for i, v := range verdicts {

@@ -87,7 +87,7 @@ func (s *Service) search(ctx context.Context, b *batch) error {
 		if err := opportunity.Lock(ctx, tx); err != nil {
 			return err
 		}
-		ready, err := s.dispatch(ctx, tx, b, searchStep, lacking)
+		ready, err := s.dispatch(ctx, tx, b, searchStep, lacking, undecided)
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package evaluator_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"parley/internal/core/store"
 	"parley/internal/core/store/storetest"
 	"parley/internal/discovery/modeltier/evaluator"
+	"parley/internal/discovery/roster"
 	"parley/internal/surface/api/apitest"
 )
 
@@ -69,4 +71,21 @@ func TestRemoteVectorsAddCandidatesAndAreNeverMixed(t *testing.T) {
 			t.Error("a new embedding model had the sketch written again")
 		}
 	})
+}
+
+func TestTheModelJudgesEveryoneWhileTheEmbeddingsServerIsDown(t *testing.T) {
+	t.Parallel()
+	server, fake := llmtest.StartEmbeddings(t, meaning), llmtest.Start(t, judging("I am"))
+	server.Down.Store(true)
+	s := start(t, apitest.ModelTier(fake), apitest.Configure(func(config *app.Config) {
+		config.Embeddings, config.Log = app.EmbeddingsConfig{Config: server.Config("old")}, nil
+	}))
+	people := []roster.Person{bo}
+	for i := range 16 { // more than may fail in a row
+		people = append(people, seeker(fmt.Sprint("Seeker", i), "I need a plumber"))
+	}
+	c := enrol(s, people...)
+	if judged := c.count("opportunities WHERE tier = 'model'"); judged != 16 {
+		t.Errorf("the model judged %d of 16", judged)
+	}
 }
