@@ -38,10 +38,10 @@ type picker struct {
 	schemas *lru.Cache[*skill.Skill, json.RawMessage]
 }
 
-// profile is the ways to ask for a skill, and their stems.
+// profile is the ways to ask for a skill, and the weight of their stems.
 type profile struct {
 	lines []string
-	stems map[string]bool
+	stems map[string]float64
 }
 
 func (p *picker) start(encoder Encoder) {
@@ -81,9 +81,13 @@ func (p *picker) profile(s *skill.Skill) *profile {
 	known, ok := p.lines.Get(key)
 	if !ok {
 		first, _, _ := strings.Cut(clip(s.Description, 200), ". ")
-		known = &profile{lines: append([]string{strings.ReplaceAll(s.Name, "_", " ") + ": " + first}, p.asked[s.Name]...), stems: map[string]bool{}}
-		for _, stem := range stems(strings.Join(known.lines, " ")) {
-			known.stems[stem] = true
+		known = &profile{lines: append([]string{strings.ReplaceAll(s.Name, "_", " ") + ": " + first}, p.asked[s.Name]...), stems: map[string]float64{}}
+		// A word of a description, such as "post" or "offer", may mean something else to the person who uses it.
+		for _, stem := range stems(known.lines[0]) {
+			known.stems[stem] = 0.5
+		}
+		for _, stem := range stems(strings.Join(known.lines[1:], " ")) {
+			known.stems[stem] = 1
 		}
 		p.lines.Add(key, known)
 	}
@@ -138,12 +142,12 @@ func keywordScores(profiles []*profile, stems []string) []float64 {
 	for _, stem := range stems {
 		var holders []int
 		for i, p := range profiles {
-			if p.stems[stem] {
+			if p.stems[stem] > 0 {
 				holders = append(holders, i)
 			}
 		}
 		for _, i := range holders {
-			scores[i] += math.Pow(math.Log(1+float64(len(profiles))/float64(len(holders))), 2)
+			scores[i] += profiles[i].stems[stem] * math.Pow(math.Log(1+float64(len(profiles))/float64(len(holders))), 2)
 			best = max(best, scores[i])
 		}
 	}
