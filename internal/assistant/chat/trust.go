@@ -94,7 +94,10 @@ func (r *run) needsApproval(s *skill.Skill, arguments map[string]any) bool {
 	if r.now()[len(r.now())-1].local {
 		return false
 	}
-	if r.exposed() && slices.ContainsFunc(linksIn(s.Name, arguments), func(link string) bool { return !r.typed(link) }) {
+	links := linksIn(s.Name, arguments)
+	// With no link it reads those on the profile, which the model may have put there.
+	unnamed := s.Name == "research_profile" && len(links) == 0
+	if r.exposed() && (unnamed || slices.ContainsFunc(links, func(link string) bool { return !r.typed(link) })) {
 		return true
 	}
 	if s.Autonomy != 0 {
