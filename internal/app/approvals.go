@@ -69,25 +69,28 @@ func (a *App) wireApprovals() {
 		}
 		return skill.Quote(found.Prompt), err
 	})
-	a.Gate.Name("premiseId", func(ctx context.Context, owner access.Actor, id string) (string, error) {
-		premises, err := a.Profiles.Premises(ctx, owner, true)
-		if err != nil {
+	a.Gate.Name("premiseId", a.namePremise)
+	a.Gate.Name("retract", a.namePremise)
+	a.Gate.Name("profileRunId", func(ctx context.Context, owner access.Actor, id string) (string, error) {
+		return a.Profiles.NameRun(ctx, owner, id)
+	})
+	a.Gate.Name("proposalId", func(ctx context.Context, owner access.Actor, id string) (string, error) {
+		text, err := a.Intents.Proposed(ctx, owner, id)
+		if text == "" { // a document's
 			return "", err
 		}
-		found, err := store.ByPrefix(premises, func(p profile.Premise) string { return p.ID }, id, "premise")
-		return skill.Quote(found.Text), err
+		return skill.Quote(text), err
 	})
-	a.Gate.Name("profileRunId", func(ctx context.Context, owner access.Actor, id string) (string, error) {
-		run, err := a.Profiles.Run(ctx, owner, id)
-		if err != nil || run.Result == nil {
-			return "[" + run.Status + "]", err
-		}
-		drafted := run.Result.Draft.Identity
-		return skill.Quote(drafted.Name + ": " + drafted.Bio), nil
-	})
-	for _, opaque := range []string{"taskId", "proposalId"} {
-		a.Gate.Name(opaque, func(context.Context, access.Actor, string) (string, error) { return "", nil })
+	a.Gate.Name("taskId", func(context.Context, access.Actor, string) (string, error) { return "", nil })
+}
+
+func (a *App) namePremise(ctx context.Context, owner access.Actor, id string) (string, error) {
+	premises, err := a.Profiles.Premises(ctx, owner, true)
+	if err != nil {
+		return "", err
 	}
+	found, err := store.ByPrefix(premises, func(p profile.Premise) string { return p.ID }, id, "premise")
+	return skill.Quote(found.Text), err
 }
 
 func (a *App) nameUser(ctx context.Context, owner access.Actor, id string) (string, error) {

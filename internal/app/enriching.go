@@ -67,6 +67,7 @@ func (a *App) wireEnriching() error {
 
 	a.Emblems = &emblem.Service{DB: a.db, Files: a.Files}
 	a.Accounts.AddExport("networkPictures", func(ctx context.Context, who access.Actor) (any, error) { return a.Emblems.Of(ctx, who) })
+	a.Bus.Subscribe(a.Emblems.OnAccountDeleting, account.Deleting)
 	a.sweeps = append(a.sweeps, a.Emblems.Sweep)
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
+	"parley/internal/core/charset"
 	"parley/internal/core/outline"
 )
 
@@ -16,15 +17,12 @@ const underlines = `=-.'"^`
 
 // readText keeps a text's layout (headings, lists, quotations, lines) and takes every other sign as typed.
 func readText(j *job, text string) outline.Imported {
-	r := markdownReader{job: j, source: []byte(printable(colourCode.ReplaceAllString(text, ""))), plain: true}
+	r := markdownReader{job: j, source: []byte(printable(charset.WithoutColours(text))), plain: true}
 	r.children(outline.Parse(r.source), nil)
 	return outline.Imported{Markdown: j.markdown(r.blocks), Format: "text"}
 }
 
-var (
-	colourCode    = regexp.MustCompile(`\x1B\[[0-9;]*m`)
-	separatorLine = regexp.MustCompile(`^sep=([,;|\t])\n`)
-)
+var separatorLine = regexp.MustCompile(`^sep=([,;|\t])\n`)
 
 // readCSV takes the separator under which most rows have the same width. With none, the file is text.
 func readCSV(j *job, text string) outline.Imported {

@@ -5,7 +5,6 @@ package memory
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -17,6 +16,7 @@ import (
 	"parley/internal/assistant/memory/internal/query"
 	"parley/internal/core/access"
 	"parley/internal/core/bus"
+	"parley/internal/core/charset"
 	"parley/internal/core/fault"
 	"parley/internal/core/store"
 )
@@ -224,11 +224,8 @@ func (s *Service) tidy(text string) (string, error) {
 	return text, store.CheckText("A memory", text)
 }
 
-// colour is the code that a terminal's output brings along when it is saved.
-var colour = regexp.MustCompile(`\x1b\[[\d;]*m`)
-
 func oneLine(text string) string {
-	text = colour.ReplaceAllString(text, "")
+	text = charset.WithoutColours(text)
 	gap := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) || r == '\uFEFF' || r == '\u200B' }
 	return norm.NFC.String(strings.Join(strings.FieldsFunc(text, gap), " "))
 }

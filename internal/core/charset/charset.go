@@ -4,6 +4,7 @@ package charset
 import (
 	"bytes"
 	"errors"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -159,3 +160,8 @@ func fitsItsPlace(page *charmap.Charmap, line string, i int) bool {
 	}
 	return false
 }
+
+var colourCode = regexp.MustCompile(`\x1B\[[0-9;]*m`)
+
+// WithoutColours removes the codes that a terminal's output brings along when it is saved.
+func WithoutColours(text string) string { return colourCode.ReplaceAllString(text, "") }

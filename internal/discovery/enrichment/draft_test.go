@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"parley/internal/adapter/format"
+	"parley/internal/core/access"
 	"parley/internal/surface/api/apitest"
 )
 
@@ -64,6 +65,8 @@ func TestACVGivesTheSameDraftInEveryFormatWithNoModel(t *testing.T) {
 	ana.CLI.Do("POST", "/api/enrichment/files", file("cv.md", []byte(terse))).Is("result.premises", []string{
 		"I work as Lecturer at University of York (since 2020)", "I worked as Lab Technician (2018–2019)", "I speak English (native)", "I speak Tamil (fluent)",
 	})
+	coloured := strings.NewReplacer("Python", "\x1b[32mPython\x1b[0m", "Experience", "\x1b[1;32mExperience\x1b[0m").Replace(string(sample(t, "cv.md")))
+	ana.CLI.Do("POST", "/api/enrichment/files", file("cv.md", []byte(coloured))).Is("result.premises", martasFacts)
 	ana.Agent.MustTool("read_user_contexts", nil).Is("hasProfile", false)
 
 	for content, why := range map[string]string{"": "empty", `{\rtf1 x}`: ".rtf", "Minutes\n\nThe hall was booked for the second of June.": "Nothing there reads as a fact"} {
@@ -90,6 +93,15 @@ func TestADraftIsApprovedItemByItem(t *testing.T) {
 		says(t, saved.Text, "honey", "!example.org")
 		ana.CLI.Do("POST", path, approval).Is("premisesAdded", []any{})
 
+		// What is dropped or private is in no bio, and no later call saves it.
+		const words = "I row. I breed wombats. I ski. I have a quokka. I teach the oboe."
+		draft = ana.Agent.MustTool("preview_user_context", M{"bioOrDescription": words}).Is("profile.bio", "I row. I breed wombats. I ski. I teach the oboe.")
+		run := M{"profileRunId": draft.Str("profileRunId")}
+		ana.Agent.MustTool("approve_profile_draft", M{"profileRunId": run["profileRunId"], "bio": draft.Str("profile.bio"), "items": []M{
+			{"text": "I row"}, {"text": "I ski"}, {"text": "I teach the oboe badly", "private": true},
+		}}).Is("profile.bio", "I row. I ski.")
+		says(t, ana.Agent.MustTool("confirm_user_context", run).Text+ana.Agent.MustTool("get_enrichment_run", run).Text, "saved already", "!wombats")
+
 		seen := func() string { return ben.CLI.Do("GET", "/api/users/"+ana.ID, nil).Want(200).Text }
 		says(t, seen(), "cello", "honey", "Oslo", "!quokka", "!Acme")
 		s.Advance(8 * 24 * time.Hour)
@@ -98,7 +110,10 @@ func TestADraftIsApprovedItemByItem(t *testing.T) {
 
 		// Facts of one shape are not repeats of each other.
 		whole := ben.CLI.Do("POST", "/api/enrichment/files", file("cv.md", sample(t, "cv.md"))).Want(200)
-		ben.Agent.MustTool("confirm_user_context", M{"profileRunId": whole.Str("profileRunId")}).Is("premisesAdded", martasFacts)
+		run = M{"profileRunId": whole.Str("profileRunId")}
+		ben.NewAgent(apitest.AgentSpec{Autonomy: access.ApproveBeforeExecution}).Tool("confirm_user_context", run).Refused("owner_approval_required")
+		says(t, ben.Browser.Do("GET", "/api/approvals", nil).Str("approvals.0.sentence"), append([]string{"Porto, Portugal"}, martasFacts...)...)
+		ben.Agent.MustTool("confirm_user_context", run).Is("premisesAdded", martasFacts)
 	})
 }
 
@@ -164,6 +179,8 @@ func TestIntentsComeFromFilesAndLinksWithTheirSource(t *testing.T) {
 	made := ana.CLI.Do("POST", "/api/intents/from-file", file("brief.md", []byte(brief))).Want(200).Is("count", 2).
 		Is("proposals.0.side", "seeks").Is("proposals.1.side", "offers").Is("proposals.0.source.title", "brief.md")
 	says(t, made.Text, "treasurer", "Composting", "!railway", "!raised beds")
+	ana.NewAgent(apitest.AgentSpec{Autonomy: access.ApproveBeforeExecution}).Do("POST", "/api/intents/confirm", M{"proposalId": made.Str("proposals.0.proposalId")})
+	says(t, ana.Browser.Do("GET", "/api/approvals", nil).Str("approvals.0.sentence"), "treasurer")
 	ana.Agent.MustTool("read_intents", nil).Is("count", 0)
 	ana.CLI.Do("POST", "/api/intents/confirm", M{"proposalId": made.Str("proposals.0.proposalId"), "description": made.Str("proposals.0.description")}).Want(200)
 	ana.CLI.Do("POST", "/api/intents/list", M{}).Is("intents.0.source.type", "file").Is("intents.0.source.title", "brief.md").Is("intents.1", nil)
@@ -194,6 +211,11 @@ func TestANetworksPictureIsKeptWhileItIsUsed(t *testing.T) {
 		s.Advance(2 * time.Hour)
 		s.Sweep()
 		says(s.T, get(used).Want(200).Header.Get("Content-Type"), "image/jpeg")
+		get(unused).Want(404)
+
+		unused = upload(picture.Bytes()).Str("imageUrl")
+		ana.Browser.Do("DELETE", "/api/auth/account", M{"password": apitest.Password}).Want(200)
+		s.Sweep()
 		get(unused).Want(404)
 	}, apitest.NoEncoder)
 }

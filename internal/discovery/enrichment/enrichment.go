@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"parley/internal/core/access"
+	"parley/internal/core/charset"
 	"parley/internal/core/jobs"
 	"parley/internal/core/outline"
 	"parley/internal/core/skill"
@@ -67,6 +68,7 @@ func (s *Service) Link(ctx context.Context, who access.Actor, address string) (o
 }
 
 func bounded(read outline.Imported, err error) (outline.Imported, error) {
+	read.Markdown = charset.WithoutColours(read.Markdown) // importing Markdown keeps every byte
 	if clipped := outline.Clip(read.Markdown, mostRead); clipped != read.Markdown {
 		read.Markdown, read.Warnings = clipped, append(read.Warnings, "It is very long, so only its first 100,000 characters were read.")
 	}

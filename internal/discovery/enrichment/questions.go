@@ -148,8 +148,9 @@ func (s *Service) waiting(all []question.Question) *question.Question {
 
 func (s *Service) findGap(ctx context.Context, who access.Actor, earlier []question.Question) (*question.Question, error) {
 	person, personErr := account.Details(ctx, s.DB.Read(), who.Person)
-	sharing, sharingErr := s.Profiles.Sharing(ctx, who)
-	if err := errors.Join(personErr, sharingErr); err != nil {
+	premises, premisesErr := profile.Assertions(ctx, s.DB.Read(), []string{who.Person})
+	open, openErr := profile.Open(ctx, s.DB.Read(), who.Person) // an option becomes a shared premise
+	if err := errors.Join(personErr, premisesErr, openErr); err != nil {
 		return nil, err
 	}
 	said := []string{person.Bio}
@@ -159,13 +160,7 @@ func (s *Service) findGap(ctx context.Context, who access.Actor, earlier []quest
 	if person.Organisation != "" {
 		said = append(said, "I work at "+person.Organisation)
 	}
-	// An option becomes a shared premise, so the model is shown nothing that is kept back.
-	open := slices.Clone(said)
-	for _, p := range sharing.Premises {
-		if said = append(said, p.Text); !p.Private && !slices.ContainsFunc(p.Placements, func(in profile.Placement) bool { return !in.Shared }) {
-			open = append(open, p.Text)
-		}
-	}
+	open, said = slices.Concat(said, open), slices.Concat(said, premises[who.Person])
 	asked := []string{}
 	for _, q := range earlier {
 		asked = append(asked, q.Title)

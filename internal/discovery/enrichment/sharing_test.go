@@ -124,6 +124,7 @@ func TestAModelsAnswersAboutAProfileAreChecked(t *testing.T) {
 	ana, ben := s.User("ana"), s.User("ben")
 	work := network(ben, "Work", ana)
 	berlin := state(ana, "I live in Berlin")
+	state(ben, "I row")
 	draft := func(script ...any) *apitest.Reply {
 		for _, answer := range script {
 			answers <- llmtest.JSON(answer)
@@ -149,6 +150,18 @@ func TestAModelsAnswersAboutAProfileAreChecked(t *testing.T) {
 	ana.Agent.MustTool("confirm_user_context", M{"profileRunId": run.Str("profileRunId")}).Is("premisesRetracted", []string{"I live in Berlin"})
 	ana.Agent.MustTool("read_premises", nil).Is("premises.0.analysis.confidence", 0.8)
 	says(t, known(s, ben.Agent, ana, work), "pipelines", "!confidence")
+
+	// With no draft to see, the model words nothing: its one answer is read as contradictions.
+	for tool, arguments := range map[string]M{
+		"update_user_context": {"action": "I keep bees"}, "confirm_user_context": {"bioOrDescription": "I keep bees"},
+		"create_user_context": {"bioOrDescription": "I keep bees", "confirm": true},
+	} {
+		answers <- llmtest.JSON(M{"contradicted": []int{}, "bio": "I adore wasps.", "facts": []profiler.Fact{{Quote: "keep bees", Text: "I adore wasps", Act: "assertive"}}})
+		calls := fake.Count(profiler.Drafting)
+		if says(t, ben.Agent.MustTool(tool, arguments).Text, "bees", "!wasps"); fake.Count(profiler.Drafting) != calls {
+			t.Errorf("%s had the model draft", tool)
+		}
+	}
 
 	// A missing score shares nothing, and is asked for again.
 	answers <- llmtest.JSON(profiler.Scores{Scores: []profiler.Score{{N: 2, Score: 100}}})

@@ -83,22 +83,23 @@ func findingOf(stored string) (f *Finding) {
 	return f
 }
 
-// author returns a person's profile, as one network knows it or, with none given, whole.
+// author returns a person's profile, as one network knows it or, with none given, as all may.
+// Options are drawn from it, and one tap makes an option the words of an intent.
 func (s *Service) author(ctx context.Context, userID, networkID string) (*Party, error) {
 	people, err := account.List(ctx, s.DB.Read(), []string{userID})
 	if err != nil {
 		return nil, err
 	}
-	var premises map[string][]string
-	if networkID == "" {
-		premises, err = profile.Assertions(ctx, s.DB.Read(), []string{userID})
-	} else {
-		premises, err = profile.SharedIn(ctx, s.DB.Read(), networkID, []string{userID})
-	}
-	author := &Party{Premises: premises[userID]}
+	author := &Party{}
 	if len(people) > 0 {
 		author.Person = people[0]
 	}
+	if networkID == "" {
+		author.Premises, err = profile.Open(ctx, s.DB.Read(), userID)
+		return author, err
+	}
+	shared, err := profile.SharedIn(ctx, s.DB.Read(), networkID, []string{userID})
+	author.Premises = shared[userID]
 	return author, err
 }
 

@@ -154,6 +154,9 @@ func TestAModelReconcilesAndCodeDecides(t *testing.T) {
 		ana.Agent.MustTool("create_intent", M{"description": "I need a lawyer for my divorce", "networkId": here})
 		model.will(relating(intent.Repeats, "lawyer"))
 		say(ana, "I need a lawyer").Is("intents.0.outcome", "created")
+		// Nor do those that were posted before a network was joined.
+		model.will(relating(intent.Repeats, "baker"))
+		say(ana, "I need a baker").Is("intents.0.outcome", "created")
 	})
 }
 
@@ -220,6 +223,9 @@ func TestACopyingModelPutsNothingPrivateInAnIntent(t *testing.T) {
 		ana.Browser.MustTool("create_network_membership", M{"networkId": here})
 		ana.Agent.MustTool("create_intent", M{"description": "I need a zebrafish breeder", "incognito": true})
 		say(ana, "No quokka projects").Is("intents.0.side", "limit")
+		ana.Agent.MustTool("create_premise", M{"text": "I once ate a quokka", "private": true})
+		kept := ana.Agent.MustTool("create_premise", M{"text": "I paint zebrafish"}).Str("id")
+		ana.Agent.MustTool("set_premise_sharing", M{"premiseId": kept, "networkId": here, "shared": false})
 
 		questioning := asking(60, "by Friday", "next year")
 		for trade, reads := range map[string]script{"plumber": llmtest.Copying(questioning), "roofer": llmtest.Blabbing(questioning, "zebrafish", "quokka")} {

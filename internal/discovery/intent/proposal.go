@@ -122,6 +122,15 @@ func getProposal(ctx context.Context, from store.Querier, userID, id string) (qu
 	return row, err
 }
 
+// Proposed returns the text of one of who's proposals, or "" for any other id.
+func (s *Service) Proposed(ctx context.Context, who access.Actor, id string) (string, error) {
+	row, err := getProposal(ctx, s.DB.Read(), who.Person, id)
+	if errors.Is(err, errNoProposal) || !who.Reaches(row.NetworkID) {
+		return "", nil
+	}
+	return row.Text, err
+}
+
 // Confirm makes a proposal an intent, and returns its id. Repeating it changes nothing.
 func (s *Service) Confirm(ctx context.Context, who access.Actor, c Confirmation) (string, error) {
 	row, err := getProposal(ctx, s.DB.Read(), who.Person, c.ProposalID)

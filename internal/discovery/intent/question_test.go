@@ -100,3 +100,15 @@ func TestAnIntentHasThreeOpenQuestionsAtMost(t *testing.T) {
 		pending(ana).Is("questions", "[]")
 	}, apitest.NoEncoder)
 }
+
+func TestARewordedProposalStaysIncognito(t *testing.T) {
+	each(t, func(t *testing.T, s *apitest.Server) {
+		ana := s.User("ana")
+		here := community(ana)
+		first := ana.Agent.MustTool("create_intent", M{"description": "I need a lawyer", "incognito": true, "networkId": here, "autoApprove": false})
+		made, err := s.Intents.Propose(t.Context(), access.Person(ana.ID), "I need a divorce lawyer", []string{first.Str("proposals.0.proposalId")})
+		if err != nil || !made.Proposals[0].Incognito || made.Proposals[0].NetworkID != here {
+			t.Errorf("it became %+v: %v", made.Proposals, err)
+		}
+	}, apitest.NoEncoder)
+}

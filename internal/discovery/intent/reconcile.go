@@ -76,7 +76,7 @@ func (s *Service) effectOf(views []View, incognito bool, next placed) *Effect {
 	for _, v := range views {
 		// Neither's words may reach a network that they were not meant for.
 		wider := v.beyond || slices.ContainsFunc(v.Networks, func(id string) bool { _, meant := next.networks[id]; return !meant })
-		kept := v.pinned && slices.ContainsFunc(next.networkIDs(), func(id string) bool { return !slices.Contains(v.Networks, id) })
+		kept := slices.ContainsFunc(next.networkIDs(), func(id string) bool { return !slices.Contains(v.Networks, id) })
 		if next.found != nil && !s.meant(next.Statement, next.found, v) {
 			continue
 		}

@@ -18,8 +18,18 @@ import (
 
 // Propose is Create for a person who is there to reword: it only proposes. A vague
 // text is kept as one proposal for Unclear, and its question goes to no inbox.
-func (s *Service) Propose(ctx context.Context, who access.Actor, text string) (Creation, error) {
+// A text that rewords proposals stays as incognito as they were, and in their network.
+func (s *Service) Propose(ctx context.Context, who access.Actor, text string, rewords []string) (Creation, error) {
 	draft := Draft{Text: text, NetworkID: who.Network}
+	waiting, err := query.New(s.DB.Read()).ListProposals(ctx, query.ListProposalsParams{UserID: who.Person, ExpiresAt: s.DB.Now()})
+	if err != nil {
+		return Creation{}, fmt.Errorf("read proposals: %w", err)
+	}
+	for _, row := range waiting {
+		if slices.Contains(rewords, row.ID) {
+			draft.Incognito, draft.NetworkID = draft.Incognito || row.Incognito, cmp.Or(draft.NetworkID, row.NetworkID)
+		}
+	}
 	reading, err := s.read(ctx, who, draft, "")
 	switch {
 	case err != nil:
@@ -53,7 +63,7 @@ func (s *Service) keepUnclear(ctx context.Context, who access.Actor, draft Draft
 			return fmt.Errorf("drop vague text: %w", err)
 		}
 		return query.New(tx).InsertProposal(ctx, query.InsertProposalParams{
-			ID: id, UserID: who.Person, Text: draft.Text, NetworkID: draft.NetworkID, Vague: true,
+			ID: id, UserID: who.Person, Text: draft.Text, NetworkID: draft.NetworkID, Incognito: draft.Incognito, Vague: true,
 			ExpiresAt: tx.Now + proposalLife.Milliseconds(), Finding: (&Finding{Query: &ask}).stored(),
 		})
 	})

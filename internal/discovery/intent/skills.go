@@ -17,8 +17,12 @@ func (s *Service) Skills() []*skill.Skill {
 	writes := func(name, description string) skill.Definition {
 		return skill.Definition{Name: name, Description: description, Needs: access.Holding(access.Intents), Autonomy: access.AutoWithinPolicy}
 	}
-	confirm := writes("confirm_intent", "Make a proposal an intent.").Saying("Post the proposed intent {description}")
+	confirm := writes("confirm_intent", "Make a proposal an intent.")
 	confirm.Unlisted = true
+	confirm.Phrase = func(arguments map[string]any) string {
+		delete(arguments, "description") // it can only repeat the proposal
+		return "Post the proposed intent {proposalId}"
+	}
 	return []*skill.Skill{
 		skill.Define(reads("read_intents", "With no arguments, list your active intents. With networkId or userId, list what other members share."), s.Read),
 		skill.Define(reads("search_intents", "Find your own active and paused intents by the words of a query, or its meaning."), s.search),

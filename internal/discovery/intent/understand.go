@@ -12,6 +12,7 @@ import (
 	"parley/internal/core/fault"
 	"parley/internal/discovery/intent/internal/query"
 	"parley/internal/discovery/terms"
+	"parley/internal/people/profile"
 )
 
 // Breadth is how many people would fit an intent.
@@ -156,10 +157,12 @@ func (s *Service) understand(ctx context.Context, userID string, statements []St
 	if len(statements) == 0 {
 		return nil, nil
 	}
-	author, err := s.author(ctx, userID, "")
-	if err != nil {
+	author, authorErr := s.author(ctx, userID, "")
+	premises, premisesErr := profile.Assertions(ctx, s.DB.Read(), []string{userID})
+	if err := errors.Join(authorErr, premisesErr); err != nil {
 		return nil, err
 	}
+	author.Premises = premises[userID] // only numbers come of these, so those that are kept back count too
 	assessments, err := s.Judge.Assess(ctx, author, statements)
 	understood := make([]*Understanding, len(assessments))
 	for i, assessment := range assessments {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"parley/internal/core/access"
+	"parley/internal/core/bus"
 	"parley/internal/core/fault"
 	"parley/internal/core/store"
 	"parley/internal/people/account"
@@ -78,6 +79,11 @@ func (s *Service) Get(ctx context.Context, path string) ([]byte, error) {
 		return nil, errNone
 	}
 	return content, err
+}
+
+// OnAccountDeleting leaves a person's pictures to the next sweep.
+func (s *Service) OnAccountDeleting(ctx context.Context, tx *store.Tx, event bus.Event) error {
+	return query.New(tx).MakeDue(ctx, store.Null(event.Subject))
 }
 
 // Sweep erases those that no network uses. What fails is tried again the next time.

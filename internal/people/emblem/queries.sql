@@ -16,5 +16,8 @@ SELECT EXISTS (SELECT 1 FROM networks WHERE image_url LIKE '%' || CAST(@path AS 
 -- name: Postpone :exec
 UPDATE emblems SET due_at = $2 WHERE path = $1;
 
+-- name: MakeDue :exec
+UPDATE emblems SET due_at = 0 WHERE user_id = $1;
+
 -- name: DeleteEmblem :exec
 DELETE FROM emblems WHERE path = $1;

@@ -99,6 +99,9 @@ type Saved struct {
 	Retracted []string `json:"premisesRetracted"`
 	// Wishes are left out, since they are intents.
 	Wishes []string `json:"wishesSkipped"`
+
+	// already means that its draft had been settled.
+	already bool
 }
 
 // Confirm saves a draft that a client holds, and may have changed. What it leaves out stays as it is.
@@ -256,7 +259,7 @@ func (s *Service) Revise(ctx context.Context, who access.Actor, revision Revisio
 	if len(words(text)) == 0 && len(d.Socials) == 0 {
 		return Saved{}, errVague
 	}
-	r, err := s.understand(ctx, who, sources{Words: text}, briefly)
+	r, err := s.understand(ctx, who, sources{Words: text}, ownWords, briefly)
 	if err != nil {
 		return Saved{}, err
 	}
@@ -266,7 +269,7 @@ func (s *Service) Revise(ctx context.Context, who access.Actor, revision Revisio
 
 // Learn adds what a person has answered: facts as they stand, and what a text says.
 func (s *Service) Learn(ctx context.Context, who access.Actor, facts []string, text string) error {
-	r, err := s.understand(ctx, who, sources{Words: text}, patiently)
+	r, err := s.decompose(ctx, text)
 	if err != nil {
 		return err
 	}

@@ -75,6 +75,23 @@ func SharedIn(ctx context.Context, from store.Querier, networkID string, userIDs
 	return shared, err
 }
 
+// Open returns the active premises that a person keeps from no network which they share in by default. A model
+// whose words may go to any of those is shown only these. It checks no permission.
+func Open(ctx context.Context, from store.Querier, userID string) (open []string, err error) {
+	rows, rowsErr := query.New(from).ListPremises(ctx, userID)
+	all, placementsErr := placements(ctx, from, "", userID)
+	kept := map[string]bool{}
+	for _, p := range all {
+		kept[p.premiseID] = kept[p.premiseID] || !p.Shared && p.DecidedBy != BySetting
+	}
+	for _, row := range rows {
+		if Status(row.Status) == Active && !row.Private && !kept[row.ID] {
+			open = append(open, row.Text)
+		}
+	}
+	return open, errors.Join(rowsErr, placementsErr)
+}
+
 // Withheld returns, by network, the premises that a person has ever stated and does not
 // share there now, less those that their bio says. It checks no permission.
 func Withheld(ctx context.Context, from store.Querier, userID string) (map[string][]string, error) {

@@ -30,12 +30,12 @@ type Denied struct {
 	Text string `json:"text"`
 }
 
-func (s *Service) preview(ctx context.Context, who access.Actor, asked request, patience time.Duration) (*Preview, error) {
+func (s *Service) preview(ctx context.Context, who access.Actor, asked request, in wording, patience time.Duration) (*Preview, error) {
 	began := time.Now()
 	if err := s.fetch(ctx, who, &asked); err != nil {
 		return nil, err
 	}
-	r, err := s.understand(ctx, who, sources{asked.Text, asked.Documents}, patience-time.Since(began))
+	r, err := s.understand(ctx, who, sources{asked.Text, asked.Documents}, in, patience-time.Since(began))
 	if err != nil {
 		return nil, err
 	}
@@ -46,11 +46,6 @@ func (s *Service) preview(ctx context.Context, who access.Actor, asked request, 
 	if p.Premises = textsOf(p.Items); len(p.Items)+len(r.denials)+len(r.retracts) == 0 && len(asked.Documents) > 0 {
 		return nil, fault.New(fault.Invalid, "Nothing there reads as a fact about you. Give a CV with headings such as Experience and Skills, or a text in the first person.")
 	}
-	d := &p.Draft
-	d.Identity.Name, d.Identity.Location, d.Identity.Bio = cmp.Or(oneLine(asked.Name), r.Name), cmp.Or(oneLine(asked.Location), r.Location), r.Bio
-	d.Narrative.Context, d.Attributes.Skills, d.Attributes.Interests = paragraph(textsOf(r.Facts)), r.Skills, r.Interests
-	p.Profile = Summary{d.Identity.Name, d.Identity.Bio, d.Identity.Location, Attributes{r.Skills, r.Interests}, describe(p.Premises)}
-
 	like, err := s.compare(ctx, who, r.compared()...)
 	if err != nil {
 		return nil, err
@@ -61,11 +56,25 @@ func (s *Service) preview(ctx context.Context, who access.Actor, asked request, 
 			p.Retracts = append(p.Retracts, Denied{premise.ID, premise.Text})
 			continue
 		}
-		for i := range p.Items {
-			p.Items[i].Known = p.Items[i].Known || like.same(premise.Text, p.Items[i].Text)
+		for i, item := range p.Items {
+			if !like.same(premise.Text, item.Text) {
+				continue
+			}
+			if p.Items[i].Known = true; premise.Private {
+				r.Bio = silentOn(r.Bio, item.Text)
+			}
 		}
 	}
+	d := &p.Draft
+	d.Identity.Name, d.Identity.Location, d.Identity.Bio = cmp.Or(oneLine(asked.Name), r.Name), cmp.Or(oneLine(asked.Location), r.Location), r.Bio
+	d.Narrative.Context, d.Attributes.Skills, d.Attributes.Interests = paragraph(textsOf(r.Facts)), r.Skills, r.Interests
+	p.Profile = Summary{d.Identity.Name, d.Identity.Bio, d.Identity.Location, Attributes{r.Skills, r.Interests}, describe(p.Premises)}
 	return p, err
+}
+
+// silentOn returns a drafted bio less the clauses that say a fact, or a part of it.
+func silentOn(bio, fact string) string {
+	return without(bio, func(clause string) bool { return says(clause, fact) || covers(clause, fact) })
 }
 
 // Approval is what a person keeps of a draft. What it leaves out is not saved.
@@ -78,30 +87,39 @@ type Approval struct {
 	Retract  []string `json:"retract,omitempty" maxItems:"200" doc:"The premiseId of each of the draft's retracts that they agree to"`
 }
 
-// drafted returns a run's draft.
-func (s *Service) drafted(ctx context.Context, who access.Actor, runID string) (*Preview, error) {
+// settle has save work on a run's draft, unless its person has been through that already.
+func (s *Service) settle(ctx context.Context, who access.Actor, runID string, save func(*Preview) (Saved, error)) (Saved, error) {
 	switch run, err := s.Run(ctx, who, runID); {
 	case err != nil:
-		return nil, err
+		return Saved{}, err
 	case run.Unfinished():
-		return nil, fault.New(fault.Conflict, "That draft is not ready. get_enrichment_run says when it is.")
-	case run.Result == nil:
-		return nil, fault.New(fault.Conflict, "That run has no draft: its status is %s. Preview again.", run.Status)
-	default:
-		return run.Result, nil
+		return Saved{}, fault.New(fault.Conflict, "That draft is not ready. get_enrichment_run says when it is.")
+	case run.Result != nil:
+		return save(run.Result)
+	case !run.Approved || run.Status == Cancelled:
+		return Saved{}, fault.New(fault.Conflict, "That run has no draft: its status is %s. Preview again.", run.Status)
 	}
+	own, err := s.read(ctx, s.DB.Read(), who)
+	return Saved{own.summary(), []string{}, []string{}, []string{}, true}, err
 }
 
-// Approve saves the parts of a draft that its person keeps. Repeating it changes nothing.
+// Approve saves the parts of a draft that its person keeps, and erases the rest. Repeating it changes nothing.
 func (s *Service) Approve(ctx context.Context, who access.Actor, in Approval) (Saved, error) {
-	p, err := s.drafted(ctx, who, in.RunID)
-	if err != nil {
-		return Saved{}, err
-	}
+	return s.settle(ctx, who, in.RunID, func(p *Preview) (Saved, error) {
+		r, err := p.kept(in)
+		if err != nil {
+			return Saved{}, err
+		}
+		erase := func(tx *store.Tx) error { return query.New(tx).EraseDraft(ctx, in.RunID) }
+		return s.save(ctx, who, r, nil, s.approving(ctx, who, in.RunID), erase)
+	})
+}
+
+func (p *Preview) kept(in Approval) (Reading, error) {
 	r := Reading{Name: in.Name, Bio: in.Bio, Location: in.Location, retracts: in.Retract}
 	for _, id := range in.Retract {
 		if !slices.ContainsFunc(p.Retracts, func(d Denied) bool { return d.ID == id }) {
-			return Saved{}, fault.New(fault.Invalid, "The draft does not retract %.100q. retract_premise takes any premise back.", id)
+			return r, fault.New(fault.Invalid, "The draft does not retract %.100q. retract_premise takes any premise back.", id)
 		}
 	}
 	for _, item := range in.Items {
@@ -113,18 +131,24 @@ func (s *Service) Approve(ctx context.Context, who access.Actor, in Approval) (S
 			r.Facts = append(r.Facts, kept)
 		}
 	}
-	return s.save(ctx, who, r, nil, s.approving(ctx, who, in.RunID))
+	// Every network sees the bio. One that its person has rewritten is theirs to judge.
+	asDrafted := slices.Equal(words(in.Bio), words(p.Profile.Bio))
+	for _, item := range p.Items {
+		shared := slices.ContainsFunc(in.Items, func(kept Item) bool { return kept.Text == item.Text && !kept.Private })
+		if asDrafted && !shared && !item.Known {
+			r.Bio = silentOn(r.Bio, item.Text)
+		}
+	}
+	return r, nil
 }
 
 // approveWhole saves a run's draft as it is, but for the name and the location given.
 func (s *Service) approveWhole(ctx context.Context, who access.Actor, runID string, given Words) (Saved, error) {
-	p, err := s.drafted(ctx, who, runID)
-	if err != nil {
-		return Saved{}, err
-	}
-	r := p.reading()
-	r.Name, r.Location = cmp.Or(given.Name, r.Name), cmp.Or(given.Location, r.Location)
-	return s.save(ctx, who, r, p.Draft.Socials, s.approving(ctx, who, runID))
+	return s.settle(ctx, who, runID, func(p *Preview) (Saved, error) {
+		r := p.reading()
+		r.Name, r.Location = cmp.Or(given.Name, r.Name), cmp.Or(given.Location, r.Location)
+		return s.save(ctx, who, r, p.Draft.Socials, s.approving(ctx, who, runID))
+	})
 }
 
 func (p *Preview) reading() Reading {

@@ -94,15 +94,28 @@ type sources struct {
 // How long a draft waits for the model: while its caller waits, whose client may give up at 30 s, and in a job.
 const briefly, patiently = 20 * time.Second, 4 * time.Minute
 
+// wording says whose words a reading may have. What is saved with no draft has only its person's.
+type wording bool
+
+const ownWords, anyWords wording = false, true
+
 // understand reads sources with the model if there is one and it answers in time, and otherwise without.
-func (s *Service) understand(ctx context.Context, who access.Actor, from sources, patience time.Duration) (Reading, error) {
+func (s *Service) understand(ctx context.Context, who access.Actor, from sources, in wording, patience time.Duration) (Reading, error) {
 	local, text, err := s.readLocally(ctx, from)
 	if err != nil || s.Profiler == nil || len(words(text)) == 0 {
 		return local.tidied(), err
 	}
 	waiting, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	r, err := s.readWithModel(waiting, who, text)
+	r := local
+	text, notes := ForModel(text)
+	if in == anyWords {
+		r, err = s.Profiler.Draft(waiting, who, text)
+		r.by, r.notes = ByModel, notes
+	}
+	if err == nil {
+		r.retracts, err = s.contradicted(waiting, who, text)
+	}
 	if err != nil && ctx.Err() == nil && (model.Failed(err) || waiting.Err() != nil) {
 		local.notes = append(local.notes, ReadWithoutModel)
 		return local.tidied(), nil
@@ -125,26 +138,21 @@ func ForModel(text string) (shown string, notes []string) {
 	return shown, notes
 }
 
-func (s *Service) readWithModel(ctx context.Context, who access.Actor, text string) (Reading, error) {
-	clipped, notes := ForModel(text)
-	r, err := s.Profiler.Draft(ctx, who, clipped)
-	r.by, r.notes = ByModel, notes
-	if err != nil {
-		return r, err
-	}
+// contradicted returns the ids of the premises that the model finds a text to make untrue.
+func (s *Service) contradicted(ctx context.Context, who access.Actor, text string) (ids []string, err error) {
 	held, err := s.Premises(ctx, who, false)
 	if err != nil || len(held) == 0 {
-		return r, err
+		return nil, err
 	}
 	texts := make([]string, len(held))
 	for i, p := range held {
 		texts[i] = p.Text
 	}
-	denied, err := s.Profiler.Contradicted(ctx, who, clipped, texts)
+	denied, err := s.Profiler.Contradicted(ctx, who, text, texts)
 	for _, i := range denied {
-		r.retracts = append(r.retracts, held[i].ID)
+		ids = append(ids, held[i].ID)
 	}
-	return r, err
+	return ids, err
 }
 
 // readLocally also returns the sources' text, less contact details, for a model.

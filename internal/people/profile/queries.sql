@@ -34,6 +34,9 @@ UPDATE enrichment_runs SET status = @status, draft = @draft, failure = @failure,
 -- name: ApproveRun :execrows
 UPDATE enrichment_runs SET approved = TRUE WHERE id = $1 AND NOT approved;
 
+-- name: EraseDraft :exec
+UPDATE enrichment_runs SET draft = '' WHERE id = $1;
+
 -- name: TrimRuns :exec
 DELETE FROM enrichment_runs WHERE enrichment_runs.user_id = @user_id AND enrichment_runs.id NOT IN (
     SELECT r.id FROM enrichment_runs r WHERE r.user_id = @user_id ORDER BY r.created_at DESC, r.id LIMIT 20);

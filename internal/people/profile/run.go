@@ -32,7 +32,7 @@ type Run struct {
 	Status string `json:"status" enum:"queued,running,succeeded,failed,cancelled"`
 	// Title is the file's name or the links, and empty for a person's own words.
 	Title string `json:"source,omitempty"`
-	// Result is nil unless it has succeeded.
+	// Result is nil unless it has succeeded, and once a part of it has been approved.
 	Result    *Preview  `json:"result,omitempty"`
 	Error     string    `json:"error,omitempty"`
 	Approved  bool      `json:"approved"`
@@ -58,7 +58,7 @@ func (s *Service) Preview(ctx context.Context, who access.Actor, material Materi
 }
 
 func (s *Service) draftNow(ctx context.Context, who access.Actor, title string, asked request) (Run, error) {
-	preview, err := s.preview(ctx, who, asked, briefly)
+	preview, err := s.preview(ctx, who, asked, anyWords, briefly)
 	if err != nil {
 		return Run{}, err
 	}
@@ -131,7 +131,7 @@ func (s *Service) work(ctx context.Context, item queuedRun, last bool) error {
 		return err
 	}
 	ended := query.EndRunParams{ID: run.ID, Status: Succeeded}
-	preview, failure := s.preview(ctx, who, asked, patiently)
+	preview, failure := s.preview(ctx, who, asked, anyWords, patiently)
 	if refusal, refused := errors.AsType[*fault.Error](failure); refused {
 		ended.Status, ended.Failure, failure = Failed, refusal.Message, nil
 	} else if failure != nil && (!last || ctx.Err() != nil) {

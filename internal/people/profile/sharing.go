@@ -79,10 +79,13 @@ func byNetwork(all []Placement) map[string][]string {
 	return shared
 }
 
-// bioSays reports whether a sentence of the bio has all the main words of a premise.
 func (r *record) bioSays(premise string) bool {
-	premise = strings.TrimPrefix(strings.TrimPrefix(premise, skilledIn), interestedIn)
-	return slices.ContainsFunc(Sentences(r.Bio), func(sentence string) bool { return covers(premise, sentence) })
+	return slices.ContainsFunc(Sentences(r.Bio), func(sentence string) bool { return says(sentence, premise) })
+}
+
+// says reports whether a sentence has all the main words of a premise.
+func says(sentence, premise string) bool {
+	return covers(strings.TrimPrefix(strings.TrimPrefix(premise, skilledIn), interestedIn), sentence)
 }
 
 // Share is a person's own choice about one premise in one network.

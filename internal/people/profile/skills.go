@@ -93,7 +93,12 @@ func (s *Service) sharingSkills() []*skill.Skill {
 func (s *Service) draftSkills() []*skill.Skill {
 	enrich := writes(access.Identity, "enrich_profile", "Draft a profile from the links that are on it, and wait for the draft.")
 	fromFile := writes(access.Identity, "draft_profile_from_file", "Draft a profile from a CV, to show the person before it is saved.")
+	approve := writes(access.Identity, "approve_profile_draft", "Save the items of a profile's draft that the person keeps, with their corrections. The rest is erased.")
 	enrich.Unlisted = true
+	approve.Phrase = func(arguments map[string]any) string {
+		delete(arguments, "profileRunId") // its name lists what is dropped too
+		return "Save this to your profile"
+	}
 	return []*skill.Skill{
 		skill.Define(enrich, func(ctx context.Context, who access.Actor, _ struct{}) (Run, error) { return s.Enrich(ctx, who) }),
 		skill.Define(fromFile.Saying("Draft your profile from {fileName}, without saving it"), s.DraftFromFile),
@@ -104,12 +109,10 @@ func (s *Service) draftSkills() []*skill.Skill {
 				run, err := s.Research(ctx, who, in)
 				return previewOf(run, ""), err
 			}),
-		skill.Define(writes(access.Identity, "approve_profile_draft", "Save the items of a profile's draft that the person keeps, with their corrections.").
-			Saying("Save parts of the draft {profileRunId}"),
-			func(ctx context.Context, who access.Actor, in Approval) (confirmed, error) {
-				saved, err := s.Approve(ctx, who, in)
-				return confirmed{saved, true, saved.message()}, err
-			}),
+		skill.Define(approve, func(ctx context.Context, who access.Actor, in Approval) (confirmed, error) {
+			saved, err := s.Approve(ctx, who, in)
+			return confirmed{saved, true, saved.message()}, err
+		}),
 		skill.Define(writes(access.Identity, "record_onboarding_privacy_consent", "Record whether the person allows their public pages to be read for their profile.").
 			Saying("Record your privacy choices"),
 			func(ctx context.Context, who access.Actor, in Consent) (map[string]Consented, error) {
@@ -179,6 +182,40 @@ func (s *Service) contextSkills() []*skill.Skill {
 	}
 }
 
+// NameRun says all that confirming a run would save, since its words may be a page's or a model's. It is a skill.Namer.
+func (s *Service) NameRun(ctx context.Context, owner access.Actor, id string) (string, error) {
+	run, err := s.Run(ctx, owner, id)
+	if err != nil || run.Result == nil {
+		return "[" + run.Status + "]", err
+	}
+	p := run.Result
+	opening := skill.Quote(p.Profile.Name + ": " + p.Profile.Bio)
+	parts := []string{opening}
+	list := func(label string, texts ...string) {
+		var quoted []string
+		for _, text := range texts {
+			if text != "" {
+				quoted = append(quoted, skill.Quote(text))
+			}
+		}
+		if len(quoted) > 0 {
+			parts = append(parts, label+": "+strings.Join(quoted, ", "))
+		}
+	}
+	var links, retracts []string
+	for _, social := range p.Draft.Socials {
+		links = append(links, social.Value)
+	}
+	for _, denied := range p.Retracts {
+		retracts = append(retracts, denied.Text)
+	}
+	list("place", p.Profile.Location)
+	list("facts", slices.DeleteFunc(p.Premises, func(text string) bool { return strings.Contains(opening, text) })...)
+	list("links", links...)
+	list("taken back", retracts...)
+	return strings.Join(parts, "; "), nil
+}
+
 func linkNote(links int) string {
 	if links == 0 {
 		return ""
@@ -187,6 +224,9 @@ func linkNote(links int) string {
 }
 
 func (s Saved) message() string {
+	if s.already {
+		return "That draft was saved already, so nothing has changed. create_premise adds a fact."
+	}
 	message := fmt.Sprintf("The profile is saved. Premises added: %d. Retracted: %d.", len(s.Added), len(s.Retracted))
 	if len(s.Added) > 0 {
 		message += " " + whoSees
@@ -241,12 +281,12 @@ func (s *Service) confirm(ctx context.Context, who access.Actor, in confirmation
 	return s.saveWords(ctx, who, Material{Words: in.Words})
 }
 
-// saveWords drafts and confirms in one step. It reads no link, since nobody has seen what that would give.
+// saveWords drafts and confirms in one step. It reads no link and takes no words from a model, since nobody has seen what those would give.
 func (s *Service) saveWords(ctx context.Context, who access.Actor, material Material) (confirmed, error) {
 	if material.empty() {
 		return confirmed{}, errNoMaterial
 	}
-	p, err := s.preview(ctx, who, request{Material: material}, briefly)
+	p, err := s.preview(ctx, who, request{Material: material}, ownWords, briefly)
 	if err != nil {
 		return confirmed{}, err
 	}

@@ -19,7 +19,7 @@ const Reading, Placing = "read_intents", "place_intents"
 // Reader asks a model.
 type Reader struct {
 	Models *model.Service
-	// Patience bounds each attempt. Zero is half a minute, since a person waits.
+	// Patience bounds each attempt. Zero is 25 s, which leaves the local tier time to answer a client that gives up at 30.
 	Patience time.Duration
 }
 
@@ -113,7 +113,7 @@ func (r *Reader) Place(ctx context.Context, who access.Actor, statements []inten
 	return fits, err
 }
 
-func (r *Reader) patience() time.Duration { return cmp.Or(r.Patience, 30*time.Second) }
+func (r *Reader) patience() time.Duration { return cmp.Or(r.Patience, 25*time.Second) }
 
 func heldOf(i int, statement intent.Statement) Held {
 	return Held{i + 1, statement.Side, shorten(statement.Text, 500)}

@@ -582,6 +582,11 @@ func detail(f ui.Field, choice, now string) templ.Component {
 	})
 }
 
+var bioHints = map[string]string{
+	profile.ByLocal: "Left as it is, it loses each sentence that you drop, correct or keep private below.",
+	profile.ByModel: "It may say in other words what you drop or keep private below. Take that out here too.",
+}
+
 var choices = []ui.Option{{Value: share, Label: "Keep"}, {Value: private, Label: "Keep private"}, {Value: drop, Label: "Drop"}}
 
 func draftForm(run profile.Run, p profile.Preview, me account.User) templ.Component {
@@ -609,7 +614,7 @@ func draftForm(run profile.Run, p profile.Preview, me account.User) templ.Compon
 			var templ_7745c5c3_Var22 string
 			templ_7745c5c3_Var22, templ_7745c5c3_Err = templ.JoinStringErrs(note)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `enrichment/enrichment.templ`, Line: 135, Col: 24}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `enrichment/enrichment.templ`, Line: 140, Col: 24}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var22))
 			if templ_7745c5c3_Err != nil {
@@ -653,7 +658,7 @@ func draftForm(run profile.Run, p profile.Preview, me account.User) templ.Compon
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = detail(ui.Field{Name: "bio", Label: "Bio", Value: p.Profile.Bio, Rows: 3, Max: 10000}, "Use this bio", me.Bio).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = detail(ui.Field{Name: "bio", Label: "Bio", Value: p.Profile.Bio, Rows: 3, Max: 10000, Hint: bioHints[p.By]}, "Use this bio", me.Bio).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -764,7 +769,7 @@ func draftForm(run profile.Run, p profile.Preview, me account.User) templ.Compon
 						var templ_7745c5c3_Var28 string
 						templ_7745c5c3_Var28, templ_7745c5c3_Err = templ.JoinStringErrs(wish)
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `enrichment/enrichment.templ`, Line: 169, Col: 16}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `enrichment/enrichment.templ`, Line: 174, Col: 16}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var28))
 						if templ_7745c5c3_Err != nil {
@@ -793,7 +798,7 @@ func draftForm(run profile.Run, p profile.Preview, me account.User) templ.Compon
 			var templ_7745c5c3_Var29 string
 			templ_7745c5c3_Var29, templ_7745c5c3_Err = templruntime.NewAttributeExpression(draftPath(run) + "/discard").ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `enrichment/enrichment.templ`, Line: 176, Col: 72}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `enrichment/enrichment.templ`, Line: 181, Col: 72}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var29)
 			if templ_7745c5c3_Err != nil {
@@ -862,7 +867,7 @@ func draftItem(i int, item profile.Item) templ.Component {
 			var templ_7745c5c3_Var31 string
 			templ_7745c5c3_Var31, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Count(item.Days, "day", "days"))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `enrichment/enrichment.templ`, Line: 194, Col: 71}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `enrichment/enrichment.templ`, Line: 199, Col: 71}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var31))
 			if templ_7745c5c3_Err != nil {

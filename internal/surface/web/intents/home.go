@@ -91,7 +91,7 @@ func readText(v *site.Visit) (path, notice string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	made, err := v.Site.Intents.Propose(v, v.Who, text)
+	made, err := v.Site.Intents.Propose(v, v.Who, text, v.All("p"))
 	var ids []string
 	for _, proposal := range made.Proposals {
 		ids = append(ids, proposal.ID)

@@ -108,6 +108,15 @@ func (q *Queries) ListEmblemsOf(ctx context.Context, userID sql.NullString) ([]s
 	return items, nil
 }
 
+const makeDue = `-- name: MakeDue :exec
+UPDATE emblems SET due_at = 0 WHERE user_id = $1
+`
+
+func (q *Queries) MakeDue(ctx context.Context, userID sql.NullString) error {
+	_, err := q.db.ExecContext(ctx, makeDue, userID)
+	return err
+}
+
 const postpone = `-- name: Postpone :exec
 UPDATE emblems SET due_at = $2 WHERE path = $1
 `

@@ -101,6 +101,15 @@ func (q *Queries) EndRun(ctx context.Context, arg EndRunParams) (int64, error) {
 	return result.RowsAffected()
 }
 
+const eraseDraft = `-- name: EraseDraft :exec
+UPDATE enrichment_runs SET draft = '' WHERE id = $1
+`
+
+func (q *Queries) EraseDraft(ctx context.Context, id string) error {
+	_, err := q.db.ExecContext(ctx, eraseDraft, id)
+	return err
+}
+
 const insertRun = `-- name: InsertRun :exec
 INSERT INTO enrichment_runs (id, user_id, scope, status, title, request, draft, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 `
