@@ -12,6 +12,7 @@ import (
 	"parley/internal/discovery/opportunity"
 	"parley/internal/discovery/roster"
 	"parley/internal/people/account"
+	"parley/internal/people/contact"
 	"parley/internal/people/direct"
 	"parley/internal/people/network"
 )
@@ -47,7 +48,9 @@ func (a *App) sampleIDs(ctx context.Context, people []roster.Person) (ids []stri
 }
 
 func (a *App) settle(ctx context.Context, people []roster.Person) error {
-	makers, err := a.Enrolment.Enrol(ctx, access.System, "Bristol Makers", network.DefaultCap, people)
+	// The roster fills the default cap, under which a visitor's own searches would find nobody.
+	const roomyCap = 8
+	makers, err := a.Enrolment.Enrol(ctx, access.System, "Bristol Makers", roomyCap, people)
 	if err != nil {
 		return err
 	}
@@ -85,7 +88,13 @@ func (a *App) settle(ctx context.Context, people []roster.Person) error {
 	_, openErr := a.Networks.Create(ctx, access.Person(ids[untouched]), network.Draft{
 		Title: "Sunday Runners", Prompt: "Slow miles along the harbour, and coffee afterwards.", Policy: network.Open,
 	})
-	return errors.Join(purposeErr, roleErr, openErr, a.planFair(ctx, organiser, access.Person(ids[1]), access.Person(ids[2])))
+	var known []contact.Entry
+	for _, person := range people[1:untouched] {
+		known = append(known, contact.Entry{Name: person.Name, Emails: []string{person.Email}})
+	}
+	_, contactsErr := a.Contacts.Import(ctx, organiser, known)
+	_, eventErr := a.Calendars.Set(ctx, organiser, makers.ID, nextFair(store.Time(a.db.Now())))
+	return errors.Join(purposeErr, roleErr, openErr, contactsErr, eventErr, a.planFair(ctx, organiser, access.Person(ids[1]), access.Person(ids[2])))
 }
 
 // meet has a person and the other side of their best introduction say yes, and hello.

@@ -3,9 +3,11 @@ package app
 import (
 	"context"
 	"errors"
+	"time"
 
 	"parley/internal/core/access"
 	"parley/internal/core/store"
+	"parley/internal/people/calendar"
 	"parley/internal/workspace/document"
 	"parley/internal/workspace/room"
 )
@@ -35,6 +37,18 @@ Forty stallholders ate sixty rolls. A third were vegetarian, and we ran out of t
 
 One urn was too few. The hall lends a second if asked a week ahead.`
 )
+
+// nextFair is on the first Saturday in May, as the plan says.
+func nextFair(now time.Time) calendar.Event {
+	day := now.AddDate(0, 0, 1)
+	for day.Month() != time.May || day.Weekday() != time.Saturday || day.Day() > 7 {
+		day = day.AddDate(0, 0, 1)
+	}
+	date := day.Format(time.DateOnly)
+	return calendar.Event{
+		StartsOn: date, EndsOn: date, Timezone: "Europe/London", Place: "The Old Ropeworks, Bristol", Themes: []string{"Stalls", "Workshops"},
+	}
+}
 
 // planFair gives the sample a project with a document, and a bureau in which a task waits for its people to agree on a split.
 func (a *App) planFair(ctx context.Context, organiser, bookkeeper, painter access.Actor) error {

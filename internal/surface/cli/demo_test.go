@@ -59,6 +59,8 @@ func TestOnlyTheDemoLetsAVisitorBeSomeoneElse(t *testing.T) {
 	wantText(t, page, "You are <strong>Imogen Achterberg")
 	_, page = visit("GET", origin+"/rooms", "")
 	wantText(t, page, "Spring fair")
+	_, page = visit("GET", origin+"/contacts", "")
+	wantText(t, page, "Kaveh Daryabandi")
 	_, page = visit("GET", origin+"/demo", "")
 	switches := regexp.MustCompile(`/demo/be/[\w-]+`).FindAllString(page, 2)
 	_, page = visit("POST", origin+switches[1], "")
