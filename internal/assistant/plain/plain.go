@@ -130,15 +130,37 @@ func (s *step) answer(first chat.Entry) (string, error) {
 	if text, followed, err := s.followUp(first.Text, request); followed || err != nil {
 		return text, err
 	}
-	if guessed := request.Loose && slices.Contains([]Kind{Intents, Introductions, Memories, Summary, Help}, request.Kind); (guessed || request.Kind == Other) && scan(first.Text).has(workspace) {
-		return "Without a language model I cannot work in rooms or documents for you. " + s.link("Rooms", "/rooms") + " has your projects, bureaus and tasks, and " +
-			s.link("Documents", "/documents") + " has what you can read. In a room’s chat, the secretary, the planner, the formatter and the auditor need no model.", nil
+	if guessed := request.Loose && slices.Contains([]Kind{Intents, Introductions, Memories, Summary, Help}, request.Kind); guessed || request.Kind == Other {
+		if text := s.elsewhere(scan(first.Text)); text != "" {
+			return text, nil
+		}
 	}
 	return s.serve(request)
 }
 
-// workspace is kept out of the phrasings, where it would draw in such wishes as "I need a room".
-var workspace = setOf("room rooms document documents doc docs project projects bureau bureaus task tasks brief")
+// These are kept out of the phrasings, where they would draw in such wishes as "I need a room".
+var (
+	workspace   = setOf("room rooms document documents doc docs project projects bureau bureaus task tasks brief")
+	snoozing    = setOf("snooze snoozed unsnooze")
+	never       = setOf("never")
+	pairing     = setOf("introduce pair match")
+	addressBook = setOf("contacts")
+)
+
+// elsewhere points to the page for what a message is about, if this agent cannot do it.
+func (s *step) elsewhere(said words) string {
+	const cannot = "Without a language model I cannot "
+	switch {
+	case said.has(workspace):
+		return cannot + "work in rooms or documents for you. " + s.link("Rooms", "/rooms") + " has your projects, bureaus and tasks, and " +
+			s.link("Documents", "/documents") + " has what you can read. In a room’s chat, the secretary, the planner, the formatter and the auditor need no model."
+	case said.has(snoozing), said.has(never) && said.has(pairing):
+		return cannot + "do that, so nothing has changed. You can do it under " + s.link("Snooze and never-pair", "/introductions/limits") + "."
+	case said.has(addressBook):
+		return cannot + "keep your address book. " + s.link("Contacts", "/contacts") + " lists, adds and imports people."
+	}
+	return ""
+}
 
 // followUp takes a message as the answer to what was last asked, if it is one.
 func (s *step) followUp(message string, request Request) (text string, followed bool, err error) {

@@ -261,5 +261,8 @@ func TestItPointsToRoomsAndDocumentsAndStillTakesAWishForOne(t *testing.T) {
 	for _, message := range []string{"show my rooms", "list my documents", "where is the brief?", "what tasks do I have?"} {
 		c.say(message, "/rooms", "/documents")
 	}
+	c.say("snooze my introductions for a week", "nothing has changed", "/introductions/limits")
+	c.say("never introduce me to Bo", "nothing has changed", "/introductions/limits")
+	c.say("import my contacts", "/contacts")
 	c.say("I need a room in Lisbon", "not /documents")
 }
