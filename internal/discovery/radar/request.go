@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -154,13 +155,16 @@ func (s *Service) triggers(ctx context.Context, who access.Actor, in Request) (f
 	return []Trigger{{v.ID, v.Summary, "reused"}}, fmt.Sprintf("Searched for your intent %q.", v.Summary), err
 }
 
+// article opens a query that was typed as a sentence, and is to go on one.
+var article = regexp.MustCompile(`^(An?|The|Someone|Somebody) `)
+
 // post makes an intent of a query, since nobody is introduced without one. To search is not to publish, so it is incognito unless asked.
 func (s *Service) post(ctx context.Context, who access.Actor, in Request) (found []Trigger, said string, err error) {
 	draft := intent.Draft{Text: in.Query, NetworkID: in.NetworkID, Incognito: !in.Share}
 	if worded, err := s.Worded(ctx, in.Query); err != nil {
 		return nil, "", err
 	} else if !worded {
-		draft.Text = "Looking for " + in.Query
+		draft.Text = "Looking for " + article.ReplaceAllStringFunc(in.Query, strings.ToLower)
 	}
 	made, err := s.Intents.Create(ctx, who, draft)
 	for _, saved := range made.Intents {

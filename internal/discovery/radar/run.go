@@ -205,7 +205,7 @@ func (s *Service) look(ctx context.Context, who access.Actor, id string) (run, e
 
 // found lists only what who may see anyway, so it names nobody before the agents have agreed.
 func (s *Service) found(ctx context.Context, who access.Actor, r run, preface string) (Found, error) {
-	all, waits, none := []Card{}, "Introductions that wait for your answer: %d.", "No introduction waits for your answer yet. Your agent keeps looking."
+	all, waits, none := []Card{}, "Introductions that wait for your answer: %d.", "No introduction has come of this search yet. Your agent keeps looking."
 	if r.forContact() {
 		waits, none = "Suggestions that wait for your approval: %d.", "None of your other contacts fits what they openly ask for."
 		suggested, err := s.suggestions(ctx, who, r.NetworkID)

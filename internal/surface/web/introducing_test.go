@@ -27,7 +27,7 @@ func TestAnOrganiserReviewsIntroducesAndHearsOfAMeeting(t *testing.T) {
 	bo.Agent.MustTool("create_intent", apitest.M{"description": "I offer heart surgery", "networkId": club})
 	ana.Agent.MustTool("create_intent", apitest.M{"description": "I need heart surgery", "networkId": club})
 	s.Drain()
-	tab.Go(matching).See("1 match waits").See("I need heart surgery").Check("matching")
+	tab.Press("Dashboard").See("Review is on").Press("1 match waits for you").See("I need heart surgery").Check("matching")
 	s.Write(func(tx *store.Tx) error {
 		finds, err := opportunity.Seeking(t.Context(), tx, []string{ana.ID})
 		if err != nil {

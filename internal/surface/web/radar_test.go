@@ -45,4 +45,9 @@ func TestAMemberSearchesFromTheRadarAndReordersIt(t *testing.T) {
 	s.Advance(10 * time.Minute)
 	s.Sweep()
 	webtest.Open(s, bo).Go("/radar").See("You could introduce").Check("radar-suggestion").Press("Ana and").Press("Introduce them").See("under way")
+
+	// A search that finds nobody says what may hold it back.
+	ana.Browser.MustTool("snooze_introductions", apitest.M{"until": time.Now().AddDate(0, 1, 0).Format(time.DateOnly)})
+	tab.Go("/radar").Fill("Look for someone now", "A plumber").Enter().See("can make room").See("You have snoozed")
+	tab.Go("/intents").See("Looking for a plumber")
 }

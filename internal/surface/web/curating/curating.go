@@ -63,7 +63,7 @@ func releaseAll(v *site.Visit) error {
 		return fault.New(fault.Invalid, "The form does not say when its page was drawn. Reload the page.")
 	}
 	_, err = v.Site.Opportunities.Release(v, v.Who, opportunity.Release{Network: v.Path("id"), AsOf: &asOf})
-	return v.Back("All that waited are released.", err)
+	return v.Back("Every match that waited is released.", err)
 }
 
 func release(v *site.Visit) error {

@@ -80,7 +80,7 @@ func matchingPage(page matching) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<div class=\"card\"><div class=\"row spread\"><p class=\"grow\">Review is off, so matches go ahead by themselves. Turn it on before you upload a roster to see every one.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<div class=\"card\"><div class=\"row spread\"><p>Review is off, so matches go ahead by themselves. Turn it on before you upload a roster to see every one.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"parley/internal/discovery/dashboard"
+	"parley/internal/discovery/opportunity"
 	"parley/internal/surface/report"
 	"parley/internal/surface/web/site"
 	"parley/internal/surface/web/ui"
@@ -12,6 +13,7 @@ import (
 
 type dashboardView struct {
 	dashboard.Dashboard
+	review                   opportunity.Review
 	now                      time.Time
 	alone                    []dashboard.Person
 	unmet                    []dashboard.Wish
@@ -24,10 +26,11 @@ func showDashboard(v *site.Visit) error {
 		return err
 	}
 	page := dashboardView{Dashboard: board, now: v.Now(), alonePaging: v.Paging("members", pageSize), unmetPaging: v.Paging("sought", pageSize)}
-	var aloneErr, unmetErr error
+	var aloneErr, unmetErr, reviewErr error
+	page.review, reviewErr = v.Site.Opportunities.Review(v, v.Who, board.Network.ID, 0, 1)
 	page.alone, aloneErr = board.People(v, ui.Cut(board.Alone, page.alonePaging))
 	page.unmet, unmetErr = board.Wishes(v, ui.Cut(board.Unmet, page.unmetPaging))
-	if err := errors.Join(aloneErr, unmetErr); err != nil {
+	if err := errors.Join(reviewErr, aloneErr, unmetErr); err != nil {
 		return err
 	}
 	return v.Show("Dashboard · "+board.Network.Title, dashboardPage(page))

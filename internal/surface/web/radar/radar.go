@@ -31,6 +31,7 @@ type page struct {
 	// run is the search that was just asked for, if any.
 	run     radar.Run
 	intents []intent.View
+	snoozed bool
 }
 
 func (p page) of(kind radar.Kind) []radar.Card {
@@ -55,12 +56,14 @@ func show(v *site.Visit) error {
 	)
 	p.Radar, radarErr = v.Site.Radar.Read(v, v.Who, radar.Scope{})
 	p.intents, intentsErr = v.Site.Intents.All(v, v.Who)
+	snoozes, snoozesErr := v.Site.Opportunities.Snoozes(v, v.Who)
+	p.snoozed = len(snoozes) > 0
 	if id := v.Query("search"); id != "" {
 		if runErr = v.Call("get_discovery_run", map[string]any{"discoveryRunId": id}, &p.run); fault.Is(runErr, fault.NotFound) {
 			runErr = nil // an old link still shows the radar
 		}
 	}
-	if err := errors.Join(radarErr, intentsErr, runErr); err != nil {
+	if err := errors.Join(radarErr, intentsErr, snoozesErr, runErr); err != nil {
 		return err
 	}
 	return v.Show("Radar", radarPage(p))
