@@ -61,7 +61,7 @@ func Ask[Answer any](ctx context.Context, s *Service, who access.Actor, query Qu
 		late := waiting.Err() != nil
 		cancel()
 		if err != nil && late {
-			return none, cmp.Or(ctx.Err(), error(errSlow))
+			return none, cmp.Or(ctx.Err(), errSlow)
 		} else if err != nil {
 			return none, err
 		}

@@ -139,7 +139,7 @@ func TestAModelsAnswersAboutAProfileAreChecked(t *testing.T) {
 	run := draft(drafted, profiler.Contradictions{Premises: []int{1}}).Is("result.draftedBy", "model").Is("result.retracts.0.premiseId", berlin).
 		Is("result.premises", []string{"I build streaming pipelines", "I am skilled in Python"}).Is("result.profile.name", "").Is("result.profile.bio", "I move data.")
 	for _, p := range fake.Prompts() {
-		says(t, string(p.Body), "!marta@", "!345 678", "!CB123", "!Rui", "!Flores")
+		says(t, p.Body, "!marta@", "!345 678", "!CB123", "!Rui", "!Flores")
 	}
 
 	invented := profiler.Contradictions{Premises: []int{7}}
@@ -180,7 +180,7 @@ func TestAModelFindsIntentsAndGaps(t *testing.T) {
 				{Quote: "need a treasurer", Text: "I am looking for a treasurer"}, {Quote: "need a yacht", Text: "I am looking for a yacht"},
 			}})
 		case profiler.Asking:
-			says(t, string(p.Body), "violins", "!quokka")
+			says(t, p.Body, "violins", "!quokka")
 			return llmtest.JSON(profiler.Gap{Ask: true, Title: "Instruments", Prompt: "What else do you restore?", Options: []string{"I restore cellos", "I restore bows"}})
 		}
 		return scripted.Agreeable(p)

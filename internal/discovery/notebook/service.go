@@ -84,7 +84,7 @@ func (s *Service) Dictate(ctx context.Context, who access.Actor, kind Kind, text
 	err = s.change(ctx, who, func(b *book) error {
 		if kind == Dossier {
 			if known, err := opportunity.Acquainted(ctx, b.tx, who, counterpartID); err != nil || !known {
-				return cmp.Or(err, error(fault.New(fault.NotFound, "You have not been introduced to that person.")))
+				return cmp.Or(err, fault.New(fault.NotFound, "You have not been introduced to that person."))
 			}
 		}
 		saved, err = b.add(ctx, Entry{Kind: kind, Source: Dictated, Text: text, Confidence: dictated, Counterpart: counterpartID})

@@ -4,6 +4,7 @@ package notice
 
 import (
 	"context"
+	"fmt"
 	"strconv"
 	"time"
 
@@ -116,7 +117,8 @@ func (s *Service) OnMoved(ctx context.Context, tx *store.Tx, event bus.Event) er
 		if !o.VisibleTo(id) || id == event.ActorID {
 			continue
 		}
-		mail := outbox.Mail{Kind: kind, UserID: id, NetworkID: o.Network, SubjectID: o.ID, Once: kind + " " + o.ID + " " + id}
+		// A row that has expired may be agreed on again, which is news.
+		mail := outbox.Mail{Kind: kind, UserID: id, NetworkID: o.Network, SubjectID: o.ID, Once: fmt.Sprintln(kind, o.ID, id, o.AgreedAt)}
 		if err := s.add(ctx, tx, mail); err != nil {
 			return err
 		}

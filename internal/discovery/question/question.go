@@ -92,7 +92,7 @@ func (s *Service) Ask(ctx context.Context, tx *store.Tx, who access.Actor, q Que
 		}
 		open, err := query.New(tx).CountOpen(ctx, query.CountOpenParams{UserID: q.Person, IntentID: q.Intent, Now: tx.Now})
 		if err != nil || open >= mostPerIntent {
-			return "", cmp.Or(err, error(ErrEnough))
+			return "", cmp.Or(err, ErrEnough)
 		}
 	}
 	options, err := json.Marshal(q.Options)

@@ -96,6 +96,28 @@ func TestAnIntroductionIsMailedAsItsReaderMaySeeIt(t *testing.T) {
 	})
 }
 
+func TestAnIntroductionThatLapsedIsMailedWhenItIsMadeAgain(t *testing.T) {
+	t.Parallel()
+	inClub(t, func(t *testing.T, c club) {
+		c.do("PUT", "/mail", M{"introductions": true})
+		c.owner.CLI.Do("PATCH", "/api/mail/preferences", M{"digest": false}).Want(200)
+		plumber := c.User("Bo Quill")
+		c.do("POST", "/members", M{"userId": plumber.ID})
+		plumber.CLI.Do("POST", c.path+"/join", M{}).Want(200)
+		plumber.CLI.MustTool("create_intent", M{"description": "I am a plumber"})
+		c.owner.CLI.MustTool("create_intent", M{"description": "I need a plumber"})
+		c.Drain()
+		first := c.Post.Last(c.owner.Email, 1).Path("/o/")
+		c.later(31 * 24 * time.Hour)
+		c.later(31 * 24 * time.Hour)
+		c.owner.CLI.MustTool("discover_opportunities", nil)
+		c.Drain()
+		if again := c.Post.Last(c.owner.Email, 2).Path("/o/"); again != first {
+			t.Errorf("the second mail leads to %s, and the first to %s", again, first)
+		}
+	})
+}
+
 func TestAnAddressThatMayBeAStrangersHearsOfFewIntroductions(t *testing.T) {
 	t.Parallel()
 	s := apitest.Start(t, store.Config{Dir: t.TempDir()}, apitest.NoEncoder, apitest.Mail)

@@ -88,7 +88,7 @@ func (s *Service) insertRun(ctx context.Context, who access.Actor, run Run) (Run
 		queries := query.New(tx)
 		if run.Unfinished() {
 			if count, err := queries.CountUnfinished(ctx, who.Person); err != nil || count >= mostUnfinished {
-				return cmp.Or(err, error(fault.New(fault.Throttled, "%d drafts of yours are being made already. Wait for one, or cancel it.", mostUnfinished)))
+				return cmp.Or(err, fault.New(fault.Throttled, "%d drafts of yours are being made already. Wait for one, or cancel it.", mostUnfinished))
 			}
 			s.drafting.Add(tx, queuedRun{who.Person, who.Network, run.ID})
 		}

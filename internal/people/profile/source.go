@@ -62,7 +62,7 @@ func (s *Service) Research(ctx context.Context, who access.Actor, material Mater
 	case len(links) == 0:
 		own, err := account.Details(ctx, s.DB.Read(), who.Person)
 		if links = pagesAmong(own.Socials); err != nil || len(links) == 0 {
-			return Run{}, cmp.Or(err, error(fault.New(fault.Invalid, "Give a link to read: the profile has none.")))
+			return Run{}, cmp.Or(err, fault.New(fault.Invalid, "Give a link to read: the profile has none."))
 		}
 	}
 	return s.draftLater(ctx, who, strings.Join(links, ", "), request{Material: material, Links: links})

@@ -71,7 +71,7 @@ type club struct {
 func enrol(s *apitest.Server, people ...roster.Person) *club {
 	s.T.Helper()
 	enrolled, err := s.Enrolment.Enrol(s.T.Context(), access.System, "club", network.DefaultCap, people)
-	c := &club{s, enrolled.Network.ID, map[string]string{}}
+	c := &club{s, enrolled.ID, map[string]string{}}
 	c.must(err)
 	s.Drain()
 	ids, err := network.Members(s.T.Context(), s.DB().Read(), c.network)
