@@ -20,7 +20,7 @@ sql:
       - internal/core/store/migrations/0014_dispatch.sql
       - internal/core/store/migrations/0015_bureaus.sql
       - internal/core/store/migrations/0016_declared.sql
-      - internal/core/store/migrations/0018_reading.sql
+      - internal/core/store/migrations/0018_drift.sql
       - internal/core/store/migrations/0019_judging.sql
       - internal/core/store/migrations/0020_negotiator.sql
       - internal/core/store/migrations/0021_enrichment.sql
@@ -29,7 +29,6 @@ sql:
       - internal/core/store/migrations/0024_contacts.sql
       - internal/core/store/migrations/0025_calendars.sql
       - internal/core/store/migrations/0026_mail.sql
-      - internal/core/store/migrations/0027_drift.sql
     queries: internal/core/bus/queries.sql
     gen: {go: {out: internal/core/bus/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
   - <<: *shared

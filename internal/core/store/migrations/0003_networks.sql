@@ -83,7 +83,9 @@ CREATE TABLE premises (
     valid_from  BIGINT NOT NULL, -- zero for no bound, like valid_until
     valid_until BIGINT NOT NULL,
     created_at  BIGINT NOT NULL,
-    updated_at  BIGINT NOT NULL
+    updated_at  BIGINT NOT NULL,
+    analysis    TEXT NOT NULL DEFAULT '{}', -- JSON
+    private     BOOLEAN NOT NULL DEFAULT FALSE -- shared in no network, whatever premise_shares says
 );
 CREATE INDEX premises_user ON premises (user_id);
 CREATE INDEX premises_status ON premises (status, valid_until);
@@ -93,6 +95,11 @@ CREATE TABLE enrichment_runs (
     user_id    TEXT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
     status     TEXT NOT NULL,
     draft      TEXT NOT NULL, -- JSON; empty once cancelled
-    created_at BIGINT NOT NULL
+    created_at BIGINT NOT NULL,
+    title      TEXT NOT NULL DEFAULT '',
+    request    TEXT NOT NULL DEFAULT '', -- JSON, with any file's text; empty once the run has ended
+    failure    TEXT NOT NULL DEFAULT '',
+    scope      TEXT NOT NULL DEFAULT '', -- the network that its maker was limited to
+    approved   BOOLEAN NOT NULL DEFAULT FALSE
 );
 CREATE INDEX enrichment_runs_user ON enrichment_runs (user_id, created_at);

@@ -13,7 +13,10 @@ CREATE TABLE intents (
     room        BIGINT NOT NULL DEFAULT 0, -- how many people it is for; zero leaves that to the networks' caps
     archived_at BIGINT NOT NULL DEFAULT 0,
     created_at  BIGINT NOT NULL,
-    updated_at  BIGINT NOT NULL
+    updated_at  BIGINT NOT NULL,
+    source_type TEXT NOT NULL DEFAULT '', -- where it was drawn from, if it was not typed
+    source_title TEXT NOT NULL DEFAULT '',
+    finding     TEXT NOT NULL DEFAULT '' -- JSON: what a model found in it
 );
 CREATE INDEX intents_user ON intents (user_id);
 
@@ -23,6 +26,7 @@ CREATE TABLE intent_networks (
     score      DOUBLE PRECISION NOT NULL DEFAULT 1, -- how well it fitted the prompts when it was shared
     shared_at  BIGINT NOT NULL DEFAULT 0,
     changed_at BIGINT NOT NULL DEFAULT 0, -- when it last became due for a search there
+    reason     TEXT NOT NULL DEFAULT '', -- why a model put it there; empty if none did
     PRIMARY KEY (intent_id, network_id)
 );
 CREATE INDEX intent_networks_network ON intent_networks (network_id, shared_at, intent_id);
@@ -37,7 +41,10 @@ CREATE TABLE intent_proposals (
     incognito  BOOLEAN NOT NULL,
     vague      BOOLEAN NOT NULL,
     intent_id  TEXT NOT NULL DEFAULT '', -- once confirmed
-    expires_at BIGINT NOT NULL
+    expires_at BIGINT NOT NULL,
+    source_type TEXT NOT NULL DEFAULT '',
+    source_title TEXT NOT NULL DEFAULT '',
+    finding    TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX intent_proposals_user ON intent_proposals (user_id);
 CREATE INDEX intent_proposals_expiry ON intent_proposals (expires_at);
@@ -57,7 +64,8 @@ CREATE TABLE questions (
     free_text  TEXT NOT NULL DEFAULT '',
     created_at BIGINT NOT NULL,
     expires_at BIGINT NOT NULL,
-    settled_at BIGINT NOT NULL DEFAULT 0
+    settled_at BIGINT NOT NULL DEFAULT 0,
+    fingerprint TEXT NOT NULL DEFAULT '' -- that of the intent when it was asked
 );
 CREATE INDEX questions_user ON questions (user_id, state);
 CREATE INDEX questions_due ON questions (state, expires_at);
@@ -81,9 +89,17 @@ CREATE TABLE opportunities (
     seeker_consent_at  BIGINT NOT NULL DEFAULT 0,
     provider_consent_at BIGINT NOT NULL DEFAULT 0,
     created_at         BIGINT NOT NULL,
-    updated_at         BIGINT NOT NULL
+    updated_at         BIGINT NOT NULL,
+    tier               TEXT NOT NULL DEFAULT '', -- which judge found it; empty if made by hand
+    introducer_id      TEXT NOT NULL DEFAULT '', -- an introduction outlives its introducer
+    note               TEXT NOT NULL DEFAULT '', -- the introducer's, erased with their account
+    approved_at        BIGINT NOT NULL DEFAULT 0, -- by the introducer
+    queued_at          BIGINT NOT NULL DEFAULT 0, -- set while it is latent and keeps its places for a review
+    released           BOOLEAN NOT NULL DEFAULT FALSE -- it needs no review, or no more
 );
-CREATE UNIQUE INDEX opportunities_seeker ON opportunities (seeker_id, seeker_intent_id, provider_id, provider_intent_id);
+-- An introducer has rows of their own, so they neither learn of a search's finds nor end them.
+CREATE UNIQUE INDEX opportunities_seeker ON opportunities (seeker_id, seeker_intent_id, provider_id, provider_intent_id, introducer_id);
+CREATE INDEX opportunities_introducer ON opportunities (introducer_id) WHERE introducer_id <> '';
 CREATE INDEX opportunities_provider ON opportunities (provider_id, agreed_at);
 
 -- The permanent conversation of two people who both said yes. first_id < second_id.

@@ -1,7 +1,4 @@
 -- +goose Up
-ALTER TABLE premises ADD COLUMN analysis TEXT NOT NULL DEFAULT '{}'; -- JSON
-ALTER TABLE premises ADD COLUMN private BOOLEAN NOT NULL DEFAULT FALSE; -- shared in no network, whatever premise_shares says
-
 -- The exceptions. With no row, a premise is shared wherever its person shares without a prompt.
 CREATE TABLE premise_shares (
     premise_id TEXT NOT NULL REFERENCES premises (id) ON DELETE CASCADE,
@@ -26,12 +23,6 @@ CREATE TABLE contexts (
     text    TEXT NOT NULL,
     PRIMARY KEY (user_id, basis)
 );
-
-ALTER TABLE enrichment_runs ADD COLUMN title TEXT NOT NULL DEFAULT '';
-ALTER TABLE enrichment_runs ADD COLUMN request TEXT NOT NULL DEFAULT ''; -- JSON, with any file's text; empty once the run has ended
-ALTER TABLE enrichment_runs ADD COLUMN failure TEXT NOT NULL DEFAULT '';
-ALTER TABLE enrichment_runs ADD COLUMN scope TEXT NOT NULL DEFAULT ''; -- the network that its maker was limited to
-ALTER TABLE enrichment_runs ADD COLUMN approved BOOLEAN NOT NULL DEFAULT FALSE;
 
 CREATE TABLE privacy_consents (
     user_id TEXT PRIMARY KEY REFERENCES users (id) ON DELETE CASCADE,

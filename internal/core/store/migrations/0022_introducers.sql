@@ -1,15 +1,4 @@
 -- +goose Up
-ALTER TABLE opportunities ADD COLUMN tier TEXT NOT NULL DEFAULT ''; -- which judge found it; empty if made by hand
-ALTER TABLE opportunities ADD COLUMN introducer_id TEXT NOT NULL DEFAULT ''; -- an introduction outlives its introducer
-ALTER TABLE opportunities ADD COLUMN note TEXT NOT NULL DEFAULT ''; -- the introducer's, erased with their account
-ALTER TABLE opportunities ADD COLUMN approved_at BIGINT NOT NULL DEFAULT 0; -- by the introducer
-ALTER TABLE opportunities ADD COLUMN queued_at BIGINT NOT NULL DEFAULT 0; -- set while it is latent and keeps its places for a review
-ALTER TABLE opportunities ADD COLUMN released BOOLEAN NOT NULL DEFAULT FALSE; -- it needs no review, or no more
-
--- An introducer has rows of their own, so they neither learn of a search's finds nor end them.
-DROP INDEX opportunities_seeker;
-CREATE UNIQUE INDEX opportunities_seeker ON opportunities (seeker_id, seeker_intent_id, provider_id, provider_intent_id, introducer_id);
-CREATE INDEX opportunities_introducer ON opportunities (introducer_id) WHERE introducer_id <> '';
 CREATE INDEX opportunities_queued ON opportunities (network_id) WHERE queued_at > 0;
 
 -- The networks whose owners release each match.
