@@ -139,6 +139,7 @@ func TestAModelIsAskedOnlyForWhatWasScheduled(t *testing.T) {
 	s := apitest.Start(t, store.Config{}, apitest.NoEncoder, apitest.Model(fake))
 	ana := s.User("ana")
 	ana.Browser.MustTool("save_memory", M{"text": "I am vegetarian"})
+	until(s, 12) // after the summary's hour, so that each day has one
 	day := func() { s.Advance(24 * time.Hour); s.Sweep() }
 	for range 30 {
 		day()

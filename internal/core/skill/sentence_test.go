@@ -38,7 +38,7 @@ func TestAnApprovalSaysWhatItWouldDo(t *testing.T) {
 			{"delete_network_membership", M{"networkId": club, "userId": ana.ID}, "Take yourself out of the network “Club”."},
 			{"delete_network_membership", M{"networkId": club, "userId": bo.ID}, "Take [not found] out of the network “Club”."},
 			{"retract_premise", M{"premiseId": premise}, "Take back the premise “I keep bees”."},
-			{"create_premise", M{"text": strings.Repeat("a", 410)}, "State one fact about yourself, which fellow members can read (text: “" + strings.Repeat("a", 400) + "…” and 10 more characters)."},
+			{"create_premise", M{"text": strings.Repeat("a", 410)}, "State one fact about yourself, which fellow members can read unless it is private (text: “" + strings.Repeat("a", 400) + "…” and 10 more characters)."},
 			{guarded, M{"times": 2}, "Run ApproveBeforeExecution (times: 2)."},
 		} {
 			id := agent.Tool(c.tool, c.arguments).Refused("owner_approval_required").Str("approval.interactionId")
