@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"parley/internal/core/store"
 	"parley/internal/core/access"
+	"parley/internal/core/store"
 	"parley/internal/discovery/intent"
 	"parley/internal/surface/api/apitest"
 	"parley/internal/surface/web/webtest"
