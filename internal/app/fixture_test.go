@@ -70,7 +70,7 @@ func open(t *testing.T, config store.Config, encoder local.Encoder) *parley {
 // eachParley runs test on both databases, with the real encoder.
 func eachParley(t *testing.T, test func(*testing.T, *parley)) {
 	t.Parallel()
-	storetest.Each(t, func(t *testing.T, config store.Config) { test(t, open(t, config, encodertest.Load(t))) })
+	storetest.Each(t, func(t *testing.T, config store.Config) { test(t, open(t, config, encodertest.Remembering(t))) })
 }
 
 func (p *parley) enrol(title string, limit int, people ...roster.Person) network.Network {

@@ -22,7 +22,7 @@ func TestKeywordsFirstThenTheEncoder(t *testing.T) {
 		p.want(community, "Cy>Di")
 		p.close()
 
-		p = open(t, config, encodertest.Load(t))
+		p = open(t, config, encodertest.Remembering(t))
 		for _, want := range []int{4, 0} { // not Ed, who left
 			if stale, err := p.Matching.Reindex(t.Context()); err != nil || stale != want {
 				t.Errorf("indexed %d people again, want %d: %v", stale, want, err)
@@ -54,7 +54,7 @@ func TestWorkThatWasClosedMidwayFinishesAfterReopening(t *testing.T) {
 		// Only the indexing job reads a bio, and no word list of the judge's has this word.
 		keeper := ed
 		keeper.Bio = []string{"Zorblax keeper"}
-		encoder := stuck{encodertest.Load(t), "zorblax", make(chan struct{}, 8)}
+		encoder := stuck{encodertest.Remembering(t), "zorblax", make(chan struct{}, 8)}
 		p := open(t, config, encoder)
 		p.want(p.club(ana, bo, cy), "Ana>Bo")
 		community := p.club(ana, bo, cy, di, keeper)
@@ -71,6 +71,6 @@ func TestWorkThatWasClosedMidwayFinishesAfterReopening(t *testing.T) {
 		<-drained
 		p.close()
 
-		open(t, config, encodertest.Load(t)).want(community, "Ana>Bo", "Cy>Di")
+		open(t, config, encodertest.Remembering(t)).want(community, "Ana>Bo", "Cy>Di")
 	})
 }

@@ -87,7 +87,7 @@ func Start(t *testing.T, config store.Config, options ...Option) *Server {
 		option(s)
 	}
 	if !s.noEncoder {
-		s.config.Encoder = encodertest.Load(t)
+		s.config.Encoder = encodertest.Remembering(t)
 	}
 	s.open()
 	t.Cleanup(s.close)
