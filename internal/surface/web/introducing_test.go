@@ -53,5 +53,6 @@ func TestAnOrganiserReviewsIntroducesAndHearsOfAMeeting(t *testing.T) {
 	hers.See("Did you meet?").Press("We met").See("Thanks for telling")
 	hers.Go("/introductions/limits").Press("Snooze").See("Resume now").Fill("Name or email address", "olga berg").Enter()
 	hers.See("You will not be introduced to Olga Berg").Check("introductions-limits")
+	s.Advance(time.Minute) // the dashboard keeps its figures for a while
 	tab.Go("/networks/" + club + "/dashboard").See("100% say that they met").Check("dashboard-met")
 }
