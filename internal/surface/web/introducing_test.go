@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 	"testing"
+	"time"
 
 	"parley/internal/core/store"
 	"parley/internal/discovery/opportunity"
