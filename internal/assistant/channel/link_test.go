@@ -27,11 +27,11 @@ func TestACodeLinksOneAddressOnce(t *testing.T) {
 		his := code(bo)
 		w.want(w.text(anaPhone, "link "+his), "linked to an account already")
 
-		for range 5 {
-			w.want(w.text(strangerPhone, "link AAAAA2"), "wrong")
+		// In one burst, since the limit runs on the real clock.
+		for _, guess := range []string{"AAAAA2", "AAAAA3", "AAAAA4", "AAAAA5", "AAAAA6", his, his} {
+			w.photon.Deliver(w.URL, w.photon.Text(strangerPhone, "link "+guess))
 		}
-		w.want(w.text(strangerPhone, "link "+his), "Too many codes")
-		w.want(w.text(strangerPhone, "link "+his))
+		w.want(w.phone(strangerPhone), "wrong", "wrong", "wrong", "wrong", "wrong", "Too many codes")
 		w.want(w.text("bo@example.org", "link "+his), "Linked to Bo")
 		w.wantCalls(0)
 
