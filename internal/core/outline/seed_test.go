@@ -1,0 +1,5 @@
+package outline_test
+
+import "parley/internal/testenv"
+
+func init() { testenv.FixSeed() }

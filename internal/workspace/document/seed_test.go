@@ -1,0 +1,5 @@
+package document_test
+
+import "parley/internal/testenv"
+
+func init() { testenv.FixSeed() }
