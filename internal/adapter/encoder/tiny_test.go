@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"io"
 	"math"
@@ -16,14 +15,6 @@ import (
 	"sync"
 	"testing"
 )
-
-// TestMain fixes the seed of property tests; -rapid.seed still overrides it.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
 
 // tinyVocabulary spells any word of a to z, a token a letter.
 func tinyVocabulary() []string {

@@ -1,23 +1,13 @@
 package linalg
 
 import (
-	"flag"
 	"math"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
 )
-
-// TestMain fixes the seed; -rapid.seed still overrides it.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
 
 // checkEveryKernel switches the whole process, so no test here is parallel.
 func checkEveryKernel(t *testing.T, property func(*rapid.T, *rand.Rand)) {

@@ -1,7 +1,6 @@
 package place_test
 
 import (
-	"flag"
 	"strings"
 	"testing"
 
@@ -9,14 +8,6 @@ import (
 
 	"parley/internal/discovery/place"
 )
-
-// TestMain fixes the seed, which -rapid.seed can still change.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	m.Run()
-}
 
 var locations = rapid.Custom(func(t *rapid.T) string {
 	known := rapid.SampledFrom(strings.Split("London|Cambridge|MA|UK|Europe|Africa|Bay Area|Oakland|Georgia|"+

@@ -3,9 +3,7 @@ package roster_test
 import (
 	"archive/zip"
 	"bytes"
-	"flag"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 	"unicode"
@@ -18,14 +16,6 @@ import (
 
 	"parley/internal/discovery/roster"
 )
-
-// TestMain seeds the property test; -rapid.seed still overrides it.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
 
 func encode(t rapid.TB, e encoding.Encoding, text string) string {
 	t.Helper()

@@ -1,7 +1,6 @@
 package terms_test
 
 import (
-	"flag"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -10,14 +9,6 @@ import (
 
 	"parley/internal/discovery/terms"
 )
-
-// TestMain fixes the seed, which -rapid.seed can still change.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	m.Run()
-}
 
 // Random letters reach no rule, so most pieces come from the rules' own words.
 var texts = rapid.Custom(func(t *rapid.T) string {

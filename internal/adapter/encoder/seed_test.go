@@ -1,0 +1,5 @@
+package encoder
+
+import "parley/internal/testenv"
+
+func init() { testenv.FixSeed() }

@@ -1,0 +1,5 @@
+package linalg
+
+import "parley/internal/testenv"
+
+func init() { testenv.FixSeed() }

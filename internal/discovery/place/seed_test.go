@@ -1,0 +1,5 @@
+package place_test
+
+import "parley/internal/testenv"
+
+func init() { testenv.FixSeed() }

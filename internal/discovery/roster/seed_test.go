@@ -1,0 +1,5 @@
+package roster_test
+
+import "parley/internal/testenv"
+
+func init() { testenv.FixSeed() }

@@ -1,0 +1,5 @@
+package terms_test
+
+import "parley/internal/testenv"
+
+func init() { testenv.FixSeed() }
