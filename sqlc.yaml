@@ -35,6 +35,7 @@ sql:
       - internal/core/store/migrations/0030_turn_ordinals.sql
       - internal/core/store/migrations/0032_retention.sql
       - internal/core/store/migrations/0033_streams.sql
+      - internal/core/store/migrations/0034_address_status.sql
     queries: internal/core/bus/queries.sql
     gen: {go: {out: internal/core/bus/internal/query, package: query, omit_unused_structs: true, omit_sqlc_version: true}}
   - <<: *shared
