@@ -27,7 +27,7 @@ func each(t *testing.T, migrated bool, test func(t *testing.T, config store.Conf
 	})
 	t.Run("postgres", func(t *testing.T) {
 		t.Parallel()
-		test(t, store.Config{URL: newDatabase(t, migrated)})
+		test(t, store.Config{URL: newDatabase(t, migrated), Dir: t.TempDir()})
 	})
 }
 
