@@ -16,7 +16,7 @@ const wakeChannel = "parley_wake"
 func (db *DB) notify(ctx context.Context, by Querier, topics []string) error {
 	const longest = 7900 // PostgreSQL takes 8,000 bytes
 	for db.Postgres() && len(topics) > 0 {
-		payload := []byte(db.listeners.node)
+		payload := []byte(db.name)
 		for first := true; len(topics) > 0 && (first || len(payload)+len(topics[0]) < longest); first = false {
 			payload, topics = append(append(payload, '\n'), topics[0]...), topics[1:]
 		}
@@ -27,7 +27,7 @@ func (db *DB) notify(ctx context.Context, by Querier, topics []string) error {
 	return nil
 }
 
-// HearOtherNodes lets their wakes reach this node's listeners, until stop. Call it before the first write.
+// HearOtherNodes lets their wakes reach this node's listeners, until stop.
 // It outlasts a lost connection, and then wakes every listener, since PostgreSQL keeps nothing for the absent.
 func (db *DB) HearOtherNodes(ctx context.Context, log *slog.Logger) (stop func(), err error) {
 	if !db.Postgres() {
@@ -37,7 +37,6 @@ func (db *DB) HearOtherNodes(ctx context.Context, log *slog.Logger) (stop func()
 	if err != nil {
 		return nil, fmt.Errorf("listen to the other nodes: %w", err)
 	}
-	db.listeners.node = NewID()
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	stopped := make(chan struct{})
 	go func() {
@@ -103,8 +102,9 @@ func (db *DB) hear(ctx context.Context, connection *pgx.Conn) error {
 		} else if news == nil {
 			continue
 		}
-		if lines := strings.Split(news.Payload, "\n"); lines[0] != db.listeners.node {
-			db.WakeHere(lines[1:]...)
+		if sender, topics, _ := strings.Cut(news.Payload, "\n"); sender != db.name {
+			// An empty line, from a topic that holds a line break, would name everyone.
+			db.WakeHere(strings.FieldsFunc(topics, func(r rune) bool { return r == '\n' })...)
 		}
 	}
 }

@@ -41,7 +41,7 @@ func (db *DB) openPostgres(ctx context.Context, config Config) error {
 	if err := db.writer.PingContext(ctx); err != nil {
 		return fmt.Errorf("reach PostgreSQL: %w", err)
 	}
-	db.listener, err = pgxpool.NewWithConfig(ctx, pooled)
+	db.queuePool, err = pgxpool.NewWithConfig(ctx, pooled)
 	return err
 }
 
@@ -61,7 +61,7 @@ func endIfLost(ctx context.Context, conn *pgconn.PgConn) error {
 
 // Connect opens a connection to PostgreSQL outside the pools. Its name is the DB's, and then suffix.
 func (db *DB) Connect(ctx context.Context, suffix string) (*pgx.Conn, error) {
-	settings := db.listener.Config().ConnConfig // a copy
+	settings := db.queuePool.Config().ConnConfig // a copy
 	settings.RuntimeParams["application_name"] += suffix
 	return pgx.ConnectConfig(ctx, settings)
 }

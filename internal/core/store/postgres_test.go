@@ -1,6 +1,8 @@
 package store_test
 
 import (
+	"context"
+	"log/slog"
 	"sync"
 	"testing"
 
@@ -63,4 +65,40 @@ func TestPostgreSQLIsToldToDropTheWriterOfALostMachine(t *testing.T) {
 		}
 		return err
 	})
+}
+
+func TestACommitThatIsUnsureWakesThisNode(t *testing.T) {
+	t.Parallel()
+	db := storetest.Open(t, storetest.Postgres(t))
+	listener := db.Listen("room")
+	defer listener.Close()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	err := db.Write(ctx, func(tx *store.Tx) error {
+		tx.Wake("room")
+		store.GatherLast(tx, "leave", 0, func(context.Context, *store.Tx, []int) error { cancel(); return nil })
+		return nil
+	})
+	if err == nil {
+		t.Fatal("the commit was sure")
+	}
+	<-listener.C
+}
+
+func TestAWakeReachesOnlyItsOwnListenersOnAnotherNode(t *testing.T) {
+	t.Parallel()
+	config := storetest.Postgres(t)
+	here, there := storetest.Open(t, config), storetest.Open(t, config)
+	stop, err := there.HearOtherNodes(t.Context(), slog.New(slog.DiscardHandler))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer stop()
+	meant, other := there.Listen("room"), there.Listen("another room")
+	for _, topic := range []string{"skill:named\n", "room"} {
+		storetest.Write(t, here, func(tx *store.Tx) error { tx.Wake(topic); return nil })
+	}
+	if <-meant.C; other.Woken() {
+		t.Error("a topic with a line break woke everyone")
+	}
 }

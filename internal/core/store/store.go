@@ -5,20 +5,13 @@ package store
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"strings"
 	"time"
 
-	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
-	_ "modernc.org/sqlite" // registers the "sqlite" driver
-
-	"parley/internal/core/fault"
 )
 
 // File is the SQLite database, within a data folder.
@@ -26,7 +19,7 @@ const File = "parley.db"
 
 // Config says where the data lives.
 type Config struct {
-	// Dir holds the SQLite file. It is unused when URL is set.
+	// Dir is the data folder. It holds the SQLite file, unless URL is set.
 	Dir string
 	// URL names a PostgreSQL database that has pgvector available.
 	URL string
@@ -54,45 +47,16 @@ type DB struct {
 	reading   Querier
 	committed chan struct{}
 	listeners listeners
-	listener  *pgxpool.Pool // PostgreSQL only
+	queuePool *pgxpool.Pool // on which River listens; PostgreSQL only
 	clock     func() time.Time
 	locks     []func() // that Close releases
-}
-
-func (db *DB) openSQLite(ctx context.Context, config Config) error {
-	path, err := privateFile(config.Dir, File)
-	if err != nil {
-		return err
-	}
-	synchronous := "FULL"
-	if config.Throwaway {
-		synchronous = "OFF"
-	}
-	source := fileURL(path) + "?_pragma=busy_timeout(60000)&_pragma=temp_store(MEMORY)"
-	db.writer, err = sql.Open("sqlite", source+"&_txlock=immediate&_pragma=journal_mode(WAL)"+
-		"&_pragma=foreign_keys(ON)&_pragma=secure_delete(ON)&_pragma=cache_size(-131072)&_pragma=synchronous("+synchronous+")")
-	if err != nil {
-		return err
-	}
-	db.writer.SetMaxOpenConns(1)
-	if err := db.writer.PingContext(ctx); err != nil {
-		return fmt.Errorf("open %s: %w", path, err)
-	}
-	db.readers, err = sql.Open("sqlite", source+"&_pragma=query_only(ON)&_pragma=cache_size(-32768)")
-	if err != nil {
-		return err
-	}
-	db.readers.SetMaxOpenConns(8)
-	db.readers.SetMaxIdleConns(8)
-	db.reading = &readers{DB: db.readers}
-	return nil
 }
 
 // Now reads the clock outside a transaction, in Unix milliseconds.
 func (db *DB) Now() int64 { return db.clock().UnixMilli() }
 
 // Postgres reports whether the database is PostgreSQL.
-func (db *DB) Postgres() bool { return db.listener != nil }
+func (db *DB) Postgres() bool { return db.queuePool != nil }
 
 // Read returns a Querier for reading outside any transaction.
 func (db *DB) Read() Querier { return db.reading }
@@ -100,24 +64,15 @@ func (db *DB) Read() Querier { return db.reading }
 // JobDriver connects River to this database.
 func (db *DB) JobDriver() riverdriver.Driver[*sql.Tx] {
 	if db.Postgres() {
-		return riverdatabasesql.NewWithPgxListener(db.writer, db.listener)
+		return riverdatabasesql.NewWithPgxListener(db.writer, db.queuePool)
 	}
 	return quietDriver{riversqlite.New(db.writer), db}
 }
 
-// Scrub empties SQLite's write-ahead log, the last place in its files that holds what has been deleted.
-// As it holds up every write, it gives way to a long read; the log is then overwritten in the usual course.
-func (db *DB) Scrub(ctx context.Context) (err error) {
-	if !db.Postgres() {
-		_, err = db.writer.ExecContext(context.WithoutCancel(ctx), `PRAGMA busy_timeout = 2000; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = 60000`)
-	}
-	return err
-}
-
 // Close releases every connection.
 func (db *DB) Close() error {
-	if db.listener != nil {
-		db.listener.Close()
+	if db.queuePool != nil {
+		db.queuePool.Close()
 	}
 	var err error
 	for _, pool := range []*sql.DB{db.readers, db.writer} {
@@ -131,24 +86,13 @@ func (db *DB) Close() error {
 	return err
 }
 
-// NewID returns a random UUID. Clients abbreviate ids to their first
-// characters, which rules out the time-ordered kind.
-func NewID() string { return uuid.NewString() }
-
-// List packs values for `IN (SELECT value FROM json_each(…))`, the one way to
-// pass a list that both databases take.
-func List(values []string) string {
-	packed, _ := json.Marshal(append([]string{}, values...)) // strings always marshal
-	return string(packed)
+// Ping reports whether the database answers a query.
+func (db *DB) Ping(ctx context.Context) error {
+	var seq int64
+	return db.Read().QueryRowContext(ctx, `SELECT last_seq FROM event_counter`).Scan(&seq)
 }
 
-// Null stores an empty string as NULL.
-func Null(text string) sql.NullString { return sql.NullString{String: text, Valid: text != ""} }
-
-// CheckText refuses text that one of the databases cannot hold.
-func CheckText(what, text string) error {
-	if strings.ContainsRune(text, 0) || strings.ToValidUTF8(text, "") != text {
-		return fault.New(fault.Invalid, "%s holds a NUL or is not valid UTF-8", what)
-	}
-	return nil
+// Pools returns the state of each pool of connections, by name.
+func (db *DB) Pools() map[string]sql.DBStats {
+	return map[string]sql.DBStats{"writer": db.writer.Stats(), "readers": db.readers.Stats()}
 }

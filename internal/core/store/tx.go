@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"time"
 )
 
 // Tx is one write transaction.
@@ -20,6 +21,7 @@ type Tx struct {
 	// flushes and lastFlushes are those that have yet to run.
 	flushes, lastFlushes []func(context.Context) error
 	after                []func()
+	woken                []string
 }
 
 // Write runs change in a transaction, and commits unless it returns an error.
@@ -46,6 +48,8 @@ func (db *DB) Write(ctx context.Context, change func(*Tx) error) error {
 		return err
 	}
 	if err := begun.Commit(); err != nil {
+		// It may yet go through, as when ctx ends meanwhile, and a node does not hear its own notifications.
+		time.AfterFunc(time.Second, func() { db.WakeHere(tx.woken...) })
 		return fmt.Errorf("%w: %w", errCommit, err)
 	}
 	select {

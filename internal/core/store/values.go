@@ -3,9 +3,13 @@ package store
 import (
 	"crypto/rand"
 	"crypto/sha256"
+	"database/sql"
 	"encoding/hex"
+	"encoding/json"
 	"strings"
 	"time"
+
+	"github.com/google/uuid"
 
 	"parley/internal/core/fault"
 )
@@ -51,4 +55,26 @@ func ByPrefix[T any](items []T, id func(T) string, prefix, what string) (found T
 		return found, nil
 	}
 	return none, fault.New(fault.Conflict, "That is the start of more than one %s's id. Give more of it.", what)
+}
+
+// NewID returns a random UUID. Clients abbreviate ids to their first
+// characters, which rules out the time-ordered kind.
+func NewID() string { return uuid.NewString() }
+
+// List packs values for `IN (SELECT value FROM json_each(…))`, the one way to
+// pass a list that both databases take.
+func List(values []string) string {
+	packed, _ := json.Marshal(append([]string{}, values...)) // strings always marshal
+	return string(packed)
+}
+
+// Null stores an empty string as NULL.
+func Null(text string) sql.NullString { return sql.NullString{String: text, Valid: text != ""} }
+
+// CheckText refuses text that one of the databases cannot hold.
+func CheckText(what, text string) error {
+	if strings.ContainsRune(text, 0) || strings.ToValidUTF8(text, "") != text {
+		return fault.New(fault.Invalid, "%s holds a NUL or is not valid UTF-8", what)
+	}
+	return nil
 }

@@ -22,8 +22,6 @@ type Listener struct {
 type listeners struct {
 	mutex sync.Mutex
 	of    map[string]map[*Listener]bool
-	// node tells this process's notifications from the others'.
-	node string
 }
 
 // everyone is a topic of every Listener.
@@ -108,6 +106,7 @@ func (tx *Tx) Wake(topics ...string) {
 		}
 		delete(set, everyone)
 		distinct := slices.Collect(maps.Keys(set))
+		tx.woken = append(tx.woken, distinct...)
 		tx.AfterCommit(func() { tx.db.WakeHere(distinct...) })
 		return tx.db.notify(ctx, tx, distinct)
 	})
