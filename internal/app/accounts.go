@@ -33,14 +33,14 @@ func (a *App) wireAccounts() {
 	a.Accounts.AddExport("accessRules", a.exportRules)
 	a.Accounts.Files = a.Files
 	a.Accounts.AddExport("avatarJpeg", a.Accounts.ExportAvatar)
-	a.sweeps = append(a.sweeps, a.Accounts.SweepAvatars)
+	a.sweeps.Add(a.Accounts.SweepAvatars)
 	a.Bus.Subscribe(a.Agents.OnOwnerDeleting, account.Deleting)
-	a.sweeps = append(a.sweeps, func(ctx context.Context) error {
+	a.sweeps.Add(func(ctx context.Context) error {
 		return a.db.Write(ctx, func(tx *store.Tx) error { return credential.Sweep(ctx, tx) })
 	})
 	a.OAuth = &oauth.Service{DB: a.db, Agents: a.Agents, Origin: a.Origin, Registrations: throttle.New(a.db, "registrations", a.Limits.SignInsPerMinute)}
 	a.Accounts.AddExport("connectedApps", func(ctx context.Context, who access.Actor) (any, error) { return oauth.Apps(ctx, a.db.Read(), who) })
-	a.sweeps = append(a.sweeps, a.OAuth.Sweep)
+	a.sweeps.Add(a.OAuth.Sweep)
 }
 
 // exportRules returns the access rules of who's person and of their agents.

@@ -125,12 +125,11 @@ type App struct {
 	Staff       *staff.Service
 	Bureaus     *bureau.Service
 
-	db    *store.DB
-	tasks *task.Service
-	rules *acl.Service
-	judge *local.Judge
-	// sweeps do what falls due with time. Each is harmless to repeat.
-	sweeps      []func(context.Context) error
+	db          *store.DB
+	tasks       *task.Service
+	rules       *acl.Service
+	judge       *local.Judge
+	sweeps      jobs.Sweeper
 	tending     sync.WaitGroup
 	stopTending context.CancelFunc
 	stopHearing func()
@@ -159,24 +158,31 @@ func Connect(ctx context.Context, config Config) (*App, error) {
 		return nil, err
 	}
 	a := &App{Config: config, db: db, judge: judge, Bus: bus.New(db), Jobs: jobs.New(db, config.Log), stopTending: func() {}, stopHearing: func() {}}
+	if err := a.wire(ctx); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return a, nil
+}
+
+// wire makes the services. A part comes after those that it uses, and subscribers run in the order in which they are wired.
+func (a *App) wire(ctx context.Context) error {
 	a.wireStreams()
-	a.tasks, a.Conversations, a.rules = task.New(a.Bus), conversation.New(db, a.Bus), &acl.Service{Bus: a.Bus}
-	a.Gate = &skill.Gate{DB: db, Bus: a.Bus, Tasks: a.tasks, Calls: throttle.New(a.db, "calls", config.Limits.CallsPerMinute)}
+	a.tasks, a.Conversations, a.rules = task.New(a.Bus), conversation.New(a.db, a.Bus), &acl.Service{Bus: a.Bus}
+	a.Gate = &skill.Gate{DB: a.db, Bus: a.Bus, Tasks: a.tasks, Calls: throttle.New(a.db, "calls", a.Limits.CallsPerMinute)}
 	a.Gate.Add(a.Gate.OwnSkills(a.rules)...)
 	a.wireOperating()
 	a.wireAccounts()
 	if err := a.wireModels(ctx); err != nil {
-		return nil, errors.Join(err, db.Close())
+		return err
 	}
 	a.wireNetworks()
 	a.wireDiscovery()
 	a.wireOrganising()
 	a.wireConnections()
-	a.wireInbox()
 	a.wireChat()
 	a.wirePlain()
 	if err := a.wireAssistant(); err != nil {
-		return nil, errors.Join(err, db.Close())
+		return err
 	}
 	a.wireChannels()
 	a.wireRooms()
@@ -189,15 +195,17 @@ func Connect(ctx context.Context, config Config) (*App, error) {
 	a.wireConstructor()
 	a.wireErrands()
 	a.wireCluster()
-	for _, wire := range []func() error{a.wireEnriching, a.wireSearching, a.wireIntroducing, a.wireRadar, a.wireContacts, a.wireCalendars, a.wireMail, a.wireDrift} {
-		if err := wire(); err != nil {
-			return nil, errors.Join(err, db.Close())
-		}
+	a.wireEnriching()
+	a.wireSearching()
+	a.wireIntroducing()
+	a.wireRadar()
+	a.wireContacts()
+	a.wireCalendars()
+	if err := a.wireMail(); err != nil {
+		return err
 	}
-	if err := a.Jobs.Connect(); err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
-	return a, nil
+	a.wireDrift()
+	return a.Jobs.Connect()
 }
 
 // Open opens the store and starts the workers.
@@ -224,6 +232,7 @@ func (a *App) Close() error {
 	a.Channels.Stop()
 	a.Dispatch.Stop()
 	a.tending.Wait()
+	a.sweeps.Wait()
 	a.Live.Close()
 	defer a.stopHearing()
 	a.Chat.Close()

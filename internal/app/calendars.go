@@ -12,7 +12,7 @@ import (
 
 type calendars struct{ Calendars *calendar.Service }
 
-func (a *App) wireCalendars() error {
+func (a *App) wireCalendars() {
 	feeds := fetch.Reader{Client: fetch.NewClient(a.Fetch), MostBytes: 20 << 20, Timeout: time.Minute}
 	a.Calendars = &calendar.Service{
 		DB: a.db, Bus: a.Bus, Log: a.Log, Vault: a.Connections.Vault, Grants: a.Grants, Encoder: a.Encoder,
@@ -29,7 +29,6 @@ func (a *App) wireCalendars() error {
 	}
 	a.Calendars.Start(a.Jobs)
 	a.Gate.Add(a.Calendars.Skills(a.Origin + grant.Path)...)
-	a.sweeps = append(a.sweeps, a.Calendars.Sweep)
+	a.sweeps.Add(a.Calendars.Sweep)
 	a.Accounts.AddExport("calendars", a.Calendars.Export)
-	return nil
 }

@@ -32,7 +32,7 @@ func (a *App) wireChannels() {
 	channels.Bus, channels.Log, channels.Origin = a.Bus, a.Log, a.Origin
 	channels.Chat, channels.Topics, channels.Outside = a.Chat, a.channelTopics(), a.Messaging.InternalSecret != ""
 	a.Channels = channels
-	a.sweeps = append(a.sweeps, channels.Sweep)
+	a.sweeps.Add(channels.Sweep)
 	a.Accounts.AddExport("channels", func(ctx context.Context, who access.Actor) (any, error) { return channels.Links(ctx, who) })
 	a.Bus.Subscribe(channels.OnAnswered, chat.Answered)
 

@@ -18,7 +18,7 @@ func (a *App) wireChat() {
 	}
 	a.Chat.Register(a.Jobs)
 	a.Gate.Add(a.Chat.Skills()...)
-	a.sweeps = append(a.sweeps, a.Chat.Sweep)
+	a.sweeps.Add(a.Chat.Sweep)
 	a.Gate.Agent, a.Gate.Ran = a.agent, a.Chat.OnApprovedRun
 	a.Accounts.AddExport("chats", a.Chat.Export)
 	a.Bus.Subscribe(a.Chat.OnAccountDeleting, account.Deleting)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"time"
 
 	"parley/internal/adapter/blob"
 	"parley/internal/core/cluster"
@@ -13,12 +12,9 @@ import (
 	"parley/internal/core/throttle"
 )
 
-// sweepInterval is a third of an agent's heartbeat, so that a dead agent's turn does not wait long.
-const sweepInterval = 30 * time.Second
-
 func (a *App) wireCluster() {
 	a.Jobs.Node.Settings = a.sharedSettings
-	a.sweeps = append(a.sweeps, a.Jobs.Sweep, func(ctx context.Context) error { return throttle.Sweep(ctx, a.db) })
+	a.sweeps.Add(a.Jobs.Sweep, func(ctx context.Context) error { return throttle.Sweep(ctx, a.db) })
 }
 
 // sharedSettings are those in which two nodes cannot differ without undoing each other's work.
@@ -50,52 +46,4 @@ func (a *App) markFiles(ctx context.Context) (string, error) {
 		err = a.Files.Put(ctx, blob.Mark, mark)
 	}
 	return string(mark), err
-}
-
-// Sweep does all that has fallen due, such as expiring and falling back.
-func (a *App) Sweep(ctx context.Context) (err error) {
-	began := time.Now()
-	for _, sweep := range a.sweeps {
-		err = errors.Join(err, sweep(ctx))
-	}
-	a.Meter.Sweep(outcomeOf(ctx, err), time.Since(began))
-	return err
-}
-
-// Tend does a server's chores until Close. While this node leads, it brings the index up to the encoder, and sweeps.
-func (a *App) Tend(ctx context.Context) error {
-	node := a.Jobs.Node
-	_, indexed := node.Present()
-	if indexed { // it leads from the start, so a failure can still stop it
-		if _, err := a.Matching.Reindex(ctx); err != nil {
-			return err
-		}
-	}
-	ctx, a.stopTending = context.WithCancel(ctx)
-	a.tending.Go(func() {
-		node.Lead(ctx, func(ctx context.Context) {
-			if !indexed { // the last leader may have died before it could
-				_, err := a.Matching.Reindex(ctx)
-				if indexed = err == nil; !indexed && ctx.Err() == nil {
-					a.Log.Error("the index could not be checked against the encoder", "error", err)
-				}
-			}
-			a.sweepUntil(ctx)
-		})
-	})
-	return nil
-}
-
-// sweepUntil sweeps now, after each interval and when a node has gone, until ctx ends.
-func (a *App) sweepUntil(ctx context.Context) {
-	for ticks := time.Tick(sweepInterval); ctx.Err() == nil; {
-		if err := a.Sweep(ctx); err != nil && ctx.Err() == nil {
-			a.Log.Error("a sweep failed", "error", err)
-		}
-		select {
-		case <-ctx.Done():
-		case <-ticks:
-		case <-a.Jobs.Node.Lost():
-		}
-	}
 }

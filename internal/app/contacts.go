@@ -26,7 +26,7 @@ func (a *App) google() google.Client {
 	return google.Client{Config: a.Google, Callback: a.Origin + grant.CallbackPath}
 }
 
-func (a *App) wireContacts() error {
+func (a *App) wireContacts() {
 	a.Grants = &grant.Service{DB: a.db, Bus: a.Bus, Vault: a.Connections.Vault}
 	a.Contacts = &contact.Service{DB: a.db, Bus: a.Bus, ConnectURL: a.Origin + grant.Path, UnpackedBytes: a.Uploads.Reading.MaxUnpackedBytes}
 	if a.Google.ClientID != "" {
@@ -39,7 +39,6 @@ func (a *App) wireContacts() error {
 	}, opportunity.Accept.Event())
 	a.Accounts.AddExport("contacts", func(ctx context.Context, who access.Actor) (any, error) { return a.Contacts.List(ctx, who, "") })
 	a.Accounts.AddExport("google", func(ctx context.Context, who access.Actor) (any, error) { return a.Grants.List(ctx, who) })
-	return nil
 }
 
 func (a *App) googleContacts(ctx context.Context, userID string) ([]contact.Entry, error) {

@@ -23,5 +23,5 @@ func (a *App) wireDispatch() {
 	a.Bus.Subscribe(a.Dispatch.OnAgentChanged, agent.Changed)
 	a.Bus.Subscribe(a.Dispatch.OnAccountDeleting, account.Deleting)
 	a.Accounts.AddExport("bus", a.Dispatch.Export)
-	a.sweeps = append(a.sweeps, a.Dispatch.Sweep)
+	a.sweeps.Add(a.Dispatch.Sweep)
 }

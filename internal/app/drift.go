@@ -17,11 +17,10 @@ type drifting struct {
 	Drifts *drift.Service
 }
 
-func (a *App) wireDrift() error {
+func (a *App) wireDrift() {
 	a.Drifts = drift.New(a.db, a.Jobs, a.Encoder, cmp.Or(a.Drift.People, drift.DefaultPeople))
 	a.Gate.Add(a.Drifts.Skills()...)
 	if a.Drifts.On = a.Drift.On; a.Drift.On {
-		a.sweeps = append(a.sweeps, a.Drifts.Sweep)
+		a.sweeps.Add(a.Drifts.Sweep)
 	}
-	return nil
 }

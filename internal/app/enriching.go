@@ -1,16 +1,13 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"strings"
 
-	"parley/internal/adapter/fetch"
 	"parley/internal/core/access"
 	"parley/internal/core/bus"
 	"parley/internal/core/outline"
 	"parley/internal/core/store"
-	"parley/internal/core/throttle"
 	"parley/internal/discovery/enrichment"
 	"parley/internal/discovery/modeltier/profiler"
 	"parley/internal/discovery/place"
@@ -27,15 +24,12 @@ type enriching struct {
 	Emblems    *emblem.Service
 }
 
-func (a *App) wireEnriching() error {
-	given, usual := a.Assistant, DefaultAssistant
-	pages := fetch.Reader{
-		Client: fetch.NewClient(a.Fetch), MostBytes: cmp.Or(given.PageBytes, usual.PageBytes), Timeout: cmp.Or(given.PageTimeout, usual.PageTimeout),
-		Convert: a.converter.Import,
-	}
+func (a *App) wireEnriching() {
+	pages := a.pageReader()
+	pages.Convert = a.converter.Import
 	a.Enrichment = &enrichment.Service{
 		DB: a.db, Profiles: a.Profiles, Intents: a.Intents, Questions: a.Questions, Opportunities: a.Opportunities, Convert: a.converter.Import,
-		Reads: throttle.New(a.db, "files and links", cmp.Or(given.LookupsPerMinute, usual.LookupsPerMinute)),
+		Reads: a.lookupLimiter("files and links"),
 		Fetch: func(ctx context.Context, address string) (outline.Imported, error) {
 			page, err := pages.Read(ctx, address)
 			return outline.Imported{Title: page.Title, Markdown: page.Content}, err
@@ -68,8 +62,7 @@ func (a *App) wireEnriching() error {
 	a.Emblems = &emblem.Service{DB: a.db, Files: a.Files}
 	a.Accounts.AddExport("networkPictures", func(ctx context.Context, who access.Actor) (any, error) { return a.Emblems.Of(ctx, who) })
 	a.Bus.Subscribe(a.Emblems.OnAccountDeleting, account.Deleting)
-	a.sweeps = append(a.sweeps, a.Emblems.Sweep)
-	return nil
+	a.sweeps.Add(a.Emblems.Sweep)
 }
 
 func isPlace(text string) bool {

@@ -25,5 +25,5 @@ func (a *App) wireErrands() {
 	a.Bus.Subscribe(a.BureauDesk.OnApproval, skill.ApprovalAsked, skill.ApprovalSettled)
 	a.Bus.Subscribe(a.BureauDesk.OnMoved, dispatch.Reached, dispatch.Settled)
 	a.Accounts.AddExport("a2aTasks", a.Errands.Export)
-	a.sweeps = append(a.sweeps, a.Errands.Sweep)
+	a.sweeps.Add(a.Errands.Sweep)
 }

@@ -23,7 +23,8 @@ func (a *App) wireQuestions() {
 	a.Questions = &question.Service{DB: a.db, Bus: a.Bus}
 	a.Gate.Add(a.Questions.Skills()...)
 	a.Accounts.AddExport("questions", func(ctx context.Context, who access.Actor) (any, error) { return a.Questions.List(ctx, who, "") })
-	a.sweeps = append(a.sweeps, a.Questions.Sweep)
+	a.sweeps.Add(a.Questions.Sweep)
+	a.Bus.Subscribe(redraw("user"), question.Settled)
 }
 
 func (a *App) wireIntents(intents *intent.Service, matching *match.Service) {
@@ -37,7 +38,7 @@ func (a *App) wireIntents(intents *intent.Service, matching *match.Service) {
 	a.Gate.Add(intents.Skills()...)
 	a.Networks.IntentCounts = intent.Counts
 	a.Accounts.AddExport("intents", intents.Export)
-	a.sweeps = append(a.sweeps, intents.Sweep)
+	a.sweeps.Add(intents.Sweep)
 
 	a.Bus.Subscribe(intents.OnSharingChosen, network.Joined, network.SharingChosen)
 	a.Bus.Subscribe(intents.OnQuestionSettled, question.Settled)

@@ -14,7 +14,7 @@ import (
 // introducing is the part of an App in which people steer who meets whom.
 type introducing struct{ CheckIns *checkin.Service }
 
-func (a *App) wireIntroducing() error {
+func (a *App) wireIntroducing() {
 	opportunities := a.Opportunities
 	opportunities.SearchAgain = a.Matching.Again
 	a.Gate.Add(opportunities.IntroducerSkills()...)
@@ -26,7 +26,7 @@ func (a *App) wireIntroducing() error {
 		found, err := opportunities.Referral(ctx, owner, id)
 		return skill.Plain(found.Names()), err
 	})
-	a.sweeps = append(a.sweeps, opportunities.Resume)
+	a.sweeps.Add(opportunities.Resume)
 	a.Accounts.AddExport("introductionsMade", func(ctx context.Context, who access.Actor) (any, error) {
 		made, _, err := opportunities.Referrals(ctx, who, opportunity.Filter{})
 		return made, err
@@ -36,7 +36,6 @@ func (a *App) wireIntroducing() error {
 	})
 	a.Accounts.AddExport("snoozes", func(ctx context.Context, who access.Actor) (any, error) { return opportunities.Snoozes(ctx, who) })
 	a.wireCheckIns()
-	return nil
 }
 
 func (a *App) wireCheckIns() {
@@ -50,6 +49,6 @@ func (a *App) wireCheckIns() {
 	a.Bus.Subscribe(checkIns.OnAccepted, opportunity.Accept.Event())
 	a.Bus.Subscribe(checkIns.OnQuestionSettled, question.Settled)
 	a.Bus.Subscribe(checkIns.OnDeleting, account.Deleting)
-	a.sweeps = append(a.sweeps, checkIns.Sweep)
+	a.sweeps.Add(checkIns.Sweep)
 	a.Accounts.AddExport("meetings", func(ctx context.Context, who access.Actor) (any, error) { return checkIns.Meetings(ctx, who) })
 }

@@ -56,12 +56,12 @@ func (a *App) wireMail() error {
 	a.Bus.Subscribe(a.Channels.OnTakenBack, account.TakenBack)
 	a.Bus.Subscribe(a.Connections.OnTakenBack, account.TakenBack)
 	a.Bus.Subscribe(grant.OnTakenBack, account.TakenBack)
-	a.sweeps = append(a.sweeps, mails.Sweep)
+	a.sweeps.Add(mails.Sweep)
 	if !mails.On() {
 		return nil
 	}
 	a.Networks.Mail = invitations.Mail
 	a.Bus.Subscribe(notices.OnMoved, opportunity.Agree.Event(), opportunity.Consent.Event(), opportunity.Accept.Event())
-	a.sweeps = append(a.sweeps, notices.Sweep)
+	a.sweeps.Add(notices.Sweep)
 	return mails.Vault.Ready()
 }

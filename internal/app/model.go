@@ -35,6 +35,6 @@ func (a *App) wireModels(ctx context.Context) (err error) {
 	}
 	a.Gate.Add(a.Models.Skills()...)
 	a.Accounts.AddExport("modelUsage", a.Models.Export)
-	a.sweeps = append(a.sweeps, a.Models.Sync)
+	a.sweeps.Add(a.Models.Sync)
 	return nil
 }

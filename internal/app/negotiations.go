@@ -44,7 +44,7 @@ func (a *App) wireNegotiations(negotiations *negotiation.Service) {
 	})
 	a.wireNotebook()
 	a.wireApprovals()
-	a.sweeps = append(a.sweeps, negotiations.Sweep, negotiations.SweepCards, negotiations.LapseQuestions)
+	a.sweeps.Add(negotiations.Sweep, negotiations.SweepCards, negotiations.LapseQuestions)
 }
 
 func (a *App) wireNotebook() {
@@ -58,7 +58,7 @@ func (a *App) wireNotebook() {
 		return a.Notebook.Later(ctx, tx, notebook.Due{Person: event.Detail["user"], Occasion: notebook.Chat, Subject: event.Detail["thread"], Start: event.Subject})
 	}, chat.Answered)
 	a.Accounts.AddExport("negotiatorMemory", func(ctx context.Context, who access.Actor) (any, error) { return a.Notebook.List(ctx, who) })
-	a.sweeps = append(a.sweeps, a.Notebook.Sweep)
+	a.sweeps.Add(a.Notebook.Sweep)
 }
 
 // chatEpisode returns what a person has said in a chat since the last reflection. The replies are left

@@ -27,7 +27,7 @@ func (a *App) wireNetworks() {
 	a.Gate.Add(a.Networks.Skills()...)
 	a.Gate.Add(a.Profiles.Skills()...)
 	a.Gate.Add(guide.Skill())
-	a.sweeps = append(a.sweeps, a.Profiles.Sweep)
+	a.sweeps.Add(a.Profiles.Sweep)
 
 	a.Bus.Subscribe(a.Networks.OnAccountDeleting, account.Deleting)
 	a.Bus.Subscribe(a.Networks.OnAddressChanging, account.AddressChanging)

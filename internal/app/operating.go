@@ -69,7 +69,7 @@ func (a *App) wireOperating() {
 	a.Jobs.Ran, a.Jobs.Keep = a.Meter.Job, a.Keep.Jobs
 	if a.Keep.History > 0 {
 		old := &retention.Service{DB: a.db, Bus: a.Bus, Jobs: a.Jobs, Log: a.Log, Keep: a.Keep.History}
-		a.sweeps = append(a.sweeps, old.Sweep)
+		a.sweeps.Add(old.Sweep)
 	}
 }
 

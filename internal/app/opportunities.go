@@ -30,7 +30,7 @@ func (a *App) wireOpportunities(opportunities *opportunity.Service) {
 		return opportunity.Acquainted(ctx, from, access.Person(userID), otherID)
 	}
 	a.Bus.Subscribe(opportunities.OnIntentPaused, intent.Paused)
-	a.sweeps = append(a.sweeps, opportunities.ExpireIdle)
+	a.sweeps.Add(opportunities.ExpireIdle)
 
 	// In this order: the first takes the lock under which conversations open.
 	a.Bus.Subscribe(opportunities.OnDeleting, account.Deleting)

@@ -23,6 +23,6 @@ func (a *App) wireOrganising() {
 	if a.Encoder != nil {
 		a.Uploads.Embed = a.Encoder.Embed
 	}
-	a.sweeps = append(a.sweeps, a.Uploads.Sweep)
+	a.sweeps.Add(a.Uploads.Sweep)
 	a.Accounts.AddExport("rosterUploads", a.Uploads.Export)
 }

@@ -56,3 +56,12 @@ func (p plainIntents) Dismiss(ctx context.Context, who access.Actor, id string) 
 	_, err := skill.Invoke[question.Question](ctx, p.Gate, who, "dismiss_question", question.Target{QuestionID: id})
 	return err
 }
+
+func (p plainIntents) Fellows(ctx context.Context, who access.Actor, text string) (map[string]string, error) {
+	found, err := network.Named(ctx, p.db.Read(), who, text)
+	names := map[string]string{}
+	for _, one := range found {
+		names[one.ID] = one.Name
+	}
+	return names, err
+}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"parley/internal/core/access"
 	"parley/internal/discovery/intent"
 	"parley/internal/discovery/match"
 	"parley/internal/discovery/modeltier/miner"
@@ -14,13 +13,12 @@ import (
 	"parley/internal/discovery/radar"
 	"parley/internal/people/account"
 	"parley/internal/people/contact"
-	"parley/internal/people/network"
 )
 
 // watching is the part of an App that keeps each person's radar supplied, and in their order.
 type watching struct{ Radar *radar.Service }
 
-func (a *App) wireRadar() error {
+func (a *App) wireRadar() {
 	pools := &pool.Service{DB: a.db, Bus: a.Bus, Log: a.Log, Intents: a.Intents, Questions: a.Questions, Nearness: a.judge.Nearness}
 	if a.judging.Available() {
 		pools.Model = miner.Miner{Models: a.judging}
@@ -45,21 +43,11 @@ func (a *App) wireRadar() error {
 	a.Opportunities.Weigh, a.Opportunities.Delivered = pools.Weigh, a.Radar.Deliveries
 	a.Bus.Subscribe(a.Radar.OnActive, account.SignedIn, contact.Added)
 	a.Bus.Subscribe(a.Radar.OnIntentChanged, intent.Created, intent.Ended)
-	a.sweeps = append(a.sweeps, pools.Sweep, a.Radar.Sweep)
+	a.sweeps.Add(pools.Sweep, a.Radar.Sweep)
 	a.Accounts.AddExport("radar", a.Radar.Export)
 
 	a.Gate.Add(a.Radar.Skills()...)
 	for _, argument := range []string{"targetUserId", "introTargetUserId", "partyUserIds"} {
 		a.Gate.Name(argument, a.nameUser)
 	}
-	return nil
-}
-
-func (p plainIntents) Fellows(ctx context.Context, who access.Actor, text string) (map[string]string, error) {
-	found, err := network.Named(ctx, p.db.Read(), who, text)
-	names := map[string]string{}
-	for _, one := range found {
-		names[one.ID] = one.Name
-	}
-	return names, err
 }

@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"log/slog"
-	"strings"
 	"time"
 
 	"parley/internal/adapter/llm"
@@ -23,7 +22,7 @@ type EmbeddingsConfig struct {
 // Embedder returns a client of that server.
 func (c EmbeddingsConfig) Embedder() *llm.Embedder { return llm.NewEmbedder(c.Config, c.Dimensions) }
 
-func (a *App) wireSearching() error {
+func (a *App) wireSearching() {
 	a.judge.Kept, a.Matching.Forgetful = a.Matching.Kept, a.Store.Throwaway
 	if a.judging != nil {
 		a.Matching.Reviewer = evaluator.New(a.judging, a.Model.Model, a.Model.Timeout)
@@ -33,8 +32,7 @@ func (a *App) wireSearching() error {
 	}
 	a.Bus.Subscribe(a.Matching.OnWithdrawn, intent.Withdrawn)
 	a.Bus.Subscribe(a.Matching.OnLeft, network.Left)
-	a.sweeps = append(a.sweeps, a.Matching.Sweep)
-	return nil
+	a.sweeps.Add(a.Matching.Sweep)
 }
 
 // loggedEmbedder tells the operator of failures, which matching gets over without a word.
@@ -49,8 +47,7 @@ func (e loggedEmbedder) Embed(ctx context.Context, texts []string) ([][]float32,
 	vectors, err := e.Embedder.Embed(ctx, texts)
 	e.meter.ModelCall("embeddings", outcomeOf(ctx, err), time.Since(began))
 	if model.Failed(err) {
-		ours, _, _ := strings.Cut(err.Error(), model.Quote) // a server may repeat people's text
-		e.log.WarnContext(ctx, "an embeddings call failed", "error", ours)
+		e.log.WarnContext(ctx, "an embeddings call failed", "error", model.WithoutQuote(err))
 	}
 	return vectors, err
 }

@@ -27,7 +27,7 @@ func (a *App) wireStreams() {
 		cmp.Or(a.StreamLimits.PerCaller, DefaultStreamLimits.PerCaller), cmp.Or(a.StreamLimits.WriteTimeout, DefaultStreamLimits.WriteTimeout),
 	}
 	a.Live = bus.NewLive(a.StreamLimits.PerCaller)
-	a.sweeps = append(a.sweeps, a.Bus.SweepTopics)
+	a.sweeps.Add(a.Bus.SweepTopics)
 	// These take keys away without credential.Revoke, which wakes their streams itself.
 	a.Bus.Subscribe(func(_ context.Context, tx *store.Tx, event bus.Event) error {
 		tx.Wake(bus.RightsOf(cmp.Or(event.Detail["user"], event.Subject)))

@@ -23,7 +23,7 @@ func (a *App) wireDailySummary() {
 	a.Gate.Add(a.Schedule.Skills()...)
 	a.Bus.Subscribe(a.Schedule.OnDetailsChanged, account.DetailsChanged)
 	a.Accounts.AddExport("dailySummary", func(ctx context.Context, who access.Actor) (any, error) { return a.Schedule.Get(ctx, who) })
-	a.sweeps = append(a.sweeps, a.Schedule.Sweep)
+	a.sweeps.Add(a.Schedule.Sweep)
 }
 
 func (a *App) deliverSummary(ctx context.Context, tx *store.Tx, userID, text string) error {

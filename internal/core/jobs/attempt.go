@@ -30,8 +30,13 @@ func (q *Queue) attempt(ctx context.Context, job *rivertype.JobRow, work func(co
 	bound, release := q.Node.Bind(context.WithValue(ctx, jobKey{}, job))
 	defer release()
 	err := q.watch(bound, job, work)
+	if err == nil {
+		q.unrecorded.Store(job.ID, true)
+		q.db.WakeHere(succeededTopic)
+		return nil
+	}
 	outage := store.Outage(err)
-	if err == nil || outage == nil && !errors.Is(context.Cause(bound), cluster.ErrCutOff) {
+	if outage == nil && !errors.Is(context.Cause(bound), cluster.ErrCutOff) {
 		return err
 	}
 	if errors.Is(outage, store.ErrFull) {

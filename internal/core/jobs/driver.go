@@ -37,26 +37,22 @@ func (e executor) JobGetAvailable(ctx context.Context, params *riverdriver.JobGe
 // JobSetStateIfRunningMany leaves alone the jobs that another node has taken over. A node that was cut off
 // would otherwise hand them back as it returns, and a third would run them beside the second.
 func (e executor) JobSetStateIfRunningMany(ctx context.Context, params *riverdriver.JobSetStateIfRunningManyParams) ([]*rivertype.JobRow, error) {
-	if !e.queue.db.Postgres() {
-		return e.Executor.JobSetStateIfRunningMany(ctx, params)
-	}
-	rows, err := e.queue.db.Read().QueryContext(ctx, `SELECT id FROM river_job WHERE id = ANY($1) AND `+runner+` <> $2`, params.ID, e.queue.db.Name())
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
 	own := *params
-	own.ID = slices.Clone(params.ID)
-	for rows.Next() {
-		var id int64
-		if err := rows.Scan(&id); err != nil {
+	if db := e.queue.db; db.Postgres() {
+		taken, err := column[int64](ctx, db, `SELECT id FROM river_job WHERE id = ANY($1) AND `+runner+` <> $2`, params.ID, db.Name())
+		if err != nil {
 			return nil, err
 		}
-		own.ID[slices.Index(own.ID, id)] = 0 // which no job has
+		own.ID = slices.Clone(params.ID)
+		for _, id := range taken {
+			own.ID[slices.Index(own.ID, id)] = 0 // which no job has
+		}
 	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
+	defer func() {
+		for _, id := range params.ID {
+			e.queue.unrecorded.Delete(id)
+		}
+	}()
 	return e.Executor.JobSetStateIfRunningMany(ctx, &own)
 }
 

@@ -42,6 +42,7 @@ type Queue struct {
 	client  *river.Client[*sql.Tx]
 
 	active     sync.Map   // the jobs that this node runs, by id
+	unrecorded sync.Map   // the ids of those that succeeded here, until River has stored that
 	full       chan error // tells Drain of a full disk
 	stopRescue context.CancelFunc
 	rescuing   sync.WaitGroup
@@ -167,50 +168,4 @@ func (q *Queue) leave() {
 	q.stopRescue()
 	q.rescuing.Wait()
 	q.Node.Leave()
-}
-
-// Working returns the kind of a job that is running, if any, and how many of that kind are unfinished.
-func (q *Queue) Working(ctx context.Context) (kind string, left int, err error) {
-	err = q.db.Read().QueryRowContext(ctx, `
-		SELECT coalesce(max(kind), ''), count(*) FROM river_job WHERE state IN ('available', 'running')
-		AND kind = (SELECT max(kind) FROM river_job WHERE state = 'running')`).Scan(&kind, &left)
-	return kind, left, err
-}
-
-// Drain waits until no job is left. It fails if one has run out of attempts, or meets a full disk.
-func (q *Queue) Drain(ctx context.Context) error {
-	select {
-	case <-q.full: // from before
-	default:
-	}
-	unfinished := river.NewJobListParams().First(1).States(rivertype.JobStateAvailable,
-		rivertype.JobStateRunning, rivertype.JobStateRetryable, rivertype.JobStateScheduled)
-	ended, unsubscribe := q.client.Subscribe(river.EventKindJobCompleted, river.EventKindJobFailed)
-	defer unsubscribe()
-	for {
-		left, err := q.client.JobList(ctx, unfinished)
-		if err != nil {
-			return err
-		}
-		if len(left.Jobs) == 0 {
-			return q.failure(ctx)
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case err := <-q.full:
-			return err
-		case <-ended:
-		case <-time.After(time.Second / 4): // another node may have run it
-		}
-	}
-}
-
-func (q *Queue) failure(ctx context.Context) error {
-	failed, err := q.failed(ctx)
-	if err != nil || len(failed) == 0 {
-		return err
-	}
-	job := failed[0]
-	return fmt.Errorf("job %s failed: %s", job.Kind, job.Errors[len(job.Errors)-1].Error)
 }

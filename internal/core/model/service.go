@@ -49,7 +49,7 @@ func (s *Service) Complete(ctx context.Context, who access.Actor, purpose string
 	reply, err := s.backend.Complete(ctx, request)
 	s.meter.add(purpose, oneCall(reply.Usage))
 	if fault.Is(err, fault.Unavailable) {
-		s.log.WarnContext(ctx, "a model call failed", "purpose", purpose, "error", withoutQuote(err))
+		s.log.WarnContext(ctx, "a model call failed", "purpose", purpose, "error", WithoutQuote(err))
 	}
 	return reply, err
 }
@@ -63,8 +63,8 @@ func (s *Service) Close(ctx context.Context) error { return s.ledger.close(ctx) 
 // Quote starts the part of a failure that is in the server's own words.
 const Quote = " It said: "
 
-// withoutQuote is a failure for the log: a server may repeat people's text.
-func withoutQuote(err error) string {
+// WithoutQuote is a failure for the log, or for others to read: a server may repeat people's text.
+func WithoutQuote(err error) string {
 	ours, _, _ := strings.Cut(err.Error(), Quote)
 	return ours
 }

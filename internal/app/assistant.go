@@ -57,14 +57,23 @@ func (a *App) wireAssistant() (err error) {
 	return nil
 }
 
-func (a *App) wireLookups() {
+// pageReader fetches the URLs that people give.
+func (a *App) pageReader() fetch.Reader {
 	given, usual := a.Assistant, DefaultAssistant
-	pages := fetch.Reader{
+	return fetch.Reader{
 		Client: fetch.NewClient(a.Fetch), MostBytes: cmp.Or(given.PageBytes, usual.PageBytes), Timeout: cmp.Or(given.PageTimeout, usual.PageTimeout),
 	}
-	lookups := &lookup.Service{ReadPage: pages.Read, Lookups: throttle.New(a.db, "look-ups", cmp.Or(given.LookupsPerMinute, usual.LookupsPerMinute))}
-	if given.Weather != (weather.Service{}) {
-		lookups.ReadWeather = given.Weather.Read
+}
+
+func (a *App) lookupLimiter(what string) *throttle.Limiter {
+	return throttle.New(a.db, what, cmp.Or(a.Assistant.LookupsPerMinute, DefaultAssistant.LookupsPerMinute))
+}
+
+func (a *App) wireLookups() {
+	pages := a.pageReader()
+	lookups := &lookup.Service{ReadPage: pages.Read, Lookups: a.lookupLimiter("look-ups")}
+	if a.Assistant.Weather != (weather.Service{}) {
+		lookups.ReadWeather = a.Assistant.Weather.Read
 	}
 	a.Gate.Add(lookups.Skills()...)
 }
@@ -80,5 +89,5 @@ func (a *App) wireMemory() {
 	a.Chat.Recall = a.Memory.Recall
 	a.Gate.Name("memoryId", a.Memory.Name)
 	a.Accounts.AddExport("memories", func(ctx context.Context, who access.Actor) (any, error) { return a.Memory.List(ctx, who) })
-	a.sweeps = append(a.sweeps, a.Memory.Reindex)
+	a.sweeps.Add(a.Memory.Reindex)
 }
