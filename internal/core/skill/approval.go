@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"parley/internal/core/access"
@@ -31,6 +30,7 @@ const (
 	// mostPending keeps an agent from burying its owner.
 	mostPending = 50
 
+	// A pending approval whose time has run out reads as lapsed too.
 	approved, denied, lapsed = "approved", "denied", "lapsed"
 )
 
@@ -185,7 +185,7 @@ func (g *Gate) Approve(ctx context.Context, who access.Actor, id string) (any, e
 	if err != nil {
 		return nil, err
 	}
-	if err := g.permits(ctx, actor, s.Definition); err != nil {
+	if err := g.Permits(ctx, actor, s.Definition); err != nil {
 		return nil, err
 	}
 	if row.Suggestion {
@@ -289,22 +289,4 @@ func (g *Gate) runWithProof(ctx context.Context, who access.Actor, s *Skill, in 
 		}
 	}
 	return nil, fault.New(fault.Forbidden, "That proof is used up, too old, or not for this agent and these arguments.")
-}
-
-// Lapse ends a person's waiting approvals whose argument names a thing that has
-// changed, by its id or the start of it.
-func Lapse(ctx context.Context, tx *store.Tx, events *bus.Bus, personID, argument, id string) error {
-	return LapseIf(ctx, tx, events, personID, func(_ string, arguments map[string]any) bool {
-		named, ok := arguments[argument].(string)
-		return ok && strings.HasPrefix(id, named)
-	})
-}
-
-// LapseIf ends those of a person's waiting approvals that are stale.
-func LapseIf(ctx context.Context, tx *store.Tx, events *bus.Bus, personID string, stale func(skill string, arguments map[string]any) bool) error {
-	return lapse(ctx, tx, events, personID, func(approval query.Approval) (bool, error) {
-		var arguments map[string]any
-		err := json.Unmarshal([]byte(approval.Arguments), &arguments)
-		return err == nil && stale(approval.Skill, arguments), err
-	})
 }

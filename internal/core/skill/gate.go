@@ -71,7 +71,7 @@ func (g *Gate) Tools(ctx context.Context, who access.Actor) ([]*Skill, error) {
 	for _, s := range g.Skills() {
 		err := s.Needs.Check(who)
 		if restricted { // which takes queries for each skill
-			err = g.permits(ctx, who, s.Definition)
+			err = g.Permits(ctx, who, s.Definition)
 		}
 		if err == nil && !s.Unlisted {
 			tools = append(tools, s)
@@ -91,15 +91,11 @@ func (g *Gate) Admit(ctx context.Context, who access.Actor, definition Definitio
 			return err
 		}
 	}
-	return g.permits(ctx, who, definition)
+	return g.Permits(ctx, who, definition)
 }
 
-// Permits is Admit without the count, for a stream that checks its listener again.
+// Permits is Admit without the count.
 func (g *Gate) Permits(ctx context.Context, who access.Actor, definition Definition) error {
-	return g.permits(ctx, who, definition)
-}
-
-func (g *Gate) permits(ctx context.Context, who access.Actor, definition Definition) error {
 	if err := definition.Needs.Check(who); err != nil || definition.Needs.Public {
 		return err
 	}
@@ -163,7 +159,7 @@ var ErrNoTool = fault.New(fault.NotFound, "There is no such tool.")
 // Invoke runs a skill for a route, on its typed input.
 func Invoke[Out any](ctx context.Context, g *Gate, who access.Actor, name string, in any) (out Out, err error) {
 	s := g.skills[name]
-	if err := g.permits(ctx, who, s.Definition); err != nil {
+	if err := g.Permits(ctx, who, s.Definition); err != nil {
 		return out, err
 	}
 	result, err := g.run(ctx, who, s, in, nil)
@@ -180,7 +176,7 @@ func (g *Gate) run(ctx context.Context, who access.Actor, s *Skill, in any, use 
 	var err error
 	if s.terms != nil {
 		if in, terms, err = s.terms(ctx, who, in); err == nil {
-			err = g.permits(ctx, who, terms.Definition)
+			err = g.Permits(ctx, who, terms.Definition)
 		}
 		if err != nil {
 			return nil, err

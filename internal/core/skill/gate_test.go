@@ -140,6 +140,11 @@ func TestAnApprovalLapses(t *testing.T) {
 		ana.Browser.Do("POST", "/api/approvals/"+denied+"/deny", nil).Want(200)
 		approve(ana.Browser, denied).Want(409)
 
+		withdrawn := ask(ana.Agent, nil)
+		s.Write(func(tx *store.Tx) error { return s.Gate.Withdraw(s.T.Context(), tx, ana.ID, withdrawn) })
+		s.Advance(-time.Minute) // as on a node whose clock is behind
+		approve(ana.Browser, withdrawn).Want(409)
+
 		failing := ask(ana.Agent, M{"times": -1})
 		approve(ana.Browser, failing).Want(400)
 		ana.Browser.MustTool("list_approvals", nil).Is("approvals.0.id", failing)

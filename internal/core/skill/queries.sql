@@ -17,8 +17,8 @@ UPDATE approvals SET state = @state WHERE id = @id AND state = 'pending' AND exp
 -- name: SetProof :execrows
 UPDATE approvals SET proof_hash = @proof_hash, proof_expires_at = @proof_expires_at WHERE id = @id AND state = 'pending';
 
--- name: Lapse :exec
-UPDATE approvals SET expires_at = @now WHERE id = @id;
+-- name: Lapse :execrows
+UPDATE approvals SET state = 'lapsed', expires_at = @now WHERE id = @id AND state = 'pending';
 
 -- name: FindApproval :one
 SELECT * FROM approvals WHERE id = $1;

@@ -68,7 +68,7 @@ func (g *Gate) remoteTools(ctx context.Context, who access.Actor) ([]*Skill, err
 	if err != nil || len(remote) == 0 {
 		return nil, err
 	}
-	if err = g.permits(ctx, who, UseRemote); fault.Is(err, fault.Forbidden) {
+	if err = g.Permits(ctx, who, UseRemote); fault.Is(err, fault.Forbidden) {
 		return nil, nil
 	}
 	return remote, err
