@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"parley/internal/core/conversation/internal/query"
 	"parley/internal/core/fault"
@@ -26,17 +27,9 @@ func Page(ctx context.Context, from store.Querier, id, before string, limit int3
 		}
 		end = row.Ordinal
 	}
-	rows, err := query.New(from).ListBefore(ctx, query.ListBeforeParams{ConversationID: id, Ordinal: end, Limit: limit})
-	if err != nil {
-		return nil, fmt.Errorf("read messages: %w", err)
-	}
-	messages := make([]Message, len(rows))
-	for i, row := range rows {
-		if messages[len(rows)-1-i], err = messageOf(row); err != nil {
-			return nil, err
-		}
-	}
-	return messages, nil
+	messages, err := messagesOf(query.New(from).ListBefore(ctx, query.ListBeforeParams{ConversationID: id, Ordinal: end, Limit: limit}))
+	slices.Reverse(messages)
+	return messages, err
 }
 
 // Since returns the messages from the one with the id first on, or all if that is empty.

@@ -3,7 +3,6 @@ package errand
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 
@@ -39,7 +38,7 @@ func (s *Service) Link(ctx context.Context, tx *store.Tx, id string, link Link) 
 		SubjectID: cmp.Or(link.SubjectID, e.Steps[last].SubjectID), ApprovalID: cmp.Or(link.ApprovalID, e.Steps[last].ApprovalID),
 	})
 	if err == nil && link.ThreadID != "" {
-		err = queries.SetThread(ctx, query.SetThreadParams{ID: id, ThreadID: sql.NullString{String: link.ThreadID, Valid: true}})
+		err = queries.SetThread(ctx, query.SetThreadParams{ID: id, ThreadID: store.Null(link.ThreadID)})
 	}
 	if err != nil {
 		return fmt.Errorf("link an errand: %w", err)
@@ -81,13 +80,13 @@ func (s *Service) set(ctx context.Context, tx *store.Tx, e Errand, report Report
 	if state != e.State {
 		at = tx.Now
 	}
-	tx.Wake(channelOf(e.ID))
+	tx.Wake(topicOf(e.ID))
 	return query.New(tx).SetState(ctx, query.SetStateParams{ID: e.ID, State: string(state), Ended: state.Ended(), DueAt: report.Until, UpdatedAt: at})
 }
 
 // RefreshThread is Refresh for the errands of a chat.
 func (s *Service) RefreshThread(ctx context.Context, tx *store.Tx, threadID string) error {
-	ids, err := query.New(tx).OpenInThread(ctx, sql.NullString{String: threadID, Valid: true})
+	ids, err := query.New(tx).OpenInThread(ctx, store.Null(threadID))
 	if err != nil {
 		return fmt.Errorf("find a chat's errands: %w", err)
 	}

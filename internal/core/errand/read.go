@@ -129,7 +129,7 @@ func (s *Service) Export(ctx context.Context, who access.Actor) (any, error) {
 // ErrStopping ends a Watch when the server stops.
 var ErrStopping = fault.New(fault.Unavailable, "The server is restarting. The task goes on once it is back: subscribe to it again.")
 
-func channelOf(id string) string { return "errand:" + id }
+func topicOf(id string) string { return "errand:" + id }
 
 // Watch yields an errand now and whenever it may have changed, with drafts also as an answer
 // is being written. It asks caller each time, so that one who loses their rights hears no more.
@@ -143,7 +143,7 @@ func (s *Service) Watch(ctx context.Context, e Errand, drafts bool, caller func(
 	return func(yield func(View, error) bool) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		changes := s.DB.Listen(channelOf(e.ID))
+		changes := s.DB.Listen(topicOf(e.ID))
 		defer changes.Close()
 		var typing <-chan struct{}
 		for open := true; open; {

@@ -21,17 +21,14 @@ type State string
 
 const (
 	Submitted State = "submitted"
-	Working   State = working
-	Done      State = completed
+	Working   State = "working"
+	Done      State = "completed"
 	Failed    State = "failed"
 	Dropped   State = "canceled"
 )
 
 // Open reports whether the task may yet be answered.
 func (s State) Open() bool { return s == Submitted || s == Working }
-
-// ErrOvertaken means that a task is no longer as its caller saw it.
-var ErrOvertaken = errTaken
 
 // Queued is a new task in a queue.
 type Queued struct {
@@ -118,7 +115,7 @@ func Holding(ctx context.Context, from store.Querier, who access.Actor, id strin
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return ctx, fmt.Errorf("read a task: %w", err)
 	}
-	if row.Queue == "" || row.State != working || row.ClaimantID != who.ID {
+	if row.Queue == "" || State(row.State) != Working || row.ClaimantID != who.ID {
 		return ctx, fault.New(fault.Conflict, "You do not hold that task: it is over, or has passed to someone else. Stop working on it.")
 	}
 	return bus.Because(ctx, bus.Cause{ChainID: row.ChainID, EventID: row.EventID}), nil

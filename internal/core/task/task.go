@@ -23,15 +23,10 @@ const (
 	Canceled  bus.Type = "task.canceled"
 )
 
-// The states are A2A's.
-const (
-	working   = "working"
-	completed = "completed"
-)
-
 var (
 	errMissing = fault.New(fault.NotFound, "There is no such task.")
-	errTaken   = fault.New(fault.Conflict, "This task is claimed by someone else, or is over.")
+	// ErrOvertaken means that a task is no longer as its caller saw it.
+	ErrOvertaken = fault.New(fault.Conflict, "This task is claimed by someone else, or is over.")
 )
 
 // Service opens tasks and takes their answers.
@@ -78,8 +73,8 @@ func (s *Service) Claim(ctx context.Context, tx *store.Tx, who access.Actor, id 
 	if err != nil {
 		return Claim{}, err
 	}
-	if held.State != working || held.ClaimantID != who.ID {
-		return Claim{}, errTaken
+	if State(held.State) != Working || held.ClaimantID != who.ID {
+		return Claim{}, ErrOvertaken
 	}
 	return Claim{id, held.SubjectID, held.Generation, bus.Cause{ChainID: held.ChainID, EventID: held.EventID}}, nil
 }
@@ -133,8 +128,8 @@ func (s *Service) Answer(ctx context.Context, tx *store.Tx, who access.Actor, cl
 	if err != nil {
 		return Receipt{}, err
 	}
-	if done.State != completed || done.ClaimantID != who.ID || done.Generation != claim.Generation || done.Artifact != artifact {
-		return Receipt{}, errTaken
+	if State(done.State) != Done || done.ClaimantID != who.ID || done.Generation != claim.Generation || done.Artifact != artifact {
+		return Receipt{}, ErrOvertaken
 	}
 	return Receipt{ID: done.ReceiptID, Replayed: true}, nil
 }
