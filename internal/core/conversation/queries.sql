@@ -51,3 +51,6 @@ SELECT * FROM messages WHERE author_id = $1 AND author_id <> '' ORDER BY convers
 
 -- name: EraseWritten :exec
 UPDATE messages SET parts = '[]', salt = '', author_id = '' WHERE author_id = $1 AND author_id <> '';
+
+-- name: EraseMessages :exec
+UPDATE messages SET parts = '[]', salt = '' WHERE id IN (SELECT value FROM json_each(CAST(@ids AS TEXT)));

@@ -53,3 +53,8 @@ func Written(ctx context.Context, from store.Querier, personID string) (map[stri
 func EraseWritten(ctx context.Context, tx *store.Tx, personID string) error {
 	return query.New(tx).EraseWritten(ctx, personID)
 }
+
+// EraseMessages empties some messages, in whichever conversations they lie. No index finds them, so it reads all.
+func EraseMessages(ctx context.Context, tx *store.Tx, ids []string) error {
+	return query.New(tx).EraseMessages(ctx, store.List(ids))
+}

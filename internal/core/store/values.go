@@ -71,6 +71,11 @@ func List(values []string) string {
 // Null stores an empty string as NULL.
 func Null(text string) sql.NullString { return sql.NullString{String: text, Valid: text != ""} }
 
+// Storable drops from another program's text what CheckText would refuse.
+func Storable(text string) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "")
+}
+
 // CheckText refuses text that one of the databases cannot hold.
 func CheckText(what, text string) error {
 	if strings.ContainsRune(text, 0) || strings.ToValidUTF8(text, "") != text {

@@ -53,3 +53,6 @@ UPDATE tasks SET state = 'canceled', lease_until = 0, updated_at = @now WHERE su
 
 -- name: DisownQueued :exec
 UPDATE tasks SET artifact = '', person_id = '' WHERE person_id = $1 AND queue <> '';
+
+-- name: EraseArtifacts :exec
+UPDATE tasks SET artifact = '' WHERE id IN (SELECT value FROM json_each(CAST(@ids AS TEXT)));

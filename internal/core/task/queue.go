@@ -109,6 +109,11 @@ func Disown(ctx context.Context, tx *store.Tx, personID string) error {
 	return query.New(tx).DisownQueued(ctx, personID)
 }
 
+// EraseArtifacts empties what some tasks were answered with.
+func EraseArtifacts(ctx context.Context, tx *store.Tx, ids []string) error {
+	return query.New(tx).EraseArtifacts(ctx, store.List(ids))
+}
+
 // Holding returns a context whose events follow from who's claim of a task, or a refusal if who does not hold it.
 func Holding(ctx context.Context, from store.Querier, who access.Actor, id string) (context.Context, error) {
 	row, err := query.New(from).GetTask(ctx, id)

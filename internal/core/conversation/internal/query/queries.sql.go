@@ -16,6 +16,15 @@ func (q *Queries) EraseConversation(ctx context.Context, id string) error {
 	return err
 }
 
+const eraseMessages = `-- name: EraseMessages :exec
+UPDATE messages SET parts = '[]', salt = '' WHERE id IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
+`
+
+func (q *Queries) EraseMessages(ctx context.Context, ids string) error {
+	_, err := q.db.ExecContext(ctx, eraseMessages, ids)
+	return err
+}
+
 const eraseWritten = `-- name: EraseWritten :exec
 UPDATE messages SET parts = '[]', salt = '', author_id = '' WHERE author_id = $1 AND author_id <> ''
 `

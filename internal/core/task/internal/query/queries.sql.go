@@ -214,6 +214,15 @@ func (q *Queries) Enqueue(ctx context.Context, arg EnqueueParams) error {
 	return err
 }
 
+const eraseArtifacts = `-- name: EraseArtifacts :exec
+UPDATE tasks SET artifact = '' WHERE id IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
+`
+
+func (q *Queries) EraseArtifacts(ctx context.Context, ids string) error {
+	_, err := q.db.ExecContext(ctx, eraseArtifacts, ids)
+	return err
+}
+
 const getTask = `-- name: GetTask :one
 SELECT id, kind, subject_id, person_id, state, claimant_id, generation, lease_until, artifact, receipt_id, chain_id, event_id, created_at, updated_at, queue, ready_at, attempts_left, barred FROM tasks WHERE id = $1
 `
