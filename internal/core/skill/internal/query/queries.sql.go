@@ -88,8 +88,8 @@ func (q *Queries) InsertApproval(ctx context.Context, arg InsertApprovalParams) 
 	return err
 }
 
-const lapse = `-- name: Lapse :exec
-UPDATE approvals SET expires_at = $1 WHERE id = $2
+const lapse = `-- name: Lapse :execrows
+UPDATE approvals SET state = 'lapsed', expires_at = $1 WHERE id = $2 AND state = 'pending'
 `
 
 type LapseParams struct {
@@ -97,9 +97,12 @@ type LapseParams struct {
 	ID  string
 }
 
-func (q *Queries) Lapse(ctx context.Context, arg LapseParams) error {
-	_, err := q.db.ExecContext(ctx, lapse, arg.Now, arg.ID)
-	return err
+func (q *Queries) Lapse(ctx context.Context, arg LapseParams) (int64, error) {
+	result, err := q.db.ExecContext(ctx, lapse, arg.Now, arg.ID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
 }
 
 const listAll = `-- name: ListAll :many
