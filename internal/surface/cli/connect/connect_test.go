@@ -116,6 +116,16 @@ func TestConnectingAgainKeepsTheAgentAndUpgradesThePlugin(t *testing.T) {
 	m.ana.Browser.Do("DELETE", "/api/agents/"+id, nil).Want(200)
 	m.must(m.run(connect.Request{Host: "hermes"}))
 	m.key().Do("GET", "/api/agents/me", nil).Want(200)
+
+	// What the plugin's schedule.py writes goes with it.
+	m.put("scripts/index-negotiator.py", "")
+	m.put(".index-negotiator.json", "")
+	m.must(m.undo())
+	for _, pattern := range []string{"*index-*", "*/index-*"} {
+		if left, _ := filepath.Glob(filepath.Join(m.home, pattern)); len(left) > 0 {
+			t.Errorf("--undo left %v", left)
+		}
+	}
 }
 
 func TestThePageGivesAKeyOnlyToLoopbackAndOnlyForOwnAgents(t *testing.T) {

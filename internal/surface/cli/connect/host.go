@@ -94,7 +94,7 @@ func hermes(home string) host {
 		enable:   [][]string{{"plugins", "enable", plugins.HermesName, "--no-allow-tool-override"}, {"index", "status"}},
 		schedule: []string{"index", "schedule"},
 		disable:  [][]string{{"plugins", "disable", plugins.HermesName}},
-		traces:   []string{script + ".py", script + ".seen", filepath.Join(home, "desktop-plugins", plugins.HermesName)},
+		traces:   []string{script + ".py", filepath.Join(home, "."+job+".json"), filepath.Join(home, "desktop-plugins", plugins.HermesName)},
 	}
 	if _, err := os.Stat(script + ".py"); err == nil {
 		h.disable = append(h.disable, []string{"cron", "remove", job})
