@@ -11,28 +11,11 @@ import (
 	"parley/internal/people/credential"
 )
 
-// transact runs a route's change in one transaction, and replies with what it returns.
-func transact[T any](ctx context.Context, a *API, change func(*store.Tx) (T, error)) (*reply[T], error) {
-	var body T
-	err := a.Gate.DB.Write(ctx, func(tx *store.Tx) (err error) {
-		body, err = change(tx)
-		return err
-	})
-	return ok(body, err)
+// agentPart is the input of a route about one key, permission or transport.
+type agentPart struct {
+	ID     string `path:"id"`
+	PartID string `path:"partId"`
 }
-
-type (
-	// toAgent is the input of a route that sends something to one agent.
-	toAgent[T any] struct {
-		ID   string `path:"id"`
-		Body T
-	}
-	// agentPart is the input of a route about one key, permission or transport.
-	agentPart struct {
-		ID     string `path:"id"`
-		PartID string `path:"partId"`
-	}
-)
 
 func (a *API) agentRoutes() {
 	route(a, "GET /api/agents", "List your agents and the system's", a.as("list_agents"),
@@ -58,7 +41,7 @@ func (a *API) agentRoutes() {
 			return ok(agent.One{Agent: found}, err)
 		})
 	route(a, "PATCH /api/agents/{id}", "Rename or pause an agent, or set how far it may go alone", a.as("update_agent"),
-		func(ctx context.Context, who access.Actor, in *toAgent[agent.Edit]) (*reply[agent.One], error) {
+		func(ctx context.Context, who access.Actor, in *toID[agent.Edit]) (*reply[agent.One], error) {
 			return transact(ctx, a, func(tx *store.Tx) (agent.One, error) {
 				edited, err := a.Agents.Update(ctx, tx, who, in.ID, in.Body)
 				return agent.One{Agent: edited}, err
@@ -89,21 +72,21 @@ func (a *API) agentPartRoutes() {
 			return ok(tokenList{keys}, err)
 		})
 	route(a, "POST /api/agents/{id}/tokens", "Make a key for an agent, which is shown once", only(access.SignedIn, "create_agent_key"),
-		func(ctx context.Context, who access.Actor, in *toAgent[agent.KeyRequest]) (*reply[newToken], error) {
+		func(ctx context.Context, who access.Actor, in *toID[agent.KeyRequest]) (*reply[newToken], error) {
 			return transact(ctx, a, func(tx *store.Tx) (newToken, error) {
 				key, err := a.Agents.NewKey(ctx, tx, who, in.ID, in.Body)
 				return newToken{key}, err
 			})
 		}, created)
 	route(a, "POST /api/agents/{id}/permissions", "Grant an agent a permission", a.as("grant_agent_permission"),
-		func(ctx context.Context, who access.Actor, in *toAgent[agent.Grant]) (*reply[agent.Granted], error) {
+		func(ctx context.Context, who access.Actor, in *toID[agent.Grant]) (*reply[agent.Granted], error) {
 			return transact(ctx, a, func(tx *store.Tx) (agent.Granted, error) {
 				permission, err := a.Agents.Grant(ctx, tx, who, in.ID, in.Body)
 				return agent.Granted{Permission: permission}, err
 			})
 		}, created)
 	route(a, "POST /api/agents/{id}/transports", "Record how an agent connects", only(access.SignedIn, "add_agent_transport"),
-		func(ctx context.Context, who access.Actor, in *toAgent[agent.Channel]) (*reply[newTransport], error) {
+		func(ctx context.Context, who access.Actor, in *toID[agent.Channel]) (*reply[newTransport], error) {
 			return transact(ctx, a, func(tx *store.Tx) (newTransport, error) {
 				transport, err := a.Agents.AddTransport(ctx, tx, who, in.ID, in.Body)
 				return newTransport{transport}, err

@@ -26,7 +26,7 @@ func (a *API) serverRoutes() {
 		Timestamp time.Time `json:"timestamp"`
 		Service   string    `json:"service"`
 	}
-	route(a, "GET /health", "Say that the server is ready", only(access.Public, "health"),
+	route(a, "GET /health", "Say that the server has started", only(access.Public, "health"),
 		func(context.Context, access.Actor, *struct{}) (*reply[health], error) {
 			return ok(health{"ok", time.Now().UTC(), "parley"}, nil)
 		})
@@ -58,10 +58,8 @@ func (a *API) reference() (reference struct {
 },
 ) {
 	for _, r := range a.routes {
-		method, path, _ := strings.Cut(r.Pattern, " ")
-		if item := a.huma.OpenAPI().Paths[path]; item != nil {
-			operations := map[string]*huma.Operation{"GET": item.Get, "POST": item.Post, "PUT": item.Put, "PATCH": item.Patch, "DELETE": item.Delete}
-			reference.Routes = append(reference.Routes, routeEntry{r, operations[method].Summary})
+		if operation := a.operation(r.Pattern); operation != nil {
+			reference.Routes = append(reference.Routes, routeEntry{r, operation.Summary})
 		}
 	}
 	for _, s := range a.Gate.Skills() {

@@ -9,7 +9,6 @@ import (
 	"parley/internal/core/skill"
 	"parley/internal/discovery/enrichment"
 	"parley/internal/people/account"
-	"parley/internal/people/emblem"
 	"parley/internal/people/profile"
 )
 
@@ -28,7 +27,6 @@ func (a *API) enrichmentRoutes() {
 	route(a, "POST /api/intents/from-file", "Propose the intents that a file states", a.as("propose_intents_from_file"),
 		withFile[enrichment.Proposed](a, "propose_intents_from_file"), takesFile("file"))
 	a.expose("POST /api/intents/from-link", "propose_intents_from_link")
-	a.emblemRoutes()
 }
 
 // withFile runs a skill on the file of a form.
@@ -76,34 +74,4 @@ func (a *API) enrich(ctx context.Context, who access.Actor, _ *struct{}) (*reply
 		out.Profile.Bio, out.Profile.Location = cmp.Or(own.Bio, run.Result.Profile.Bio), cmp.Or(own.Location, run.Result.Profile.Location)
 	}
 	return ok(out, err)
-}
-
-func (a *API) emblemRoutes() {
-	type (
-		stored struct {
-			ImageURL string `json:"imageUrl"`
-		}
-		byName struct {
-			Name string `path:"name"`
-		}
-		jpeg struct {
-			Type  string `header:"Content-Type"`
-			Cache string `header:"Cache-Control"`
-			Body  []byte
-		}
-	)
-	route(a, "POST /api/storage/index-images", "Upload a picture, to set as a network's imageUrl within an hour", only(access.Human, "upload_network_picture"),
-		func(ctx context.Context, who access.Actor, _ *struct{}) (*reply[stored], error) {
-			form, err := a.uploaded(ctx, "image")
-			if err != nil {
-				return nil, err
-			}
-			path, err := a.Emblems.Store(ctx, who, form.content)
-			return ok(stored{a.Origin + path}, err)
-		}, takesFile("image"))
-	route(a, "GET "+emblem.Prefix+"{name}", "Get a network's picture", only(access.Public, "read_network_picture"),
-		func(ctx context.Context, _ access.Actor, in *byName) (*jpeg, error) {
-			content, err := a.Emblems.Get(ctx, emblem.Prefix+in.Name)
-			return &jpeg{"image/jpeg", "private, max-age=86400", content}, err
-		})
 }

@@ -30,9 +30,7 @@ func (a *API) expose(pattern, name string, options ...func(*huma.Operation)) {
 		return ok(a.Gate.Run(ctx, who, s, arguments))
 	}, options...)
 
-	method, path, _ := strings.Cut(pattern, " ")
-	item := a.huma.OpenAPI().Paths[path]
-	a.describe(map[string]*huma.Operation{"GET": item.Get, "POST": item.Post, "PUT": item.Put, "PATCH": item.Patch, "DELETE": item.Delete}[method], s)
+	a.describe(a.operation(pattern), s)
 }
 
 func hasBody(method string) bool { return method != http.MethodGet && method != http.MethodDelete }

@@ -119,9 +119,8 @@ func (a *API) bySecret(operation *huma.Operation) {
 	operation.Security = []map[string][]string{{"session": {}}}
 	operation.Middlewares = huma.Middlewares{func(c huma.Context, next func(huma.Context)) {
 		r, w := humago.Unwrap(c)
-		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 		refusal := &wire.Refusal{Status: http.StatusUnauthorized, Message: "Send the internal API's secret as a bearer token."}
-		if subtle.ConstantTimeCompare([]byte(store.HashSecret(token)), want) == 1 && strings.EqualFold(scheme, "bearer") {
+		if subtle.ConstantTimeCompare([]byte(store.HashSecret(wire.Bearer(r))), want) == 1 {
 			refusal = a.readyBody(w, r)
 		}
 		if refusal != nil {

@@ -149,7 +149,7 @@ type (
 	}
 )
 
-func (a *API) inviteByEmail(ctx context.Context, who access.Actor, in *toNetwork[emailInvitation]) (*emailInvited, error) {
+func (a *API) inviteByEmail(ctx context.Context, who access.Actor, in *toID[emailInvitation]) (*emailInvited, error) {
 	sent, err := a.invite(ctx, who, in.ID, network.Guest{Email: in.Body.Email, Name: in.Body.Name, Mail: true})
 	out := &emailInvited{Status: http.StatusOK}
 	if sent.NewAccount {

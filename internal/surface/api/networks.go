@@ -41,11 +41,6 @@ type (
 	networkList struct {
 		Networks []wireNetwork `json:"networks"`
 	}
-	// toNetwork is the input of a route that has a network's id in its path, and a body.
-	toNetwork[T any] struct {
-		ID   string `path:"id"`
-		Body T
-	}
 )
 
 func networkOnWire(v network.View) wireNetwork {
@@ -90,7 +85,7 @@ func (a *API) networkRoutes() {
 			made, err := skill.Invoke[network.Creation](ctx, a.Gate, who, "create_network", in.Body)
 			return networkReply(made.View, err)
 		})
-	update := func(ctx context.Context, who access.Actor, in *toNetwork[network.Settings]) (*reply[oneNetwork], error) {
+	update := func(ctx context.Context, who access.Actor, in *toID[network.Settings]) (*reply[oneNetwork], error) {
 		return networkReply(a.updateNetwork(ctx, who, in.ID, in.Body))
 	}
 	route(a, "PUT /api/networks/{id}", "Change a network", a.as("update_network"), update)
@@ -133,7 +128,7 @@ func (a *API) joinRoutes() {
 		return networkReply(joining.Network, err)
 	}
 	route(a, "POST /api/networks/{id}/join", "Join a network that is open, or that invited you", a.as("create_network_membership"),
-		func(ctx context.Context, who access.Actor, in *toNetwork[network.Sharing]) (*reply[oneNetwork], error) {
+		func(ctx context.Context, who access.Actor, in *toID[network.Sharing]) (*reply[oneNetwork], error) {
 			return join(ctx, who, network.Entry{NetworkID: in.ID, Sharing: in.Body})
 		})
 	route(a, "POST /api/networks/join", "Join a network by its link code", a.as("create_network_membership"),
@@ -141,7 +136,7 @@ func (a *API) joinRoutes() {
 			return join(ctx, who, in.Body)
 		})
 	route(a, "PATCH /api/networks/{id}/sharing", "Change what you share in a network", a.as("set_network_sharing"),
-		func(ctx context.Context, who access.Actor, in *toNetwork[network.Sharing]) (*reply[oneNetwork], error) {
+		func(ctx context.Context, who access.Actor, in *toID[network.Sharing]) (*reply[oneNetwork], error) {
 			change := network.SharingInput{Target: network.Target{NetworkID: in.ID}, Sharing: in.Body}
 			return networkReply(skill.Invoke[network.View](ctx, a.Gate, who, "set_network_sharing", change))
 		})

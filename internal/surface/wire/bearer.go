@@ -10,11 +10,16 @@ import (
 
 // Key returns the key or the token in a request's headers, or "".
 func Key(r *http.Request) string {
+	return cmp.Or(strings.TrimSpace(r.Header.Get("x-api-key")), Bearer(r))
+}
+
+// Bearer returns the token in a request's Authorization header, or "".
+func Bearer(r *http.Request) string {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "bearer") {
-		token = ""
+		return ""
 	}
-	return cmp.Or(strings.TrimSpace(r.Header.Get("x-api-key")), strings.TrimSpace(token))
+	return strings.TrimSpace(token)
 }
 
 // Challenge goes with a 401. It tells a client where to start OAuth for a resource such as "/mcp".

@@ -1,7 +1,9 @@
 package wire
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +13,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"parley/internal/app"
+	"parley/internal/core/skill"
 )
 
 // ReadBody reads a request's body, up to the server's limit.
@@ -27,6 +30,22 @@ func ReadBody(parley *app.App, w http.ResponseWriter, r *http.Request) ([]byte, 
 	}
 	const growth = 64 // of JSON such as [{},{},…] once it is parsed
 	return body, makeRoom(r.Context(), growth*int64(len(body)))
+}
+
+// CleanJSON returns a body as a schema expects it: an object, empty if none was sent.
+func CleanJSON(body []byte) ([]byte, *Refusal) {
+	if len(bytes.TrimSpace(body)) == 0 {
+		return []byte("{}"), nil
+	}
+	var object map[string]any
+	if json.Unmarshal(body, &object) != nil || object == nil {
+		return nil, &Refusal{Status: http.StatusBadRequest, Message: "The body is not a JSON object."}
+	}
+	if err := skill.Clean(object); err != nil {
+		return nil, &Refusal{Status: http.StatusBadRequest, Message: err.Error()}
+	}
+	cleaned, _ := json.Marshal(object) // it came from JSON
+	return cleaned, nil
 }
 
 // ReadForm parses a form of at most limit bytes into r.PostForm. Past it, the error is an *http.MaxBytesError.

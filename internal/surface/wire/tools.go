@@ -1,16 +1,13 @@
 package wire
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
-	"net/http"
 	"net/url"
 
 	"parley/internal/app"
 	"parley/internal/core/access"
-	"parley/internal/core/skill"
 )
 
 // oldNames are accepted, and not listed.
@@ -68,20 +65,4 @@ func addLinks(value any, origin string) {
 			addLinks(item, origin)
 		}
 	}
-}
-
-// CleanJSON returns a body as a schema expects it: an object, empty if none was sent.
-func CleanJSON(body []byte) ([]byte, *Refusal) {
-	if len(bytes.TrimSpace(body)) == 0 {
-		return []byte("{}"), nil
-	}
-	var object map[string]any
-	if json.Unmarshal(body, &object) != nil || object == nil {
-		return nil, &Refusal{Status: http.StatusBadRequest, Message: "The body is not a JSON object."}
-	}
-	if err := skill.Clean(object); err != nil {
-		return nil, &Refusal{Status: http.StatusBadRequest, Message: err.Error()}
-	}
-	cleaned, _ := json.Marshal(object) // it came from JSON
-	return cleaned, nil
 }
