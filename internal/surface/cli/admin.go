@@ -36,11 +36,17 @@ func needCommunity(ctx context.Context, config store.Config) error {
 	return nil
 }
 
-func connectToExisting(ctx context.Context, config app.Config) (*app.App, error) {
+// inCommunity opens a store that holds one, with no workers, for as long as use takes.
+func inCommunity(ctx context.Context, config app.Config, use func(*app.App) error) (err error) {
 	if err := needCommunity(ctx, config.Store); err != nil {
-		return nil, err
+		return err
 	}
-	return app.Connect(ctx, config)
+	parley, err := app.Connect(ctx, config)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, parley.Close()) }()
+	return use(parley)
 }
 
 func createUserCommand() *cobra.Command {

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"encoding/json"
-	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -39,22 +38,19 @@ func addressCommand(name, summary string, decide func(context.Context, *account.
 	command := &cobra.Command{
 		Use: name, Short: summary, Args: cobra.NoArgs,
 		Example: "  parley admin " + name + " --data community --email ana@example.org",
-		RunE: func(command *cobra.Command, _ []string) (err error) {
+		RunE: func(command *cobra.Command, _ []string) error {
 			if email == "" {
 				return fault.New(fault.Invalid, "give --email")
 			}
-			parley, err := connectToExisting(command.Context(), config)
-			if err != nil {
-				return err
-			}
-			defer func() { err = errors.Join(err, parley.Close()) }()
-			holder, err := decide(command.Context(), parley.Accounts, email)
-			if fault.Is(err, fault.NotFound) {
-				return fault.New(fault.Invalid, "%v", err) // bad input, to a script
-			} else if err != nil {
-				return err
-			}
-			return json.NewEncoder(command.OutOrStdout()).Encode(holder)
+			return inCommunity(command.Context(), config, func(parley *app.App) error {
+				holder, err := decide(command.Context(), parley.Accounts, email)
+				if fault.Is(err, fault.NotFound) {
+					return fault.New(fault.Invalid, "%v", err) // bad input, to a script
+				} else if err != nil {
+					return err
+				}
+				return json.NewEncoder(command.OutOrStdout()).Encode(holder)
+			})
 		},
 	}
 	command.Flags().SortFlags = false

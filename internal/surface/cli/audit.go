@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 
@@ -10,6 +9,7 @@ import (
 
 	"parley/internal/app"
 	"parley/internal/core/bus"
+	"parley/internal/surface/cli/remote"
 	"parley/internal/surface/report"
 )
 
@@ -27,7 +27,9 @@ func auditCommand() *cobra.Command {
 		Example: "  parley audit verify --data community",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return verifyLog(command.Context(), config, check, command.OutOrStdout())
+			return inCommunity(command.Context(), config, func(parley *app.App) error {
+				return verifyLog(command.Context(), parley, check, command.OutOrStdout())
+			})
 		},
 	}
 	flags := verify.Flags()
@@ -38,19 +40,14 @@ func auditCommand() *cobra.Command {
 	flags.BoolVar(&check.AllowRetired, "allow-retired", false, "with --head, accept that --keep-history has removed events")
 
 	command := &cobra.Command{
-		Use: "audit", Short: "Check the audit trail, even while the server runs", Args: cobra.NoArgs,
+		Use: "audit", Short: "Check the audit trail, even while the server runs", Args: remote.UnknownCommand,
 		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
 	command.AddCommand(verify)
 	return command
 }
 
-func verifyLog(ctx context.Context, config app.Config, check bus.Check, stdout io.Writer) (err error) {
-	parley, err := connectToExisting(ctx, config)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, parley.Close()) }()
+func verifyLog(ctx context.Context, parley *app.App, check bus.Check, stdout io.Writer) error {
 	tally, err := parley.Bus.Verify(ctx, check, func(found bus.Finding) { say(stdout, "%-9s  %s", found.Harm, report.Plain(found.Sentence)) })
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -26,7 +27,7 @@ func (c *channelFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&c.photon.Key, "photon-key", "", "its `KEY`, best given as PARLEY_PHOTON_KEY")
 	flags.StringVar(&c.photon.WebhookSecret, "photon-webhook-secret", "", "the `SECRET` of its webhook, at /channels/imessage (default: poll)")
 	flags.StringVar(&c.photon.Number, "photon-number", "", "the `NUMBER` that people text, to show them")
-	flags.DurationVar(&c.photon.Poll, "photon-poll", imessage.DefaultPoll, "the `TIME` between two polls")
+	period(flags, &c.photon.Poll, "photon-poll", time.Millisecond, imessage.DefaultPoll, "the `TIME` between two polls")
 	flags.StringVar(&c.photon.URL, "photon-url", imessage.DefaultURL, "Photon's `URL`")
 	flags.StringVar(&c.internalSecret, "internal-api-secret", "", "open /api/internal to whoever has this `SECRET` (also INTERNAL_API_SECRET)")
 }

@@ -12,7 +12,7 @@ func TestChannelFlagsAreCheckedWithoutShowingASecret(t *testing.T) {
 		project + "--photon-webhook-secret hush":        "whsec_ and then Base64",
 		project + "--photon-webhook-secret whsec_hush!": "whsec_ and then Base64",
 		project + "--photon-url photon":                 "--photon-url must be like",
-		project + "--photon-poll -1s":                   "more than zero",
+		project + "--photon-poll -1s":                   "a time such as",
 		"--internal-api-secret hush":                    "at least 16 characters",
 	} {
 		refused := newDesk(t).try(strings.Fields("serve --addr 127.0.0.1:0 --encoder none " + line)...)

@@ -3,17 +3,13 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"os"
 	"runtime/debug"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"parley/internal/core/fault"
 	"parley/internal/surface/cli/remote"
@@ -105,65 +101,6 @@ func plainLines(err error) string {
 		lines[i] = report.Plain(line)
 	}
 	return strings.Join(lines, "\n")
-}
-
-// Variable names the environment variable that stands for a flag.
-func Variable(flag string) string {
-	return "PARLEY_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
-}
-
-// flagsFromEnvironment sets each flag that was not given from PARLEY_<FLAG> or PARLEY_<FLAG>_FILE.
-func flagsFromEnvironment(flags *pflag.FlagSet) (err error) {
-	flags.VisitAll(func(flag *pflag.Flag) {
-		name := Variable(flag.Name)
-		if flag.Changed || flag.Name == "help" || flag.Name == "version" {
-			return
-		}
-		value, unread := setting(name)
-		if err = errors.Join(err, unread); value == "" {
-			return
-		}
-		values := []string{value}
-		if _, repeatable := flag.Value.(pflag.SliceValue); repeatable {
-			values = strings.Split(value, "\n")
-		}
-		for _, value := range values {
-			if refused := flags.Set(flag.Name, value); refused != nil {
-				err = errors.Join(err, fmt.Errorf("%s: %w", name, reworded(refused)))
-			}
-		}
-	})
-	return err
-}
-
-// setting returns a variable of the environment, or else what is in the file that NAME_FILE names.
-func setting(name string) (string, error) {
-	value, path := os.Getenv(name), os.Getenv(name+"_FILE")
-	if path == "" {
-		return value, nil
-	} else if value != "" {
-		return "", fmt.Errorf("set %[1]s or %[1]s_FILE, not both", name)
-	}
-	content, err := os.ReadFile(path)
-	if err != nil { // and no path, which may be the secret itself, put there by mistake
-		return "", fmt.Errorf("%s_FILE cannot be read: %w", name, cause(err))
-	}
-	if value = strings.TrimRight(string(content), "\r\n"); value == "" {
-		return "", fmt.Errorf("%s_FILE names an empty file", name)
-	}
-	return value, nil
-}
-
-// reworded spares the user Go's own account of a bad number.
-func reworded(err error) error {
-	invalid, ok := errors.AsType[*pflag.InvalidValueError](err)
-	if !ok || !strings.HasPrefix(invalid.GetFlag().Value.Type(), "int") {
-		return err
-	}
-	if errors.Is(err, strconv.ErrRange) {
-		return fmt.Errorf("--%s: %s is out of range", invalid.GetFlag().Name, invalid.GetValue())
-	}
-	return fmt.Errorf("--%s takes a whole number, not %q", invalid.GetFlag().Name, invalid.GetValue())
 }
 
 // release is set by tools/build.sh.

@@ -1,11 +1,12 @@
 package cli
 
 import (
-	"net/url"
+	"context"
 
 	"github.com/spf13/pflag"
 
 	"parley/internal/app"
+	"parley/internal/core/checkup"
 	"parley/internal/core/fault"
 	"parley/internal/core/vault"
 )
@@ -27,9 +28,15 @@ func checkConnections(config app.ConnectionConfig) error {
 		return fault.New(fault.Invalid, "give --github-client-id and --github-client-secret together")
 	}
 	for _, given := range []string{config.GitHubURL, config.LinearURL} {
-		if u, err := url.Parse(given); given != "" && (err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "") {
+		if given != "" && !isWebURL(given) {
 			return fault.New(fault.Invalid, "--github-mcp-url and --linear-mcp-url must be like https://mcp.example.org/mcp")
 		}
 	}
 	return nil
+}
+
+func (s *serveRun) checkSecretKey(_ context.Context, report checkup.Report) {
+	if s.config.Store.URL != "" && s.config.Connection.SecretKey == "" {
+		report.Warn("secret key", "There is none, so nobody can store a connection, a calendar or a Google grant. With PostgreSQL, set PARLEY_SECRET_KEY.")
+	}
 }

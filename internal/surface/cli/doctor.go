@@ -8,17 +8,15 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"parley/internal/adapter/blob"
-	"parley/internal/adapter/encoder"
 	"parley/internal/adapter/llm"
-	"parley/internal/app"
 	"parley/internal/core/checkup"
 	"parley/internal/core/store"
+	"parley/internal/surface/cli/login"
 	"parley/internal/surface/report"
 	"parley/internal/surface/wire"
 )
@@ -26,6 +24,7 @@ import (
 // checks run in this order. Each changes nothing, and is silent about a service that is not set up.
 var checks = []func(*serveRun, context.Context, checkup.Report){
 	(*serveRun).checkStore,
+	(*serveRun).checkSecretKey,
 	(*serveRun).checkBucket,
 	(*serveRun).checkEncoder,
 	(*serveRun).checkPublicURL,
@@ -87,16 +86,6 @@ func (s *serveRun) checkBucket(ctx context.Context, report checkup.Report) {
 	}
 }
 
-func (s *serveRun) checkEncoder(ctx context.Context, report checkup.Report) {
-	if model, known := encoder.ByName(s.encoder); known {
-		encoder.Check(ctx, encoder.Options{Model: model, Dir: s.modelDir}, report)
-	} else if s.encoder == app.NoEncoder {
-		report.Warn("encoder", "There is none, so people match by keywords only. Leave out --encoder to match by meaning.")
-	} else {
-		report.Fail("encoder", "There is no encoder %q. Leave out --encoder to use %s.", s.encoder, app.DefaultEncoder)
-	}
-}
-
 func (s *serveRun) checkPublicURL(ctx context.Context, report checkup.Report) {
 	const topic = "public URL"
 	origin := s.config.Origin
@@ -110,7 +99,6 @@ func (s *serveRun) checkPublicURL(ctx context.Context, report checkup.Report) {
 	status, err := health(ctx, origin)
 	lookup, _ := errors.AsType[*net.DNSError](err)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	host, plain := strings.CutPrefix(origin, "http://")
 	switch {
 	case lookup != nil && lookup.IsNotFound:
 		report.Fail(topic, "No host is named %s. Check --public-url, and its DNS record.", lookup.Name)
@@ -120,7 +108,7 @@ func (s *serveRun) checkPublicURL(ctx context.Context, report checkup.Report) {
 		report.Warn(topic, "Parley does not answer at %s. If it is running, point the reverse proxy at %s.", origin, s.address)
 	case status != http.StatusOK:
 		report.Fail(topic, "Something other than Parley answers at %s (status %d). Check --public-url, and point the reverse proxy at %s.", origin, status, s.address)
-	case plain && !wire.IsLoopback(host):
+	case login.InTheClear(origin):
 		report.Warn(topic, "%s is plain HTTP, so passwords travel in the clear. Put a reverse proxy with HTTPS in front.", origin)
 	default:
 		report.OK(topic, "%s/health answers.", origin)

@@ -83,7 +83,7 @@ func TestDoctorChecksTheRest(t *testing.T) {
 	d.doctor(1, []string{"--public-url", answering(404)}, "FAIL public URL")
 	d.doctor(1, []string{"--addr", ":3001"}, "FAIL public URL .*--public-url")
 	d.doctor(1, []string{"--data", "guests.csv/data", "--encoder", "other"}, "FAIL data folder .*--data", "FAIL encoder")
-	d.doctor(1, []string{"--database-url", "postgres://ana:hunter2@:x"}, "FAIL database")
+	d.doctor(1, []string{"--database-url", "postgres://ana:hunter2@:x"}, "FAIL database", "warn secret key")
 	t.Setenv("HF_ENDPOINT", answering(200))
 	d.doctor(0, []string{"--encoder", "all-MiniLM-L6-v2", "--model-dir", "models"}, "warn encoder .*downloads it")
 	t.Setenv("HF_ENDPOINT", answering(404))
@@ -124,7 +124,7 @@ func TestBadModelFlagsAreRefused(t *testing.T) {
 		"--llm-url http://localhost/v1":          "needs --llm-model",
 		"--llm-key hunter2":                      "need --llm-url",
 		"--llm-url https://openrouter.ai/api/v1": "needs a key",
-		"--llm-person-budget 0":                  "more than 0",
+		"--llm-person-budget 0":                  "at least 1",
 	} {
 		got := d.try(append([]string{"serve"}, strings.Fields(flags)...)...)
 		if wantText(t, got.stderr, want); got.status != 2 || strings.Contains(got.stderr, "hunter2") {

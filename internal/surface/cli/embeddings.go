@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/spf13/pflag"
@@ -22,8 +23,8 @@ func embeddingsFlags(flags *pflag.FlagSet, config *app.Config) {
 	flags.StringVar(&e.URL, "embeddings-url", "", "also search with vectors from the OpenAI-compatible server at `URL`, such as https://api.openai.com/v1")
 	flags.StringVar(&e.Model, "embeddings-model", "", "that server's embedding model, by `NAME` (default: "+llm.LargeEmbeddings+")")
 	flags.StringVar((*string)(&e.Key), "embeddings-key", "", "that server's `KEY`, best given as PARLEY_EMBEDDINGS_KEY")
-	flags.IntVar(&e.Dimensions, "embeddings-dimensions", 0, "ask for vectors of `N` numbers (default: 2000 of "+llm.LargeEmbeddings+", or else the model's own size)")
-	flags.DurationVar(&e.Timeout, "embeddings-timeout", llm.DefaultTimeout, "give up on vectors that take this `TIME`")
+	between(flags, &e.Dimensions, "embeddings-dimensions", 0, llm.MostDimensions, 0, "ask for vectors of `N` numbers (default: 2000 of "+llm.LargeEmbeddings+", or else the model's own size)")
+	period(flags, &e.Timeout, "embeddings-timeout", time.Millisecond, llm.DefaultTimeout, "give up on vectors that take this `TIME`")
 }
 
 // tidyEmbeddings checks the flags, and fills in their defaults. Its messages repeat no value, which may be a key.
@@ -34,22 +35,17 @@ func tidyEmbeddings(config *app.Config) error {
 	if e.URL == llm.OpenRouterURL {
 		key, e.Model = cmp.Or(key, strings.TrimSpace(os.Getenv("OPENROUTER_API_KEY"))), cmp.Or(e.Model, "openai/"+llm.LargeEmbeddings)
 	}
-	address, err := url.Parse(e.URL)
 	switch {
 	case e.URL == "" && key == "" && e.Model == "" && e.Dimensions == 0:
 		return nil
 	case e.URL == "":
 		return fault.New(fault.Invalid, "--embeddings-model, --embeddings-key and --embeddings-dimensions need --embeddings-url, such as https://api.openai.com/v1")
-	case err != nil || !isServerURL(address):
+	case !isServerURL(e.URL):
 		return fault.New(fault.Invalid, "--embeddings-url must be like https://api.openai.com/v1, with any key in --embeddings-key")
 	case e.URL == llm.OpenRouterURL && key == "":
 		return fault.New(fault.Invalid, "OpenRouter needs a key: set OPENROUTER_API_KEY")
 	case strings.ContainsFunc(key, unicode.IsControl):
 		return fault.New(fault.Invalid, "--embeddings-key holds a line break or another control character")
-	case e.Dimensions < 0 || e.Dimensions > llm.MostDimensions:
-		return fault.New(fault.Invalid, "--embeddings-dimensions must be from 1 to %d", llm.MostDimensions)
-	case e.Timeout <= 0:
-		return fault.New(fault.Invalid, "--embeddings-timeout must be more than 0")
 	}
 	e.Key, e.Model = llm.Key(key), cmp.Or(e.Model, llm.LargeEmbeddings)
 	if path.Base(e.Model) == llm.LargeEmbeddings {
@@ -58,8 +54,10 @@ func tidyEmbeddings(config *app.Config) error {
 	return nil
 }
 
-func isServerURL(address *url.URL) bool {
-	return (address.Scheme == "http" || address.Scheme == "https") && address.Host != "" && address.User == nil && !strings.ContainsAny(address.String(), "?#")
+// isServerURL refuses the parts of an address that may hold a key, since the address is printed.
+func isServerURL(given string) bool {
+	address, _ := url.Parse(given) // which isWebURL does first
+	return isWebURL(given) && address.User == nil && !strings.ContainsAny(given, "?#")
 }
 
 func (s *serveRun) checkEmbeddings(ctx context.Context, report checkup.Report) {

@@ -12,24 +12,13 @@ import (
 
 	"parley/internal/core/fault"
 	"parley/internal/discovery/roster"
+	"parley/internal/surface/cli/login"
 )
 
 // readUntilInterrupted gives up on a terminal or pipe that sends nothing, whose
 // read cannot itself be cancelled.
 func readUntilInterrupted(ctx context.Context, path string, stdin io.Reader, limit int64) (roster.File, error) {
-	var file roster.File
-	finished := make(chan error, 1)
-	go func() {
-		var err error
-		file, err = readFile(path, stdin, limit)
-		finished <- err
-	}()
-	select {
-	case err := <-finished:
-		return file, err
-	case <-ctx.Done():
-		return roster.File{}, ctx.Err()
-	}
+	return login.Await(ctx, func() (roster.File, error) { return readFile(path, stdin, limit) })
 }
 
 // readFile reads at most one byte past limit, which is enough for the roster

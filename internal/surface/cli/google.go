@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"net/url"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -22,7 +21,7 @@ func tidyGoogle(config *app.Config) error {
 		return fault.New(fault.Invalid, "give --google-client-id and --google-client-secret together")
 	}
 	google.URL = strings.TrimRight(google.URL, "/")
-	if u, err := url.Parse(google.URL); google.URL != "" && (err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "") {
+	if google.URL != "" && !isWebURL(google.URL) {
 		return fault.New(fault.Invalid, "--google-url must be like https://google.example.org")
 	}
 	return nil

@@ -115,7 +115,7 @@ func TestASignalLetsRequestsFinishAndEndsStreams(t *testing.T) {
 	}
 }
 
-func TestBadOperatingSettingsAreNamed(t *testing.T) {
+func TestBadSettingsAreNamed(t *testing.T) {
 	d := newDesk(t)
 	refused := func(text string, args ...string) {
 		t.Helper()
@@ -128,8 +128,12 @@ func TestBadOperatingSettingsAreNamed(t *testing.T) {
 	refused("HOST:PORT", "--metrics-addr", "9464")
 	refused("no address or range", "--trusted-proxies", "10.0.0.1,proxy")
 	refused("every client", "--trusted-proxies", "::/0")
-	refused("at least 24h", "--keep-history", "90m")
+	refused("at least 1d", "--keep-history", "90m")
 	refused("such as 30s", "--shutdown-grace", "20")
+	refused("such as 30s", "--llm-timeout", "20")
+	refused("--calls-per-minute must be at least 1", "--calls-per-minute", "0")
+	refused("--max-document-depth must be from 1 to 5", "--max-document-depth", "6")
+	refused("must be a team id", "--apple-app-id", "org.example.parley")
 	t.Setenv("PARLEY_SECRET_KEY_FILE", "hunter2")
 	refused("PARLEY_SECRET_KEY_FILE cannot be read")
 	d.write("hunter2", "\n")

@@ -18,7 +18,7 @@ func mailFlags(flags *pflag.FlagSet, config *app.Config) {
 	flags.StringVar(&config.Mail.SMTPPassword, "smtp-password", "", "that user's `PASSWORD`, best given as PARLEY_SMTP_PASSWORD")
 	flags.StringVar(&config.Mail.ResendKey, "resend-key", "", "send it through Resend instead, with `KEY`, best given as PARLEY_RESEND_KEY")
 	flags.StringVar(&config.Mail.ResendURL, "resend-url", mail.ResendURL, "Resend's `URL`")
-	flags.IntVar(&config.Mail.InvitationsPerDay, "invitation-mails-per-day", invitation.DefaultPerDay, "let each organiser who is no admin have `N` invitations mailed a day, and all of them five times that")
+	atLeast(flags, &config.Mail.InvitationsPerDay, "invitation-mails-per-day", 1, invitation.DefaultPerDay, "let each organiser who is no admin have `N` invitations mailed a day, and all of them five times that")
 }
 
 func tidyMail(config *app.Config) error {
@@ -26,8 +26,6 @@ func tidyMail(config *app.Config) error {
 	switch {
 	case sender == nil:
 		return err
-	case config.Mail.InvitationsPerDay < 1:
-		return fault.New(fault.Invalid, "--invitation-mails-per-day must be at least 1")
 	case config.Store.URL != "" && config.Connection.SecretKey == "":
 		return fault.New(fault.Invalid, "with PostgreSQL, mail needs --secret-key, which encrypts what waits to be sent; `openssl rand -hex 32` makes one")
 	}

@@ -5,9 +5,9 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net/url"
 	"os"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/spf13/pflag"
@@ -26,16 +26,13 @@ func modelFlags(flags *pflag.FlagSet, config *app.ModelConfig) {
 	flags.StringVar(&config.Model, "llm-model", "", "the language model's `NAME` (default on OpenRouter: "+llm.OpenRouterModel+")")
 	flags.StringVar((*string)(&config.Key), "llm-key", "", "that server's `KEY`, best given as PARLEY_LLM_KEY")
 	flags.BoolVar(&config.LocalJudge, "local-judge", false, "match and negotiate without the language model, even if one is set")
-	flags.DurationVar(&config.Timeout, "llm-timeout", llm.DefaultTimeout, "give up on a model that sends nothing for this `TIME`, or has not finished in four times that")
-	flags.Int64Var(&config.Budgets.Person, "llm-person-budget", model.DefaultBudgets.Person, "let each person spend `N` model tokens a day")
-	flags.Int64Var(&config.Budgets.Server, "llm-server-budget", model.DefaultBudgets.Server, "let everyone together spend `N` model tokens a day")
+	period(flags, &config.Timeout, "llm-timeout", time.Millisecond, llm.DefaultTimeout, "give up on a model that sends nothing for this `TIME`, or has not finished in four times that")
+	atLeast(flags, &config.Budgets.Person, "llm-person-budget", 1, model.DefaultBudgets.Person, "let each person spend `N` model tokens a day")
+	atLeast(flags, &config.Budgets.Server, "llm-server-budget", 1, model.DefaultBudgets.Server, "let everyone together spend `N` model tokens a day")
 }
 
 // tidyModel checks the model's flags, and fills in OpenRouter's. Its messages repeat no value, which may be a key.
 func tidyModel(config *app.ModelConfig) error {
-	if min(config.Budgets.Person, config.Budgets.Server) < 1 || config.Timeout <= 0 {
-		return fault.New(fault.Invalid, "--llm-person-budget, --llm-server-budget and --llm-timeout must be more than 0")
-	}
 	if config.URL == noModel {
 		config.Config = llm.Config{}
 		return nil
@@ -50,13 +47,12 @@ func tidyModel(config *app.ModelConfig) error {
 		key, config.Model = cmp.Or(key, routerKey), cmp.Or(config.Model, llm.OpenRouterModel)
 	}
 	config.Key = llm.Key(key)
-	address, err := url.Parse(config.URL)
 	switch {
 	case config.URL == "" && key == "" && config.Model == "":
 		return nil
 	case config.URL == "":
 		return fault.New(fault.Invalid, "--llm-model and --llm-key need --llm-url, such as http://localhost:11434/v1")
-	case err != nil || !isServerURL(address):
+	case !isServerURL(config.URL):
 		return fault.New(fault.Invalid, "--llm-url must be like http://localhost:11434/v1, with any key in --llm-key")
 	case config.URL == llm.OpenRouterURL && key == "":
 		return fault.New(fault.Invalid, "OpenRouter needs a key: set OPENROUTER_API_KEY")

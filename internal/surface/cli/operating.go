@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"net"
 	"net/netip"
-	"strconv"
 	"strings"
 	"time"
 
@@ -32,19 +30,19 @@ func (o *operating) flags(flags *pflag.FlagSet, config *app.Config) {
 	*o = usualOperating
 	flags.Func("log-level", "log from this `LEVEL` up: debug, info (a line for each request and job), warn or error (default warn)", func(given string) error {
 		if o.level.UnmarshalText([]byte(given)) != nil {
-			return errors.New("it must be debug, info, warn or error")
+			return mustBe("debug, info, warn or error")
 		}
 		return nil
 	})
 	flags.Func("log-format", "log in this `FORMAT`: text or json (default text)", func(given string) error {
 		if o.json = given == "json"; !o.json && given != "text" {
-			return errors.New("it must be text or json")
+			return mustBe("text or json")
 		}
 		return nil
 	})
 	flags.Func("metrics-addr", "serve Prometheus's /metrics, with no sign-in, on `HOST:PORT` (default: nowhere)", func(given string) error {
 		if _, _, err := net.SplitHostPort(given); err != nil {
-			return errors.New("it must be HOST:PORT, such as 127.0.0.1:9464")
+			return mustBe("HOST:PORT, such as 127.0.0.1:9464")
 		}
 		o.metricsAddress = given
 		return nil
@@ -54,27 +52,10 @@ func (o *operating) flags(flags *pflag.FlagSet, config *app.Config) {
 		config.TrustedProxies = append(config.TrustedProxies, ranges...)
 		return err
 	})
-	period(flags, &o.delay, "shutdown-delay", 0, "on a signal, fail /ready and go on serving for this `TIME` (default 0s)")
-	period(flags, &o.grace, "shutdown-grace", 0, fmt.Sprintf("then give requests and jobs this `TIME` to end (default %s)", o.grace))
-	period(flags, &config.Keep.Jobs, "keep-jobs", time.Second, "keep the record of a finished job for this `TIME` (default 1d)")
-	period(flags, &config.Keep.History, "keep-history", retention.Least, "remove chains of events that nothing needs after this `TIME`, such as 365d (default: never)")
-}
-
-// period adds a flag that takes a time, which may be in days.
-func period(flags *pflag.FlagSet, value *time.Duration, name string, least time.Duration, usage string) {
-	flags.Func(name, usage, func(given string) (err error) {
-		if count, inDays := strings.CutSuffix(given, "d"); inDays {
-			var days uint64
-			days, err = strconv.ParseUint(count, 10, 16)
-			*value = time.Duration(days) * 24 * time.Hour
-		} else {
-			*value, err = time.ParseDuration(given)
-		}
-		if err != nil || *value < least {
-			return fmt.Errorf("it must be a time such as 30s, 12h or 90d, and at least %s", strings.Replace(least.String(), "h0m0s", "h", 1))
-		}
-		return nil
-	})
+	period(flags, &o.delay, "shutdown-delay", 0, 0, "on a signal, fail /ready and go on serving for this `TIME` (default 0s)")
+	period(flags, &o.grace, "shutdown-grace", 0, o.grace, "then give requests and jobs this `TIME` to end")
+	period(flags, &config.Keep.Jobs, "keep-jobs", time.Second, day, "keep the record of a finished job for this `TIME`")
+	period(flags, &config.Keep.History, "keep-history", retention.Least, 0, "remove chains of events that nothing needs after this `TIME`, such as 365d (default: never)")
 }
 
 func parseRanges(list string) (ranges []netip.Prefix, err error) {

@@ -27,43 +27,34 @@ import (
 
 // pipeline runs the server's matching on rosters, for parley match and parley eval.
 type pipeline struct {
-	rosters           []string
-	data, network     string
-	top               int
-	estimate          bool
-	encoder, modelDir string
-	reading           roster.Options
-	config            app.Config
-	loadEncoder       func() (local.Encoder, error)
+	rosters       []string
+	data, network string
+	top           int
+	estimate      bool
+	encoder       encoderFlags
+	reading       roster.Options
+	config        app.Config
+	loadEncoder   func() (local.Encoder, error)
 
 	stdin          io.Reader
 	stdout, stderr io.Writer
 }
 
 func (p *pipeline) flags(flags *pflag.FlagSet) {
-	flags.IntVar(&p.top, "top", network.DefaultCap, "give each person at most `N` introductions")
+	atLeast(flags, &p.top, "top", 1, network.DefaultCap, "give each person at most `N` introductions")
 	flags.StringArrayVar(&p.reading.Columns, "column", nil, "read a column as a field, given as `HEADER=FIELD`; may be repeated")
 	flags.StringVar(&p.reading.Sheet, "sheet", "", "read the sheets of a workbook with these `NAMES`, separated by commas")
-	flags.StringVar(&p.encoder, "encoder", app.DefaultEncoder, "the sentence encoder's `NAME`, or "+app.NoEncoder+" for keywords only")
-	flags.StringVar(&p.modelDir, "model-dir", "", "keep the encoder in `DIR` (default: parley/models in your cache folder)")
-	flags.IntVar(&p.reading.MaxRows, "max-rows", roster.DefaultMaxRows, "refuse a roster of more than `N` rows")
-	flags.IntVar(&p.reading.MaxCellBytes, "max-cell-bytes", roster.DefaultMaxCellBytes, "refuse a cell of more than `N` bytes")
-	flags.Int64Var(&p.reading.MaxFileBytes, "max-file-bytes", roster.DefaultMaxFileBytes, "refuse a file of more than `N` bytes")
-	flags.Int64Var(&p.reading.MaxUnpackedBytes, "max-unpacked-bytes", roster.DefaultMaxUnpackedBytes, "refuse a workbook that unpacks to more than `N` bytes")
+	p.encoder.add(flags)
+	atLeast(flags, &p.reading.MaxRows, "max-rows", 1, roster.DefaultMaxRows, "refuse a roster of more than `N` rows")
+	atLeast(flags, &p.reading.MaxCellBytes, "max-cell-bytes", 1, roster.DefaultMaxCellBytes, "refuse a cell of more than `N` bytes")
+	atLeast(flags, &p.reading.MaxFileBytes, "max-file-bytes", 1, roster.DefaultMaxFileBytes, "refuse a file of more than `N` bytes")
+	atLeast(flags, &p.reading.MaxUnpackedBytes, "max-unpacked-bytes", 1, roster.DefaultMaxUnpackedBytes, "refuse a workbook that unpacks to more than `N` bytes")
 	modelFlags(flags, &p.config.Model)
 	flags.BoolVar(&p.estimate, "estimate", false, "say how many model calls to expect, and stop")
 	embeddingsFlags(flags, &p.config)
 }
 
 func (p *pipeline) check() error {
-	for flag, value := range map[string]int64{
-		"top": int64(p.top), "max-rows": int64(p.reading.MaxRows), "max-cell-bytes": int64(p.reading.MaxCellBytes),
-		"max-file-bytes": p.reading.MaxFileBytes, "max-unpacked-bytes": p.reading.MaxUnpackedBytes,
-	} {
-		if value < 1 {
-			return fault.New(fault.Invalid, "--%s must be at least 1, not %d", flag, value)
-		}
-	}
 	if err := cmp.Or(tidyModel(&p.config.Model), tidyEmbeddings(&p.config)); err != nil || p.config.Model.LocalJudge {
 		return err
 	}
@@ -72,7 +63,7 @@ func (p *pipeline) check() error {
 
 // read loads the encoder only if it must, so that a broken roster does not wait for a download.
 func (p *pipeline) read(ctx context.Context) ([]roster.Person, error) {
-	p.loadEncoder = sync.OnceValues(func() (local.Encoder, error) { return app.LoadEncoder(ctx, p.encoder, p.modelDir, p.stderr) })
+	p.loadEncoder = sync.OnceValues(func() (local.Encoder, error) { return p.encoder.load(ctx, p.stderr) })
 	files := make([]roster.File, len(p.rosters))
 	for i, path := range p.rosters {
 		var err error

@@ -17,6 +17,7 @@ import (
 	"parley/internal/app"
 	"parley/internal/core/fault"
 	"parley/internal/core/store"
+	"parley/internal/discovery/drift"
 	"parley/internal/surface/server"
 )
 
@@ -27,20 +28,20 @@ func storeFlags(flags *pflag.FlagSet, config *store.Config) {
 }
 
 type serveRun struct {
-	address, encoder, modelDir string
-	config                     app.Config
-	rejudge                    bool
-	s3                         blob.S3Config
-	channels                   channelFlags
-	operating                  operating
+	address   string
+	encoder   encoderFlags
+	config    app.Config
+	rejudge   bool
+	s3        blob.S3Config
+	channels  channelFlags
+	operating operating
 }
 
 // commonFlags adds those that the demo has too.
 func (s *serveRun) commonFlags(flags *pflag.FlagSet) {
 	flags.SortFlags = false
 	flags.StringVar(&s.address, "addr", "127.0.0.1:3001", "listen on `HOST:PORT`")
-	flags.StringVar(&s.encoder, "encoder", app.DefaultEncoder, "the sentence encoder's `NAME`, or "+app.NoEncoder+" for keywords only")
-	flags.StringVar(&s.modelDir, "model-dir", "", "keep the encoder in `DIR` (default: parley/models in your cache folder)")
+	s.encoder.add(flags)
 	assistantFlags(flags, &s.config)
 	modelFlags(flags, &s.config.Model)
 	embeddingsFlags(flags, &s.config)
@@ -79,50 +80,29 @@ func (s *serveRun) command() *cobra.Command {
 	importFlags(flags, &s.config.ImportLimits)
 	mailFlags(flags, &s.config)
 	googleFlags(flags, &s.config)
-	driftFlags(flags, &s.config)
+	flags.BoolVar(&s.config.Drift.On, "frame-drift", false, "measure each day how the networks' topics move")
+	between(flags, &s.config.Drift.People, "frame-drift-people", drift.LeastPeople, drift.MostPeople, drift.DefaultPeople, "store no such measure of fewer than `N` people")
 	appleFlags(flags, &s.config.AppleAppIDs)
-	limits := &s.config.Limits
-	flags.Int64Var(&limits.RequestBytes, "max-request-bytes", app.DefaultLimits.RequestBytes, "refuse a request of more than `N` bytes")
-	flags.Int64Var(&limits.UploadBytes, "max-upload-bytes", app.DefaultLimits.UploadBytes, "refuse an upload of more than `N` bytes")
-	flags.IntVar(&limits.RosterRowsPerDay, "roster-rows-per-day", app.DefaultLimits.RosterRowsPerDay, "let each person upload `N` roster rows a day")
-	flags.IntVar(&limits.CallsPerMinute, "calls-per-minute", app.DefaultLimits.CallsPerMinute, "let each person or agent make `N` calls a minute")
-	flags.IntVar(&limits.SignInsPerMinute, "sign-ins-per-minute", app.DefaultLimits.SignInsPerMinute, "let each account be tried `N` times a minute")
+	requestFlags(flags, &s.config.Limits)
 	return command
 }
 
 func (s *serveRun) check() error {
-	if limits := s.config.Limits; min(limits.RequestBytes, limits.UploadBytes, int64(limits.CallsPerMinute), int64(limits.SignInsPerMinute), int64(limits.RosterRowsPerDay)) < 1 {
-		return fault.New(fault.Invalid, "--max-request-bytes, --max-upload-bytes, --roster-rows-per-day, --calls-per-minute and --sign-ins-per-minute must be at least 1")
-	}
-	if err := checkAssistant(&s.config.Assistant); err != nil {
-		return err
-	}
-	if err := tidyModel(&s.config.Model); err != nil {
-		return err
-	}
-	if err := checkS3(s.s3); err != nil {
-		return err
-	}
 	if s.config.OpenSignUp && s.config.ClosedSignUp {
 		return fault.New(fault.Invalid, "give --open-sign-up or --closed-sign-up, not both")
 	}
 	if _, _, err := net.SplitHostPort(s.address); err != nil {
 		return fault.New(fault.Invalid, "--addr must be HOST:PORT, such as 127.0.0.1:3001, not %q", s.address)
 	}
-	if err := checkConnections(s.config.Connection); err != nil {
-		return err
-	}
-	if err := checkDocuments(s.config.DocumentLimits); err != nil {
-		return err
-	}
-	return cmp.Or(tidyOrigin(&s.config.Origin), tidyEmbeddings(&s.config), tidyGoogle(&s.config), tidyMail(&s.config), tidyDrift(&s.config), checkAppleApps(s.config.AppleAppIDs))
+	c := &s.config
+	return cmp.Or(tidyOrigin(&c.Origin), tidyModel(&c.Model), tidyEmbeddings(c), tidyWeather(&c.Assistant), checkS3(s.s3),
+		checkConnections(c.Connection), tidyGoogle(c), tidyMail(c), checkAppleApps(c.AppleAppIDs))
 }
 
 // tidyOrigin checks the value of --public-url, and takes off a final slash.
 func tidyOrigin(given *string) error {
 	*given = strings.TrimSuffix(*given, "/")
-	if origin, err := url.Parse(*given); *given != "" &&
-		(err != nil || origin.Scheme != "http" && origin.Scheme != "https" || *given != origin.Scheme+"://"+origin.Host || origin.Host == "") {
+	if origin, _ := url.Parse(*given); *given != "" && (!isWebURL(*given) || *given != origin.Scheme+"://"+origin.Host) {
 		return fault.New(fault.Invalid, "--public-url must be like https://parley.example.org, with no path")
 	}
 	return nil
@@ -145,6 +125,9 @@ func (s *serveRun) run(ctx context.Context, stderr io.Writer, newHandler func(*a
 	defer listener.Close() //nolint:errcheck // Shutdown has, if it got that far
 	if s.config.Origin == "" {
 		s.config.Origin = "http://" + listener.Addr().String()
+		if bound, _ := listener.Addr().(*net.TCPAddr); bound.IP.IsUnspecified() {
+			say(stderr, "Warning: links and OAuth will lead to %s, which no other machine can open. Set --public-url to the address that people use.", s.config.Origin)
+		}
 	}
 	s.config.Log = s.operating.openLog(stderr)
 	port, err := s.operating.openMetrics(ctx, &s.config)
@@ -158,7 +141,7 @@ func (s *serveRun) run(ctx context.Context, stderr io.Writer, newHandler func(*a
 			return err
 		}
 	}
-	if s.config.Encoder, err = app.LoadEncoder(ctx, s.encoder, s.modelDir, stderr); err != nil {
+	if s.config.Encoder, err = s.encoder.load(ctx, stderr); err != nil {
 		return err
 	}
 	s.config.Store.Serving = true

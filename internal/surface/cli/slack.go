@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"encoding/json"
-	"net/url"
 	"strings"
 	"unicode"
 
@@ -29,7 +28,6 @@ func (s *slackFlags) add(flags *pflag.FlagSet) {
 // channels checks the flags, and calls nobody. No error repeats a value, which may be a secret.
 func (s *slackFlags) channels() ([]channel.Channel, error) {
 	var problem string
-	api, err := url.Parse(s.URL)
 	switch secrets := s.BotToken + s.AppToken + s.SigningSecret; {
 	case secrets == "":
 		return nil, nil
@@ -45,7 +43,7 @@ func (s *slackFlags) channels() ([]channel.Channel, error) {
 		problem = "--slack-app-token must start with xapp-: make one with connections:write under Basic Information in the app's settings"
 	case strings.HasPrefix(s.SigningSecret, "xoxb-") || strings.HasPrefix(s.SigningSecret, "xapp-"):
 		problem = "--slack-signing-secret was given a token: copy the signing secret from Basic Information in the app's settings"
-	case err != nil || api.Host == "" || api.Scheme != "https" && api.Scheme != "http":
+	case !isWebURL(s.URL):
 		problem = "--slack-url must be like " + slack.DefaultURL
 	default:
 		return []channel.Channel{slack.New(s.Config)}, nil

@@ -14,6 +14,7 @@ import (
 const settingsIntroduction = `# Settings
 
 The flags of the commands that run Parley. Each is also an environment variable: ` + "`--public-url` is `PARLEY_PUBLIC_URL`" + `.
+A ` + "`TIME` is such as `30s`, `12h` or `90d`" + `.
 [Configuration](../configuration.md) says which ones a community needs. [The client's commands](../cli.md) list theirs in their help.
 `
 

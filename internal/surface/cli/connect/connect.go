@@ -18,7 +18,6 @@ import (
 	"parley/internal/core/fault"
 	"parley/internal/surface/cli/login"
 	"parley/internal/surface/report"
-	"parley/internal/surface/wire"
 )
 
 // Request is one run of the command.
@@ -68,7 +67,7 @@ func (r Request) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if at, _ := url.Parse(address); at.Scheme == "http" && !wire.IsLoopback(at.Hostname()) { // Find has parsed it
+	if login.InTheClear(address) {
 		say(r.Progress, "Warning: %s is not https, so others on the network can read the agent's key.", address)
 	}
 	if address != before.URL {

@@ -11,8 +11,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"parley/internal/core/fault"
+	"parley/internal/surface/wire"
 )
 
 // Login is a key, and the one server that it may be sent to.
@@ -104,4 +106,10 @@ func WritePrivately(path string, content []byte) error {
 		return err
 	}
 	return os.Rename(draft.Name(), path)
+}
+
+// InTheClear reports whether others on the network can read a key that is sent to a server at this address.
+func InTheClear(address string) bool {
+	host, plain := strings.CutPrefix(address, "http://")
+	return plain && !wire.IsLoopback(host)
 }

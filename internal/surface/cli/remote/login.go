@@ -13,7 +13,6 @@ import (
 
 	"parley/internal/core/fault"
 	"parley/internal/surface/cli/login"
-	"parley/internal/surface/wire"
 )
 
 type loginOptions struct{ paste, noBrowser, noKeychain bool }
@@ -44,7 +43,7 @@ func (r *run) signIn(typed string, options loginOptions) error {
 	if err != nil {
 		return err
 	}
-	if at, _ := url.Parse(address); at.Scheme == "http" && !wire.IsLoopback(at.Hostname()) { // Find has parsed it
+	if login.InTheClear(address) {
 		r.Note("Warning: %s is not https, so others on the network can read your key.", address)
 	}
 	r.server = &login.Server{Login: login.Login{URL: address}}
