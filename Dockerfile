@@ -1,4 +1,6 @@
 FROM golang:1.26 AS build
+# The image would otherwise build with its own Go, even one older than go.mod asks for.
+ENV GOTOOLCHAIN=auto
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
