@@ -16,7 +16,10 @@ import (
 	"github.com/tetratelabs/wazero/experimental"
 )
 
-const filesAtOnce = 2
+const (
+	filesAtOnce = 2
+	mostIdle    = 5 * time.Minute // before PDFium is unloaded
+)
 
 var errCrashed = errors.New("PDFium stopped")
 
@@ -31,7 +34,7 @@ type engine struct {
 }
 
 // use runs work in a sandbox. Waiting for one does not count towards mostTime.
-func (e *engine) use(ctx context.Context, memoryMB int, mostTime, mostIdle time.Duration, work func(pdfium.Pdfium) error) error {
+func (e *engine) use(ctx context.Context, memoryMB int, mostTime time.Duration, work func(context.Context, pdfium.Pdfium) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -42,7 +45,7 @@ func (e *engine) use(ctx context.Context, memoryMB int, mostTime, mostIdle time.
 		pool, err := e.load(memoryMB)
 		if err == nil {
 			err = sandboxed(ctx, pool, mostTime, work)
-			e.unloadAfter(mostIdle)
+			e.unloadWhenIdle()
 		}
 		done <- err
 	}()
@@ -54,7 +57,7 @@ func (e *engine) use(ctx context.Context, memoryMB int, mostTime, mostIdle time.
 	}
 }
 
-func sandboxed(ctx context.Context, pool pdfium.Pool, mostTime time.Duration, work func(pdfium.Pdfium) error) (err error) {
+func sandboxed(ctx context.Context, pool pdfium.Pool, mostTime time.Duration, work func(context.Context, pdfium.Pdfium) error) (err error) {
 	lib, err := pool.GetInstanceWithContext(ctx)
 	if err != nil {
 		return fmt.Errorf("start PDFium: %w", err)
@@ -65,14 +68,18 @@ func sandboxed(ctx context.Context, pool pdfium.Pool, mostTime time.Duration, wo
 	defer kill()
 	defer context.AfterFunc(ctx, kill)()
 	defer func() {
-		if cause := recover(); cause != nil {
+		switch cause := recover().(type) {
+		case nil:
+		case stop:
+			err = cause.err
+		default:
 			err = fmt.Errorf("read a PDF: %v", cause)
 		}
 		if ctx.Err() != nil {
 			err = ctx.Err()
 		}
 	}()
-	return work(lib)
+	return work(ctx, lib)
 }
 
 func (e *engine) load(memoryMB int) (pdfium.Pool, error) {
@@ -103,13 +110,13 @@ func (e *engine) load(memoryMB int) (pdfium.Pool, error) {
 	return pool, nil
 }
 
-func (e *engine) unloadAfter(idle time.Duration) {
+func (e *engine) unloadWhenIdle() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.idle != nil {
 		e.idle.Stop()
 	}
-	e.idle = time.AfterFunc(idle, func() { _ = e.close() }) // nobody is left to tell
+	e.idle = time.AfterFunc(mostIdle, func() { _ = e.close() }) // nobody is left to tell
 }
 
 func (e *engine) close() error {

@@ -1,6 +1,7 @@
 package pdf
 
 import (
+	"context"
 	"errors"
 	"strings"
 	"unicode"
@@ -36,14 +37,14 @@ type extractor struct {
 	page       requests.Page
 }
 
-func extract(lib pdfium.Pdfium, data []byte, mostPages, mostCharacters int) (*document, error) {
+func extract(ctx context.Context, lib pdfium.Pdfium, data []byte, mostPages, mostCharacters int) (*document, error) {
 	opened, err := lib.OpenDocument(&requests.OpenDocument{File: &data})
 	if errors.Is(err, refusals.ErrPassword) || errors.Is(err, refusals.ErrSecurity) {
 		return nil, fault.New(fault.Invalid, "That PDF is encrypted. Save a copy without its password, and import that.")
 	} else if err != nil {
 		return nil, errDamaged
 	}
-	x := &extractor{lib: lib, file: opened.Document, doc: &document{}}
+	x := &extractor{lib: lib, file: opened.Document, doc: &document{budget: &budget{ctx: ctx}}}
 	count, err := lib.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: x.file})
 	if err != nil || count.PageCount == 0 {
 		return nil, errDamaged
@@ -122,7 +123,7 @@ func (x *extractor) readPage(index, mostCharacters int) error {
 	if err := glyphs.read(count.Count); err != nil {
 		return errCrashed
 	}
-	p := &page{box: boxOf(bounds.Rect), words: glyphs.words, ours: x.doc.ours}
+	p := &page{budget: x.doc.budget, box: boxOf(bounds.Rect), words: glyphs.words, ours: x.doc.ours}
 	x.readTree(tree, roots, p.words)
 	x.readDrawings(p)
 	p.annotated = x.hasAnnotations()
@@ -227,27 +228,5 @@ func (x *extractor) readDrawing(p *page, object references.FPDF_PAGEOBJECT, dept
 				x.readDrawing(p, inner.PageObject, depth+1)
 			}
 		}
-	}
-}
-
-// setUpright turns the page the way that most of its text runs, and finds the words that are struck through.
-func (p *page) setUpright() {
-	turn := commonest(p.words, func(w *word) int { return w.turn })
-	p.box = p.turned(turn)
-	for i, shape := range p.shapes {
-		shape = shape.turned(turn)
-		p.shapes[i] = shape
-		if shape.height() > 2.5 {
-			continue
-		}
-		for _, w := range p.words {
-			rise := (w.base - (shape.top+shape.bottom)/2) / w.size
-			if rise > 0.15 && rise < 0.45 && shape.left < w.left+1 && shape.right > w.middle() {
-				w.struck = true
-			}
-		}
-	}
-	for _, w := range p.words {
-		w.turn = (w.turn - turn + 4) % 4
 	}
 }

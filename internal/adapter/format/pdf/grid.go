@@ -27,6 +27,7 @@ func (l *line) cells() []*phrase {
 // isRuled reports whether a line lies in a grid of rules. Two alone are a frame, except in Write's files.
 func (l *line) isRuled() bool {
 	p, y := l.flow.page, l.base-l.size/3
+	p.checkTime()
 	left, right := math.Inf(1), math.Inf(-1)
 	for _, s := range p.shapes {
 		if s.isRuleDown(y) && (!l.flow.column || s.apart(l.flow.box) < 2*l.size) {
@@ -42,6 +43,7 @@ func placed(ph *phrase, l *line) box {
 
 // fit widens the columns to hold a line, unless that would join two cells of some line.
 func (g *grid) fit(l *line) bool {
+	l.flow.page.checkTime()
 	all, walls, cells := slices.Clone(g.columns), slices.Clone(g.walls), l.cells()
 	for i, cell := range cells {
 		all = append(all, placed(cell, l))
@@ -154,6 +156,7 @@ func (l *layout) takes(g *grid, before, ln *line, rest []*line) bool {
 // closeGaps joins phrases that lie in one column: justifying a narrow cell stretches its spaces.
 func (g *grid) closeGaps(ln *line) {
 	for i := len(ln.phrases) - 1; i > 0; i-- {
+		ln.flow.page.checkTime()
 		a, b := ln.phrases[i-1], ln.phrases[i]
 		if column := g.columns[g.columnOf(a, ln)]; column.apart(placed(a, ln)) < 0 && column.apart(placed(b, ln)) < 0 && a.apart(b.box) < 4*ln.size {
 			ln.phrases = slices.Replace(ln.phrases, i-1, i+1, &phrase{a.union(b.box), slices.Concat(a.words, b.words)})
@@ -225,6 +228,7 @@ func (g *grid) joinColumns() {
 	p, y := first.flow.page, first.base-first.size/3
 	ruled := first.isRuled()
 	for {
+		p.checkTime()
 		head, body := make([]bool, len(g.columns)), make([]bool, len(g.columns))
 		inHead := true
 		for i, ln := range g.lines {

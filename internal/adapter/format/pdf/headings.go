@@ -100,6 +100,7 @@ func (d *document) applyBookmarks(blocks []*block) {
 		}
 	}
 	for _, mark := range d.bookmarks {
+		d.checkTime()
 		var best *block // not its line in a table of contents
 		for _, b := range named[keyOf(mark.title)] {
 			if b.level == 0 && (best == nil || d.standsOut(b, false) && !d.standsOut(best, false)) {

@@ -88,6 +88,7 @@ func (b box) isRuleDown(y float64) bool {
 
 // ruleDown reports whether a vertical rule crosses y between left and right.
 func (p *page) ruleDown(left, right, y float64) bool {
+	p.checkTime()
 	return slices.ContainsFunc(p.shapes, func(s box) bool {
 		return s.isRuleDown(y) && left <= s.middle() && s.middle() <= right
 	})
@@ -95,6 +96,7 @@ func (p *page) ruleDown(left, right, y float64) bool {
 
 // ruleAcross reports whether a horizontal rule passes x between top and bottom.
 func (p *page) ruleAcross(top, bottom, x float64) bool {
+	p.checkTime()
 	return slices.ContainsFunc(p.shapes, func(s box) bool {
 		return s.height() < 3.5 && s.width() > 7 && top < s.bottom && s.top < bottom && s.left-1 <= x && x <= s.right+1
 	})
@@ -145,6 +147,7 @@ func (p *page) columns(phrases []*phrase) (lines []*line) {
 
 // columnBefore finds the column that ends just before phrases[at], and its right edge.
 func (p *page) columnBefore(phrases []*phrase, start, at int) (from int, right float64, found bool) {
+	p.checkTime()
 	next := phrases[at]
 	size := next.first().size
 	if at == start || phrases[at-1].top-next.top < 1.5*size || phrases[at-1].right > next.left {
@@ -213,6 +216,7 @@ func linesOf(f *flow, phrases []*phrase) (lines []*line) {
 
 // addDrawnBullet turns a dot or small square before a line into a word.
 func (p *page) addDrawnBullet(l *line) {
+	p.checkTime()
 	for _, s := range p.shapes {
 		width, rise, gap := s.width()/l.size, (l.base-(s.top+s.bottom)/2)/l.size, (l.left-s.right)/l.size
 		if width > 0.15 && width < 0.65 && math.Abs(s.width()-s.height()) < 1 && rise > 0.05 && rise < 0.65 && gap > 0.1 && gap < 2.5 {

@@ -62,6 +62,7 @@ func (w *word) touches(next *word) bool {
 }
 
 type page struct {
+	*budget
 	box
 	words     []*word
 	shapes    []box // rules, fills and drawn bullets
@@ -70,12 +71,36 @@ type page struct {
 	ours      bool // Write made it
 }
 
+// setUpright turns the page the way that most of its text runs, and finds the words that are struck through.
+func (p *page) setUpright() {
+	turn := commonest(p.words, func(w *word) int { return w.turn })
+	p.box = p.turned(turn)
+	for i, shape := range p.shapes {
+		shape = shape.turned(turn)
+		p.shapes[i] = shape
+		if shape.height() > 2.5 {
+			continue
+		}
+		p.checkTime()
+		for _, w := range p.words {
+			rise := (w.base - (shape.top+shape.bottom)/2) / w.size
+			if rise > 0.15 && rise < 0.45 && shape.left < w.left+1 && shape.right > w.middle() {
+				w.struck = true
+			}
+		}
+	}
+	for _, w := range p.words {
+		w.turn = (w.turn - turn + 4) % 4
+	}
+}
+
 type bookmark struct {
 	title string
 	depth int
 }
 
 type document struct {
+	*budget
 	title     string
 	ours      bool // Write made it
 	printed   bool // from a web page

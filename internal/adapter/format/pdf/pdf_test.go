@@ -178,6 +178,8 @@ func TestBadFilesAreRefusedByCause(t *testing.T) {
 	wantRefusal(t, fixture(t, "scanned.pdf"), "scanned")
 	wantRefusal(t, make([]byte, 25<<20+1), "limit of 25 MB")
 	wantRefusal(t, drawn(strings.Repeat(" ", 70<<20)), "limit of 64 MB")
+	sparse := "BT /F 12 Tf 72 700 Td " + strings.Repeat("(a) Tj 40 0 Td ", 2000) + "ET BT /F 12 Tf 72 686 Td " + strings.Repeat("(a) Tj 40 0 Td (b) Tj -40 -14 Td ", 1600)
+	wantRefusal(t, drawn(sparse+"ET"), "limit of 3000000 cells")
 	read(t, good)
 }
 
@@ -190,6 +192,14 @@ func TestLimitsAreNamedAndLeaveTheReaderWorking(t *testing.T) {
 	reader.MostCharacters, reader.MostTime = 0, 5*time.Millisecond
 	slow := drawn(strings.Repeat("q Q ", 2<<20))
 	wantRefusal(t, slow, "limit of 5ms")
+	// Quick to extract, and hours to lay out: two rows of a ruled table that lie very far apart.
+	const far = "1000000000000.0"
+	endless := "BT /F 12 Tf 72 700 Td (Top) Tj 0 -" + far + " Td (Bottom) Tj ET "
+	for _, x := range []string{"50", "300", "550"} {
+		endless += x + " 800 1 -2" + far + " re f "
+	}
+	reader.MostTime = 200 * time.Millisecond
+	wantRefusal(t, drawn(endless), "limit of 200ms")
 	reader.MostTime = 0
 	read(t, good)
 

@@ -32,7 +32,6 @@ type Reader struct {
 	MostCharacters int           // 0 means 3,000,000
 	MostMemoryMB   int           // PDFium's, for one file; 0 means 512
 	MostTime       time.Duration // for one file; 0 means a minute
-	MostIdle       time.Duration // before PDFium is unloaded; 0 means five minutes
 
 	engine engine
 }
@@ -46,8 +45,8 @@ func (r *Reader) Read(ctx context.Context, data []byte) (outline.Imported, error
 	}
 	var read outline.Imported
 	mostTime, mostMemory := cmp.Or(r.MostTime, DefaultSeconds*time.Second), cmp.Or(r.MostMemoryMB, DefaultMemoryMB)
-	err := r.engine.use(ctx, mostMemory, mostTime, cmp.Or(r.MostIdle, 5*time.Minute), func(lib pdfium.Pdfium) error {
-		doc, err := extract(lib, data, cmp.Or(r.MostPages, DefaultPages), cmp.Or(r.MostCharacters, DefaultCharacters))
+	err := r.engine.use(ctx, mostMemory, mostTime, func(limited context.Context, lib pdfium.Pdfium) error {
+		doc, err := extract(limited, lib, data, cmp.Or(r.MostPages, DefaultPages), cmp.Or(r.MostCharacters, DefaultCharacters))
 		if err == nil {
 			read, err = doc.imported()
 		}

@@ -8,6 +8,7 @@ import (
 // rows parts the lines by the rules between them, or else by the order of
 // drawing: a row is finished before the next begins, further to the left.
 func (l *layout) rows(g *grid) (rows [][][]*word) {
+	l.doc.spendCells(len(g.lines) * (len(g.columns) - 1)) // one column may be tried again from each of its lines
 	type drawn struct{ order, column int }
 	earliest := make([]drawn, len(g.lines)+1) // of each line and those below it
 	earliest[len(g.lines)].order = math.MaxInt

@@ -30,7 +30,7 @@ func (t *tagReader) readTable(e *element, within block) {
 	if len(rows) == 0 {
 		return
 	}
-	alignShortRows(rows)
+	t.alignShortRows(rows)
 	// LibreOffice starts a new table on each page.
 	if n := len(t.blocks); n > 0 && t.blocks[n-1].kind == table {
 		before := t.blocks[n-1]
@@ -57,8 +57,9 @@ func cellsOf(row *element) (cells [][]*word) {
 }
 
 // alignShortRows moves cells under their columns, where empty or spanned cells have no tag.
-func alignShortRows(rows [][][]*word) {
+func (t *tagReader) alignShortRows(rows [][][]*word) {
 	full := slices.MaxFunc(rows, func(a, b [][]*word) int { return len(a) - len(b) })
+	t.spendCells(len(rows) * len(full))
 	columns := make([]box, len(full))
 	for _, row := range rows {
 		for i, cell := range row {

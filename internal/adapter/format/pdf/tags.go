@@ -15,7 +15,7 @@ func (d *document) taggedBlocks() ([]*block, bool) {
 	}
 	strays := make([]*page, len(d.pages))
 	for i, p := range d.pages {
-		strays[i] = &page{box: p.box, shapes: p.shapes}
+		strays[i] = p.withoutWords()
 		for j, w := range p.words {
 			if w.element == nil && j > 0 && p.words[j-1].beside(w) {
 				w.element = p.words[j-1].element
@@ -27,7 +27,7 @@ func (d *document) taggedBlocks() ([]*block, bool) {
 			}
 		}
 	}
-	var t tagReader
+	t := tagReader{budget: d.budget}
 	t.read(&d.tree, block{kind: loose})
 	if !slices.ContainsFunc(t.blocks, func(b *block) bool { return b.kind != paragraph && b.kind != loose }) {
 		return nil, false
@@ -35,10 +35,12 @@ func (d *document) taggedBlocks() ([]*block, bool) {
 	nestByIndent(t.blocks)
 	blocks := d.layOutLoose(t.blocks)
 	for _, p := range strays {
-		blocks = withStrays(blocks, d.layoutBlocks([]*page{p}))
+		blocks = d.withStrays(blocks, d.layoutBlocks([]*page{p}))
 	}
 	return blocks, true
 }
+
+func (p *page) withoutWords() *page { return &page{budget: p.budget, box: p.box, shapes: p.shapes} }
 
 // layOutLoose finds the blocks in text whose tags say nothing, as Chromium's do of a div or a plain table.
 func (d *document) layOutLoose(tagged []*block) (blocks []*block) {
@@ -50,7 +52,7 @@ func (d *document) layOutLoose(tagged []*block) (blocks []*block) {
 		}
 		for _, w := range b.words {
 			if len(pages) == 0 || last(pages).words[0].page != w.page {
-				pages = append(pages, &page{box: d.pages[w.page].box, shapes: d.pages[w.page].shapes})
+				pages = append(pages, d.pages[w.page].withoutWords())
 			}
 			last(pages).words = append(last(pages).words, w)
 		}
@@ -83,8 +85,9 @@ func nestByIndent(blocks []*block) {
 }
 
 // withStrays places text that the tree leaves out, unless it only repeats a table's head or a bullet.
-func withStrays(blocks, strays []*block) []*block {
+func (d *document) withStrays(blocks, strays []*block) []*block {
 	for _, stray := range strays {
+		d.checkTime()
 		words := stray.allWords()
 		if len(words) == 0 || (len(words) == 1 && isBullet(words[0].text)) {
 			continue
@@ -118,6 +121,7 @@ func (b *block) start() int {
 }
 
 type tagReader struct {
+	*budget
 	blocks []*block
 	open   *block // takes the next words
 }
