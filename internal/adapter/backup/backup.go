@@ -43,6 +43,11 @@ type Summary struct {
 	Unknown []string
 }
 
+// summary has yet to count anything.
+func (h header) summary() Summary {
+	return Summary{Schema: h.Schema, Rows: map[string]int64{}, KeyFile: h.KeyFile != "", KeyApart: !h.opensWith(h.KeyFile)}
+}
+
 // People counts the accounts, and Jobs those that are unfinished.
 func (s Summary) People() int64 { return s.Rows["users"] }
 func (s Summary) Jobs() int64   { return s.Rows[jobTable] }
@@ -88,7 +93,7 @@ func dump(ctx context.Context, db *store.DB, from Place, to io.Writer) (summary 
 		if head.keys, err = keysOf(from); err != nil {
 			return err
 		}
-		summary = Summary{Schema: schema, Rows: map[string]int64{}, KeyFile: head.KeyFile != "", KeyApart: !head.opensWith(head.KeyFile)}
+		summary = head.summary()
 		if err := out.put(head); err != nil {
 			return err
 		}
@@ -106,11 +111,17 @@ func dump(ctx context.Context, db *store.DB, from Place, to io.Writer) (summary 
 	return summary, err
 }
 
-func dumpFiles(ctx context.Context, files blob.Store, out *writer) (count int64, err error) {
-	err = files.List(ctx, func(name string) error {
+func eachUpload(ctx context.Context, files blob.Store, visit func(name string) error) error {
+	return files.List(ctx, func(name string) error {
 		if name == blob.Mark {
 			return nil
 		}
+		return visit(name)
+	})
+}
+
+func dumpFiles(ctx context.Context, files blob.Store, out *writer) (count int64, err error) {
+	err = eachUpload(ctx, files, func(name string) error {
 		content, err := files.Get(ctx, name)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil // erased since it was listed
@@ -118,7 +129,10 @@ func dumpFiles(ctx context.Context, files blob.Store, out *writer) (count int64,
 			return err
 		}
 		count++
-		return out.put(record{File: &file{name, content}})
+		if err := out.put(record{File: &file{name, content}}); err != nil {
+			return fmt.Errorf("file %s: %w", name, err)
+		}
+		return nil
 	})
 	return count, err
 }

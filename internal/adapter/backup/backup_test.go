@@ -11,10 +11,12 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"parley/internal/adapter/backup"
 	"parley/internal/adapter/blob"
 	"parley/internal/adapter/blob/blobtest"
+	"parley/internal/app"
 	"parley/internal/core/store"
 	"parley/internal/core/store/storetest"
 	"parley/internal/core/vault"
@@ -178,6 +180,12 @@ func TestFilesGoToAndFromS3AndAFlagsKeyStaysOut(t *testing.T) {
 	if said := succeeds(t, second, "restore", path, "--secret-key", key); !strings.Contains(said, "--secret-key that it had") {
 		t.Error("no word of the key:", said)
 	}
+	t.Run("migrate-db", func(t *testing.T) {
+		to := store.Config{Dir: first.Dir, URL: storetest.Postgres(t).URL}
+		if said := succeeds(t, to, in("club", "migrate-db")...); !strings.Contains(said, "files 1,") {
+			t.Error("it misses the upload that the bucket has already:", said)
+		}
+	})
 	n := notesOf(t, fixture)
 	if digest(read(t, second.Dir, "files/avatars", filepath.Base(n.Avatar))) != n.AvatarSum {
 		t.Error("the avatar changed on its way through S3")
@@ -191,7 +199,8 @@ func TestAStoreThatIsInUseOrHoldsDataIsLeftAlone(t *testing.T) {
 		path := filepath.Join(t.TempDir(), "backup")
 		serve := []string{"serve", "--addr=127.0.0.1:0", "--encoder=none"}
 		t.Run("idle", func(t *testing.T) {
-			s := apitest.Start(t, store.Config{Dir: config.Dir, URL: config.URL, Serving: true}, apitest.NoEncoder)
+			s := apitest.Start(t, store.Config{Dir: config.Dir, URL: config.URL, Serving: true}, apitest.NoEncoder,
+				apitest.Configure(func(c *app.Config) { c.Keep.History = 48 * time.Hour }))
 			s.Sweep()
 			succeeds(t, config, "backup", path)
 			for leaders := 0; leaders == 0; {

@@ -172,7 +172,7 @@ func (l *loader) flush(ctx context.Context, tx *store.Tx) error {
 func (l *loader) finish(ctx context.Context, tx *store.Tx, t *table) error {
 	given := l.given[t]
 	if given == nil {
-		return fault.New(fault.Invalid, "the data lacks it, though Parley's schema %d has it", l.summary.Schema)
+		return fault.New(fault.Invalid, "the target has it, and the data does not: if it is your own, restore into a new database")
 	}
 	var stored tally
 	if err := t.each(ctx, tx, func(row []any) error { t.count(&stored, row); return nil }); err != nil {

@@ -14,18 +14,21 @@ import (
 	"parley/internal/core/store"
 )
 
-// Restore puts a backup into a place that holds no community, and migrates it. It reads the whole file before it writes anything.
-func Restore(ctx context.Context, backup io.ReadSeeker, to Place) (Summary, error) {
+// ErrCopied is in each error that comes after the commit, when there is nothing to run again.
+var ErrCopied = errors.New("the community was copied whole")
+
+// Check reads a backup to its end, and refuses it as Restore would. Restore may by then have made the target's tables.
+func Check(ctx context.Context, backup io.Reader) error {
 	in, err := openBackup(backup)
-	if err == nil {
-		err = in.each(func(record) error { return ctx.Err() })
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		_, err = backup.Seek(0, io.SeekStart)
-	}
-	if err == nil {
-		in, err = openBackup(backup)
-	}
+	return in.each(func(record) error { return ctx.Err() })
+}
+
+// Restore puts a backup into a place that holds no community, whole or not at all, and migrates it.
+func Restore(ctx context.Context, backup io.Reader, to Place) (Summary, error) {
+	in, err := openBackup(backup)
 	if err != nil {
 		return Summary{}, err
 	}
@@ -66,6 +69,11 @@ func Move(ctx context.Context, to Place) (_ Summary, err error) {
 	if cause := <-dumped; cause != nil && !errors.Is(cause, io.ErrClosedPipe) {
 		return summary, cause
 	}
+	if err == nil && summary.Files == 0 && to.Files != nil { // the server on SQLite may have used the bucket already
+		if err := eachUpload(ctx, to.Files, func(string) error { summary.Files++; return nil }); err != nil {
+			return summary, fmt.Errorf("%w, but its uploads could not be counted: %w", ErrCopied, err)
+		}
+	}
 	return summary, err
 }
 
@@ -84,7 +92,7 @@ func restore(ctx context.Context, in *reader, to Place) (summary Summary, err er
 		return summary, err
 	}
 
-	l := &loader{db: db, to: to, summary: Summary{Schema: in.Schema, Rows: map[string]int64{}, KeyFile: in.KeyFile != "", KeyApart: !in.opensWith(in.KeyFile)}}
+	l := &loader{db: db, to: to, summary: in.summary()}
 	// The rows go into the schema that they came from, so that the later migrations see them.
 	if err = db.Migrate(ctx, in.Schema); err == nil {
 		err = l.load(ctx, in, lacksKey)
@@ -96,16 +104,16 @@ func restore(ctx context.Context, in *reader, to Place) (summary Summary, err er
 		return summary, err
 	}
 	if err := db.Migrate(ctx, store.Schema()); err != nil {
-		return l.summary, fmt.Errorf("the community was copied whole, but its upgrade stopped, and goes on when a server starts: %w", err)
+		return l.summary, fmt.Errorf("%w, but its upgrade stopped, and goes on when a server starts: %w", ErrCopied, err)
 	}
 	if err := vector.Prepare(ctx, db); err != nil {
-		return l.summary, fmt.Errorf("the community was copied whole, but its vector index was not built, which a server does when it next indexes someone: %w", err)
+		return l.summary, fmt.Errorf("%w, but its vector index was not built, which a server does when it next indexes someone: %w", ErrCopied, err)
 	}
 	return l.summary, nil
 }
 
 // chores are the tables in which migrations, or a server that nobody has used, put rows.
-var chores = []string{"agents", "event_counter", "drift_runs", jobTable}
+var chores = []string{"agents", "event_counter", "drift_runs", "retention_passes", jobTable}
 
 func checkVacant(ctx context.Context, db *store.DB, to Place, schema int64) error {
 	where, other := "--data "+to.Store.Dir, "folder"

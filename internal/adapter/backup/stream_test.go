@@ -13,6 +13,7 @@ import (
 
 	"parley/internal/core/store"
 	"parley/internal/core/vault"
+	"parley/internal/surface/cli"
 )
 
 func streamOf(t *testing.T, path string) string {
@@ -75,6 +76,29 @@ func TestABadFileIsRefusedBeforeAnythingIsWritten(t *testing.T) {
 			t.Errorf("file %d: exit status %d, leaving %v; want a refusal with %q: %s", i, status, left, bad.why, said)
 		}
 	}
+}
+
+func TestAPipeCarriesAWholeCommunityOrNone(t *testing.T) {
+	t.Parallel()
+	from, to := t.TempDir(), t.TempDir()
+	unpack(t, fixtures(t)[0], from)
+	var piped, said bytes.Buffer
+	if cli.Run(t.Context(), []string{"backup", "-", "--data", from}, nil, &piped, &said) != 0 {
+		t.Fatal(&said)
+	}
+	restore := func(content []byte, want string) {
+		said.Reset()
+		if cli.Run(t.Context(), []string{"restore", "-", "--data", to}, bytes.NewReader(content), &said, &said); !strings.Contains(said.String(), want) {
+			t.Errorf("want %q: %s", want, &said)
+		}
+	}
+	restore(piped.Bytes()[:piped.Len()-1], "cut short")
+	for _, pattern := range []string{store.File + "*", vault.File, "files/*/*"} {
+		if left, _ := filepath.Glob(filepath.Join(to, pattern)); left != nil {
+			t.Error("it left", left)
+		}
+	}
+	restore(piped.Bytes(), "people 6,")
 }
 
 func TestASlipOverwritesNothing(t *testing.T) {

@@ -47,6 +47,10 @@ func (f Folder) Put(_ context.Context, name string, content []byte) error {
 	if err != nil {
 		return errors.Join(err, os.Remove(draft.Name()))
 	}
+	// Or a power cut could lose the name, and keep the row that refers to it. Not every system can sync a folder.
+	if folder, err := os.Open(filepath.Dir(path)); err == nil {
+		_, _ = folder.Sync(), folder.Close()
+	}
 	return nil
 }
 

@@ -3,12 +3,14 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"parley/internal/adapter/backup"
 	"parley/internal/adapter/blob"
@@ -23,6 +25,7 @@ import (
 type copying struct {
 	backup.Place
 	s3             blob.S3Config
+	stdin          io.Reader
 	stdout, stderr io.Writer
 }
 
@@ -31,7 +34,7 @@ func backupCommand() *cobra.Command {
 		Use:   "backup FILE",
 		Short: "Copy a community into one file, even while its server runs",
 		Long: "Copy a community into one file, even while its server runs: its database, uploads, key file and unfinished work.\n\n" +
-			"Give it the flags that say where the server keeps these. The file is not encrypted.",
+			"Give it the flags that say where the server keeps these. The file is not encrypted. A FILE of - is standard output.",
 		Example: "  parley backup --data community community.backup",
 		Args:    oneFile,
 	})
@@ -41,6 +44,7 @@ func restoreCommand() *cobra.Command {
 	return copyingCommand((*copying).restore, &cobra.Command{
 		Use:     "restore FILE",
 		Short:   "Put a backup into a new folder or database",
+		Long:    "Put a backup into a new folder or database. A FILE of - is standard input.",
 		Example: "  parley restore --data community community.backup",
 		Args:    oneFile,
 	})
@@ -58,7 +62,7 @@ func migrateDBCommand() *cobra.Command {
 }
 
 func oneFile(_ *cobra.Command, args []string) error {
-	if len(args) != 1 || args[0] == "" || args[0] == "-" {
+	if len(args) != 1 || args[0] == "" {
 		return fault.New(fault.Invalid, "name one file: the backup")
 	}
 	return nil
@@ -72,7 +76,7 @@ func copyingCommand(run func(c *copying, ctx context.Context, path string) error
 	s3Flags(flags, &c.s3)
 	flags.StringVar(&c.SecretKey, "secret-key", "", "the server's `KEY`, if it is given one; it is only checked, and never copied")
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
-		c.stdout, c.stderr = command.OutOrStdout(), command.ErrOrStderr()
+		c.stdin, c.stdout, c.stderr = command.InOrStdin(), command.OutOrStdout(), command.ErrOrStderr()
 		if err := cmp.Or(checkS3(c.s3), checkConnections(app.ConnectionConfig{SecretKey: c.SecretKey})); err != nil {
 			return err
 		}
@@ -81,32 +85,56 @@ func copyingCommand(run func(c *copying, ctx context.Context, path string) error
 				return err
 			}
 		}
-		return run(&c, command.Context(), strings.Join(args, ""))
+		err = run(&c, command.Context(), strings.Join(args, ""))
+		if errors.Is(err, backup.ErrCopied) && command.Context().Err() != nil { // Run would say only "interrupted"
+			say(c.stderr, "parley: %v", err)
+		}
+		return err
 	}
 	return command
 }
 
 func (c *copying) backUp(ctx context.Context, path string) error {
-	if err := cmp.Or(needCommunity(ctx, c.Store), checkWritable("the backup", path, nil), c.checkReplaceable(path)); err != nil {
+	if err := needCommunity(ctx, c.Store); err != nil {
 		return err
 	}
-	var copied backup.Summary
-	var failure error
-	err := writeAll([]output{{path, func(to io.Writer) error {
-		copied, failure = backup.Write(ctx, c.Place, to)
-		return failure
-	}}})
-	if err != nil {
-		return cmp.Or(failure, err) // which would blame the file, whatever failed
+	write, from, to := c.writeFile, c.Store.Dir, path
+	if path == "-" {
+		write, to = c.writeOut, "standard output"
 	}
-	if file, ok := c.stdout.(*os.File); ok && sameFile(path, file.Name()) {
+	if c.Store.URL != "" {
+		from = "PostgreSQL"
+	}
+	copied, err := write(ctx, path)
+	if err != nil {
+		return err
+	}
+	if file, ok := c.stdout.(*os.File); path == "-" || ok && sameFile(path, file.Name()) {
 		c.stdout = c.stderr // the backup went there
 	}
-	c.tell(copied, "Backed up to "+path)
+	c.tell(copied, "Backed up "+from+" to "+to)
 	if copied.KeyApart || !copied.KeyFile && c.Store.URL != "" {
 		say(c.stderr, "The key of --secret-key is not in the backup. Keep it too: people's connections cannot be read without it.")
 	}
 	return nil
+}
+
+func (c *copying) writeOut(ctx context.Context, _ string) (backup.Summary, error) {
+	if file, ok := c.stdout.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		return backup.Summary{}, fault.New(fault.Invalid, "standard output is a terminal: send it to a program, or name a file")
+	}
+	return backup.Write(ctx, c.Place, c.stdout)
+}
+
+func (c *copying) writeFile(ctx context.Context, path string) (copied backup.Summary, failure error) {
+	if err := cmp.Or(checkWritable("the backup", path, nil), c.checkReplaceable(path)); err != nil {
+		return copied, err
+	}
+	err := writeAll([]output{{path, func(to io.Writer) error {
+		copied, failure = backup.Write(ctx, c.Place, to)
+		return failure
+	}}})
+	return copied, cmp.Or(failure, err) // err would blame the file, whatever failed
 }
 
 // checkReplaceable keeps a slip from overwriting the database, or from putting each backup into the next.
@@ -132,15 +160,36 @@ func (c *copying) checkReplaceable(path string) error {
 }
 
 func (c *copying) restore(ctx context.Context, path string) error {
+	if path == "-" {
+		// A read of standard input cannot be interrupted, but one of this pipe can.
+		piped, feed := io.Pipe()
+		defer piped.Close() //nolint:errcheck // it never fails
+		defer context.AfterFunc(ctx, func() { feed.CloseWithError(ctx.Err()) })()
+		go func() {
+			_, err := io.Copy(feed, c.stdin)
+			feed.CloseWithError(err)
+		}()
+		return c.restoreFrom(ctx, piped)
+	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return fault.New(fault.Invalid, "%s is not a file: name one that 'parley backup' wrote", path)
+		return fault.New(fault.Invalid, "%s is not a file: name one that 'parley backup' wrote, or - for standard input", path)
 	}
 	file, err := os.Open(path)
 	if err != nil {
 		return fault.New(fault.Invalid, "cannot read %s: %v", path, cause(err))
 	}
 	defer file.Close() //nolint:errcheck // it was only read
-	copied, err := backup.Restore(ctx, file, c.Place)
+	if err := backup.Check(ctx, file); err != nil {
+		return err
+	}
+	if _, err := file.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
+	return c.restoreFrom(ctx, file)
+}
+
+func (c *copying) restoreFrom(ctx context.Context, from io.Reader) error {
+	copied, err := backup.Restore(ctx, from, c.Place)
 	if err != nil {
 		return err
 	}
@@ -160,7 +209,7 @@ func (c *copying) migrate(ctx context.Context, _ string) error {
 		return err
 	}
 	c.tellArrival(copied, "Copied to PostgreSQL and checked")
-	say(c.stderr, "From now on, give 'parley serve' this --database-url. Without it, it would serve the old copy in %s.", c.Store.Dir)
+	say(c.stderr, "From now on, give every command this --database-url. Without it, 'parley serve' and 'parley backup' would use the old copy in %s.", c.Store.Dir)
 	return nil
 }
 
