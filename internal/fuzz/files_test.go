@@ -68,9 +68,15 @@ func FuzzCharset(f *testing.F) {
 }
 
 func FuzzArchive(f *testing.F) {
-	const most = 1 << 20
-	testenv.FuzzText(f, []string{string(testenv.Zip(`\Word\Document.xml`, "<a b='c'><!--d--></a>")), string(testenv.Zip("xl/workbook.xml", "<sst><si/></sst>"))}, func(t *testing.T, data string) {
-		opened, err := archive.Open([]byte(data))
+	const most = 1000 // which the fuzzer's inputs can pass
+	testenv.FuzzText(f, []string{
+		string(testenv.Zip(`\Word\Document.xml`, "<a b='c'><!--d--></a>")), "<sst>«<si/>»</sst>", "<a>" + strings.Repeat("b", most) + "</a>",
+	}, func(t *testing.T, text string) {
+		data := []byte(text)
+		if !archive.Is(data) { // or no change to a part would get past its checksum
+			data = testenv.Zip("xl/workbook.xml", text)
+		}
+		opened, err := archive.Open(data)
 		if err != nil || opened.Weigh(most) != nil {
 			return
 		}

@@ -75,9 +75,11 @@ func FuzzExport(f *testing.F) {
 	}, func(t *testing.T, text string) {
 		watchLog(t)
 		markdown := outline.Join(outline.Split(text)) // as a document holds it
-		for _, name := range []string{"text", "html", "docx", "json"} {
+		for _, name := range []string{"text", "html", "docx", "xlsx", "json", "pdf"} {
 			exported, err := small.Export(t.Context(), name, "T", markdown)
-			if fault.Is(err, fault.Invalid) {
+			if err != nil && !fault.Is(err, fault.Invalid) {
+				t.Fatalf("as %s, %q gives %v, which is no refusal", name, markdown, err)
+			} else if err != nil || name == "pdf" { // reading one takes too long
 				continue
 			}
 			got, err := small.Import(t.Context(), "a."+exported.Extension, exported.Data)
