@@ -125,23 +125,32 @@ func (c cache) fetch(ctx context.Context, want file, to io.Writer) error {
 	alarm := time.AfterFunc(c.patience, func() { cancel(fmt.Errorf("the server stalled for %v", c.patience)) })
 	defer alarm.Stop()
 
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.url(want), nil)
+	body, err := c.ask(ctx, http.MethodGet, want)
 	if err != nil {
 		return err
 	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return errors.Unwrap(err) // without the address, which the caller gives
-	}
-	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("the server answered %s", response.Status)
-	}
+	defer func() { _ = body.Close() }()
 
 	shown, finish := showProgress(c.progress, c.model.Name, want.size)
-	err = want.verify(io.TeeReader(response.Body, io.MultiWriter(to, shown, &watchdog{alarm: alarm, patience: c.patience})))
+	err = want.verify(io.TeeReader(body, io.MultiWriter(to, shown, &watchdog{alarm: alarm, patience: c.patience})))
 	finish(err == nil)
 	return err
+}
+
+// ask leaves the address out of its errors, since the caller gives it.
+func (c cache) ask(ctx context.Context, method string, want file) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, method, c.url(want), nil)
+	if err != nil {
+		return nil, err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, errors.Unwrap(err)
+	}
+	if response.StatusCode != http.StatusOK {
+		return nil, errors.Join(fmt.Errorf("the server answered %s", response.Status), response.Body.Close())
+	}
+	return response.Body, nil
 }
 
 // watchdog puts off the alarm for every stepBytes received. Counting steps and

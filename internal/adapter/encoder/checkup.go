@@ -2,8 +2,6 @@ package encoder
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"net/http"
 	"path/filepath"
 
@@ -28,7 +26,7 @@ func Check(ctx context.Context, options Options, report checkup.Report) {
 		if err := source.offers(ctx, want); err != nil {
 			report.Fail(topic, "%s is missing or damaged, and cannot be downloaded: %v. Copy it to %s, or use --encoder none.", model.Name, err, source.dir)
 		} else {
-			report.Warn(topic, "%s is missing or damaged in %s. 'parley serve' downloads it (%d MB).", model.Name, source.dir, model.weights.size>>20)
+			report.Warn(topic, "%s is missing or damaged in %s. 'parley serve' downloads it (%d MB).", model.Name, source.dir, megabytes(model.weights.size))
 		}
 		return
 	}
@@ -38,16 +36,9 @@ func Check(ctx context.Context, options Options, report checkup.Report) {
 func (c cache) offers(ctx context.Context, want file) error {
 	ctx, cancel := context.WithTimeout(ctx, c.patience)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodHead, c.url(want), nil)
+	body, err := c.ask(ctx, http.MethodHead, want)
 	if err != nil {
 		return err
 	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return errors.Unwrap(err)
-	}
-	if response.StatusCode != http.StatusOK {
-		err = fmt.Errorf("the server answered %s", response.Status)
-	}
-	return errors.Join(err, response.Body.Close())
+	return body.Close()
 }

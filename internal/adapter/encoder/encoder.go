@@ -38,9 +38,6 @@ type chunk struct {
 // Name returns the model's name. Vectors of different models do not compare.
 func (e *Encoder) Name() string { return e.model.Name }
 
-// Dims returns the length of a vector.
-func (e *Encoder) Dims() int { return e.model.dims }
-
 // Embed returns a unit vector for each text, the same to the bit whatever other
 // texts come with it. A text longer than the model's window gets the mean of its
 // chunks' vectors, weighted by their lengths. Embed fails only when ctx ends.

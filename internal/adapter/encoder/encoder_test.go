@@ -54,7 +54,7 @@ func TestLongTextIsTheWeightedMeanOfItsChunks(t *testing.T) {
 	// 32 and 12 tokens, with no boundary between words nearer the middle.
 	head, tail := "ab "+strings.Repeat("c", 30), "zyx wvu tsr qpo"
 	v := embed(t, e, head, tail, head+" "+tail)
-	want := make([]float32, e.Dims())
+	want := make([]float32, e.model.dims)
 	for i := range want {
 		want[i] = 32*v[0][i] + 12*v[1][i]
 	}

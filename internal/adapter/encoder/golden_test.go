@@ -111,7 +111,7 @@ func TestVectorsAgreeWithSentenceTransformers(t *testing.T) {
 				t.Fatalf("unknown model %q", c.Model)
 			}
 			e := loadReal(t, model)
-			want := make([]float32, e.Dims())
+			want := make([]float32, e.model.dims)
 			if _, err := binary.Decode(c.Vector, binary.LittleEndian, want); err != nil {
 				t.Fatal(err)
 			}

@@ -3,34 +3,18 @@ package fetch
 import (
 	"bytes"
 	"context"
-	"crypto/tls"
-	"errors"
-	"io"
 	"mime"
-	"net"
 	"net/http"
 	"net/url"
 	"regexp"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
 
 	"parley/internal/assistant/lookup"
 	"parley/internal/core/fault"
-	"parley/internal/core/outline"
 )
-
-// Reader reads web pages.
-type Reader struct {
-	Client *http.Client
-	// MostBytes counts a page after any decompression.
-	MostBytes int64
-	Timeout   time.Duration
-	// Convert, if set, reads a file that is not text, such as a PDF.
-	Convert func(ctx context.Context, name string, content []byte) (outline.Imported, error)
-}
 
 // Read returns a page as Markdown, or another text as it is. What goes wrong on the way is a fault.
 func (r Reader) Read(ctx context.Context, address string) (lookup.Page, error) {
@@ -64,31 +48,20 @@ func parseAddress(address string) (*url.URL, error) {
 }
 
 func (r Reader) read(ctx context.Context, target *url.URL) (page lookup.Page, err error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
-	if err != nil {
-		return page, err
-	}
-	request.Header.Set("User-Agent", "Parley (reads a page for a person)")
-	request.Header.Set("Accept", "text/html, application/xhtml+xml, text/*;q=0.9, */*;q=0.1")
-	response, err := r.Client.Do(request)
+	response, err := r.get(ctx, target, "Parley (reads a page for a person)", "text/html, application/xhtml+xml, text/*;q=0.9, */*;q=0.1")
 	if err != nil {
 		return page, err
 	}
 	defer response.Body.Close() //nolint:errcheck // it is only read
-	if response.StatusCode/100 != 2 {
-		return page, fault.New(fault.Unavailable, "That page answered %d %s.", response.StatusCode, http.StatusText(response.StatusCode))
-	}
 	declared := response.Header.Get("Content-Type")
 	kind, _, _ := mime.ParseMediaType(declared) // a broken header counts as none
 	unknown := kind == "" || kind == "application/octet-stream"
 	if !unknown && !isText(kind) && r.Convert == nil {
 		return page, notText(kind)
 	}
-	body, err := io.ReadAll(io.LimitReader(response.Body, r.MostBytes+1))
+	body, err := r.readAll(response)
 	if err != nil {
 		return page, err
-	} else if int64(len(body)) > r.MostBytes {
-		return page, fault.New(fault.Invalid, "That page is too large: the limit is %d bytes.", r.MostBytes)
 	}
 	if unknown {
 		kind, _, _ = strings.Cut(http.DetectContentType(body), ";")
@@ -134,20 +107,4 @@ func decode(body []byte, contentType string) string {
 	}
 	body = bytes.ReplaceAll(bytes.TrimPrefix(body, []byte("\uFEFF")), []byte{0}, nil)
 	return strings.ToValidUTF8(string(body), "\uFFFD")
-}
-
-func (r Reader) explain(err error, host string) error {
-	if refusal, ok := errors.AsType[*fault.Error](err); ok {
-		return refusal
-	}
-	if errors.Is(err, context.DeadlineExceeded) {
-		return fault.New(fault.Unavailable, "%s was too slow: the limit is %s.", host, r.Timeout)
-	}
-	if name, ok := errors.AsType[*net.DNSError](err); ok && name.IsNotFound {
-		return fault.New(fault.Unavailable, "There is no site called %s.", name.Name)
-	}
-	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return fault.New(fault.Unavailable, "The certificate of %s cannot be trusted.", host)
-	}
-	return fault.New(fault.Unavailable, "%s could not be reached, or broke off.", host)
 }

@@ -1,5 +1,5 @@
-// Package format turns files into a document's Markdown, and back. Each reader
-// and writer works on blocks, so Markdown is read and escaped in one place.
+// Package format turns files into a document's Markdown, and back. Each reader and writer works on
+// blocks, so Markdown is read and escaped in one place. PDF, which has only places on a page, has its own: see package pdf.
 package format
 
 import (

@@ -105,25 +105,33 @@ func (c *Client) complete(ctx context.Context, request model.Request) (model.Rep
 		if ctx.Err() != nil {
 			return model.Reply{Usage: spent}, ctx.Err()
 		}
-		failed, ok := errors.AsType[*failure](err)
-		if !ok || !failed.passing || attempt == mostAttempts || failed.wait > longestWait || shown && request.OnReset == nil {
+		wait, again := c.retryAfter(attempt, err)
+		if !again || shown && request.OnReset == nil {
 			return model.Reply{Usage: spent}, err
 		}
 		if shown {
 			request.OnReset()
 			shown = false
 		}
-		if err := c.rest(ctx, attempt, failed); err != nil {
+		if err := rest(ctx, wait); err != nil {
 			return model.Reply{Usage: spent}, err
 		}
 	}
 }
 
-// rest waits before the next attempt.
-func (c *Client) rest(ctx context.Context, attempt int, failed *failure) error {
+// retryAfter says whether an attempt that ended in err is worth another, and how long to wait first.
+func (c *Client) retryAfter(attempt int, err error) (wait time.Duration, again bool) {
+	failed, ok := errors.AsType[*failure](err)
+	if !ok || !failed.passing || attempt == mostAttempts || failed.wait > longestWait {
+		return 0, false
+	}
 	pause := c.config.Pause << (attempt - 1)
+	return failed.wait + pause/2 + rand.N(pause), true
+}
+
+func rest(ctx context.Context, wait time.Duration) error {
 	select {
-	case <-time.After(failed.wait + pause/2 + rand.N(pause)):
+	case <-time.After(wait):
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()

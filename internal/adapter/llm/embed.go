@@ -69,11 +69,11 @@ func (e *Embedder) persist(ctx context.Context, texts []string) ([][]float32, er
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		failed, ok := errors.AsType[*failure](err)
-		if !ok || !failed.passing || attempt == mostAttempts || failed.wait > longestWait {
+		wait, again := e.client.retryAfter(attempt, err)
+		if !again {
 			return vectors, err
 		}
-		if err := e.client.rest(ctx, attempt, failed); err != nil {
+		if err := rest(ctx, wait); err != nil {
 			return nil, err
 		}
 	}
