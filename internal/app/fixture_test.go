@@ -3,7 +3,6 @@ package app_test
 import (
 	"math"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 
@@ -16,25 +15,12 @@ import (
 	"parley/internal/core/store/storetest"
 	"parley/internal/discovery/local"
 	"parley/internal/discovery/roster"
+	"parley/internal/discovery/roster/rostertest"
 	"parley/internal/discovery/summary"
 	"parley/internal/people/network"
 )
 
-func person(name string) roster.Person {
-	return roster.Person{Name: name, Email: strings.ToLower(name) + "@example.org", Location: "Lisbon"}
-}
-
-func seeker(name, text string) roster.Person {
-	p := person(name)
-	p.LookingFor = []roster.Answer{{Text: text}}
-	return p
-}
-
-func provider(name, text string) roster.Person {
-	p := person(name)
-	p.Offering = []roster.Answer{{Text: text}}
-	return p
-}
+var seeker, provider = rostertest.Seeker, rostertest.Provider
 
 // The matches are blatant, so that no tuning of scores moves them.
 var (

@@ -16,6 +16,7 @@ import (
 	"parley/internal/discovery/match"
 	"parley/internal/discovery/opportunity"
 	"parley/internal/discovery/roster"
+	"parley/internal/discovery/roster/rostertest"
 	"parley/internal/people/account"
 )
 
@@ -195,7 +196,7 @@ func TestRefusedEnrolmentWritesNothing(t *testing.T) {
 		}{
 			"not the operator":    {access.Person("ana"), 3, bo, fault.Forbidden},
 			"a cap of zero":       {access.System, 0, bo, fault.Invalid},
-			"no name":             {access.System, 3, person(" "), fault.Invalid},
+			"no name":             {access.System, 3, rostertest.Person(" "), fault.Invalid},
 			"a NUL in an answer":  {access.System, 3, provider("Bo", "I am a plum\x00ber"), fault.Invalid},
 			"a NUL in an address": {access.System, 3, badEmail, fault.Invalid},
 		} {

@@ -13,26 +13,13 @@ import (
 	"parley/internal/discovery/modeltier/scripted"
 	"parley/internal/discovery/opportunity"
 	"parley/internal/discovery/roster"
+	"parley/internal/discovery/roster/rostertest"
 	"parley/internal/people/account"
 	"parley/internal/people/network"
 	"parley/internal/surface/api/apitest"
 )
 
-func person(name string) roster.Person {
-	return roster.Person{Name: name, Email: strings.ToLower(name) + "@example.org", Location: "Lisbon"}
-}
-
-func seeker(name, text string) roster.Person {
-	p := person(name)
-	p.LookingFor = []roster.Answer{{Text: text}}
-	return p
-}
-
-func provider(name, text string) roster.Person {
-	p := person(name)
-	p.Offering = []roster.Answer{{Text: text}}
-	return p
-}
+var seeker, provider = rostertest.Seeker, rostertest.Provider
 
 var (
 	ana = seeker("Ana", "I need a plumber")
