@@ -139,7 +139,7 @@ func call(ctx context.Context, parley *app.App, who access.Actor, name string, r
 	}
 	if int64(len(text)) > parley.Limits.RequestBytes {
 		envelope["success"] = false
-		text = []byte(`{"success":false,"code":"TOOL_OUTPUT_TOO_LARGE","error":"The result is too large. Ask for less, with limit and page."}`)
+		text = []byte(`{"success":false,"code":"TOOL_OUTPUT_TOO_LARGE","error":"The result is too large. Ask for less, with limit and page. Any change that the call made stands, so do not repeat it."}`)
 	}
 	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(text)}}, IsError: envelope["success"] != true}, nil
 }
