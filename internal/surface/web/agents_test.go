@@ -124,7 +124,7 @@ func TestTheInboxCountsAndSettlesWhatWaits(t *testing.T) {
 		bo.Browser.MustTool("create_network_membership", apitest.M{"networkId": club, "userId": ana.ID})
 		count("5")
 		agentsPage(t, own.Do("GET", "/inbox", nil).Want(200), "Another agent", "I sail", "In Lisbon", "Bo invites you")
-		agentsPage(t, bo.Browser.Do("GET", "/inbox", nil), "Nothing waits for you")
+		agentsPage(t, bo.Browser.Do("GET", "/inbox", nil), "Your inbox is empty")
 		const asked = "/inbox/questions/"
 		for _, path := range []string{first + "/approve", first + "/deny", asked + chosen + "/answer", asked + chosen + "/dismiss"} {
 			bo.Browser.Do("POST", path, url.Values{"text": {"Mine"}}).Want(404)
@@ -175,7 +175,7 @@ func TestConnectingAnAgentAndAnsweringItInABrowser(t *testing.T) {
 	}
 	tab.Press("Let it relay my decisions").See("now counts as yours").Check("agent")
 
-	tab.Press("Inbox").See("Nothing waits for you")
+	tab.Press("Inbox").See("Your inbox is empty")
 	claude.Tool("create_intent", apitest.M{"description": "Looking for a ceramics studio to share in Lisbon"}).Refused("Only the owner")
 	tab.See("a ceramics studio")
 	asked := agentsAsk(s, ana, "Should your co-founder live in Lisbon, or can they be anywhere?")

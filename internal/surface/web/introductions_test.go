@@ -243,5 +243,5 @@ func TestIntroductionsLeadToALiveConversationInTheBrowser(t *testing.T) {
 		t.Errorf("after a refusal, the draft is %q", got)
 	}
 	ana.Go("/settings/blocked").Check("blocked").Press("Unblock Bo").See("You have blocked nobody")
-	webtest.Open(s, admin).Go("/messages").Press("Reports").See("fifty messages").Check("admin-reports").Press("Mark as resolved").See("No reports here")
+	webtest.Open(s, admin).Go("/messages").Press("Reports").See("fifty messages").Check("admin-reports").Press("Resolve").See("Nothing to look into")
 }

@@ -116,3 +116,25 @@ func TestAFormNeverLeadsOffTheSiteOrStoresBrokenText(t *testing.T) {
 	}
 	s.Nobody.Do("GET", "/l/%00", nil).Want(http.StatusNotFound)
 }
+
+func TestAnAccessRuleHoldsOnEveryPageThatDoesItsJob(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, s *apitest.Server) {
+		admin, sam := s.Admin("Dee"), s.User("Sam")
+		d := organiserOf(s, s.User("Noor"), "Makers")
+		d.admit(admin)
+		d.admit(sam)
+		report := admin.Browser.MustTool("report_person", apitest.M{"userId": sam.ID, "text": "Rude"}).Str("reportId")
+		for name, routes := range map[string][]string{
+			"issue_sign_in_link":        {"POST " + d.path + "/roster/links", "POST " + d.path + "/roster/links.csv"},
+			"read_network_figures":      {"GET " + d.path + "/dashboard", "GET " + d.path + "/export/members.csv"},
+			"delete_network_membership": {"POST " + d.path + "/reports/" + report + "/suspend"},
+			"upload_avatar":             {"POST /settings/avatar"},
+		} {
+			admin.Browser.MustTool("set_access_rule", apitest.M{"subjectId": d.ID, "object": "skill:" + name, "operation": "use", "effect": "deny"})
+			for _, route := range routes {
+				method, path, _ := strings.Cut(route, " ")
+				organiserHolds(t, d.Browser.Do(method, path, url.Values{"member": {sam.ID}}).Want(http.StatusForbidden).Text, "denies you "+name)
+			}
+		}
+	}, apitest.NoEncoder)
+}

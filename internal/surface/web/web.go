@@ -18,17 +18,20 @@ import (
 	"parley/internal/surface/web/documents"
 	"parley/internal/surface/web/enrichment"
 	"parley/internal/surface/web/entrance"
+	"parley/internal/surface/web/inbox"
 	"parley/internal/surface/web/intents"
 	"parley/internal/surface/web/introducing"
 	"parley/internal/surface/web/introductions"
 	"parley/internal/surface/web/links"
 	"parley/internal/surface/web/mail"
 	"parley/internal/surface/web/memory"
+	"parley/internal/surface/web/messages"
 	"parley/internal/surface/web/negotiator"
 	"parley/internal/surface/web/networks"
 	"parley/internal/surface/web/organiser"
 	"parley/internal/surface/web/radar"
 	"parley/internal/surface/web/rooms"
+	"parley/internal/surface/web/safety"
 	"parley/internal/surface/web/settings"
 	"parley/internal/surface/web/site"
 	"parley/internal/surface/web/tasks"
@@ -44,6 +47,9 @@ func New(parley *app.App, further ...func(*site.Site)) *site.Site {
 	chat.Mount(s)
 	intents.Mount(s)
 	introductions.Mount(s)
+	messages.Mount(s)
+	safety.Mount(s)
+	inbox.Mount(s)
 	rooms.Mount(s)
 	documents.Mount(s)
 	bureaus.Mount(s)

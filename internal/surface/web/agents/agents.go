@@ -1,4 +1,4 @@
-// Package agents holds the pages on which a person keeps their agents, and answers what waits for them.
+// Package agents holds the pages on which a person connects agents of their own, and keeps them.
 package agents
 
 import (
@@ -16,7 +16,6 @@ var createKey = site.Named("create_agent_key")
 
 // Mount adds the pages.
 func Mount(s *site.Site) {
-	mountInbox(s)
 	mountConnect(s)
 	mountConsent(s)
 	s.Link(site.Link{Label: "Connected agents", Path: "/agents", Icon: "agent", Order: 70})
@@ -109,7 +108,7 @@ func placesFor(v *site.Visit, bound string) ([]ui.Option, error) {
 func terms(v *site.Visit) (func(tx *store.Tx, agentID string) error, error) {
 	// The form does these skills' jobs, so their access rules hold here too.
 	for _, name := range []string{"update_agent", "grant_agent_permission", "revoke_agent_permission"} {
-		if err := v.Site.Gate.Permits(v, v.Who, v.Site.As(name)); err != nil {
+		if err := v.Permits(v.Site.As(name)); err != nil {
 			return nil, err
 		}
 	}

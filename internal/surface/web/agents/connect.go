@@ -19,7 +19,7 @@ var hostNames = map[string]string{"hermes": "Hermes", "claude": "Claude Code", "
 
 func mountConnect(s *site.Site) {
 	s.Handle("GET /agents/connect", s.As("list_agents"), showConnect)
-	s.Handle("POST /agents/connect", site.Named("create_agent_key"), connect)
+	s.Handle("POST /agents/connect", createKey, connect)
 }
 
 // connecting is what the command "parley connect" asks for.
@@ -80,7 +80,7 @@ func connect(v *site.Visit) error {
 	}
 	var earlier []credential.Key
 	if c.agent.ID == "" {
-		err = v.Site.Gate.Permits(v, v.Who, v.Site.As("register_agent"))
+		err = v.Permits(v.Site.As("register_agent"))
 	} else {
 		earlier, err = v.Site.Agents.Keys(v, v.Who, c.agent.ID)
 	}

@@ -57,7 +57,7 @@ func allow(v *site.Visit) error {
 	if err != nil {
 		return err
 	}
-	if err := v.Site.Gate.Permits(v, v.Who, createKey); err != nil {
+	if err := v.Permits(createKey); err != nil {
 		return err
 	}
 	apply, err := terms(v)

@@ -6,8 +6,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"parley/internal/core/acl"
 	"parley/internal/core/fault"
@@ -104,7 +102,7 @@ func saved(v *site.Visit, err error) error {
 func (view accessView) subjects(groups bool) (options []ui.Option) {
 	for _, subject := range view.Subjects {
 		if groups || !subject.Group {
-			options = append(options, ui.Option{Value: subject.ID, Label: capital(subject.Name)})
+			options = append(options, ui.Option{Value: subject.ID, Label: ui.Capital(subject.Name)})
 		}
 	}
 	return options
@@ -139,12 +137,4 @@ var (
 // labelled returns a grant's operations in the order of the form.
 func labelled(grant audit.Grant) []ui.Option {
 	return slices.DeleteFunc(slices.Clone(operations), func(o ui.Option) bool { return !slices.Contains(grant.Operations, acl.Operation(o.Value)) })
-}
-
-func capital(text string) string {
-	first, size := utf8.DecodeRuneInString(text)
-	if size == 0 {
-		return text
-	}
-	return string(unicode.ToUpper(first)) + text[size:]
 }

@@ -18,15 +18,14 @@ func Mount(s *site.Site) {
 }
 
 func showChain(v *site.Visit) error {
-	page := audit.Page{ChainID: v.Path("id"), After: v.Query("after")}
-	chain, err := v.Site.Audit.Chain(v, v.Who, page)
+	chain, err := v.Site.Audit.Chain(v, v.Who, audit.Page{ChainID: v.Path("id"), After: v.Query("after")})
 	if err != nil {
 		return err
 	}
 	for i := len(chain.Events) - 1; i > 0; i-- {
 		handOn(&chain.Events[i], chain.Events[i-1])
 	}
-	return v.Show("Trail", chainPage(page, chain, things(chain.Events)))
+	return v.Show("Trail", chainPage(chain, things(chain.Events)))
 }
 
 func showTrail(v *site.Visit) error {
@@ -42,7 +41,11 @@ func showTrail(v *site.Visit) error {
 			}
 		}
 	}
-	return v.Show("Trail of a section", trailPage(trail, before > 0))
+	var next string
+	if trail.Next > 0 {
+		next = strconv.FormatInt(trail.Next, 10)
+	}
+	return v.Show("Trail of a section", trailPage(trail, before > 0, next))
 }
 
 // things returns what the events are about, each once.

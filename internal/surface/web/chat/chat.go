@@ -9,7 +9,7 @@ import (
 	"parley/internal/assistant/chat"
 	"parley/internal/core/fault"
 	"parley/internal/discovery/question"
-	"parley/internal/surface/web/agents"
+	"parley/internal/surface/web/inbox"
 	"parley/internal/surface/web/site"
 )
 
@@ -85,10 +85,11 @@ func send(v *site.Visit) error {
 // thread is a page of a chat.
 type thread struct {
 	chat.Transcript
-	// Earlier and Later say whether there are entries on either side of the page.
-	Earlier, Later bool
-	Draft          string
-	Cards          map[chat.Card]templ.Component
+	// Earlier is the id of the first entry, if there are some before it. Later says whether there are some after the page.
+	Earlier string
+	Later   bool
+	Draft   string
+	Cards   map[chat.Card]templ.Component
 	// CardAt holds the last call that names each card, where it is drawn.
 	CardAt map[chat.Card]*chat.Call
 }
@@ -128,7 +129,9 @@ func (t *thread) cut(before, keep string) {
 	if kept := find(keep); kept >= 0 {
 		first = min(first, max(kept, len(t.Entries)-longestThread))
 	}
-	t.Entries, t.Earlier = t.Entries[first:], first > 0
+	if t.Entries = t.Entries[first:]; first > 0 {
+		t.Earlier = t.Entries[0].ID
+	}
 }
 
 func (t *thread) loadCards(v *site.Visit) (err error) {
@@ -137,7 +140,7 @@ func (t *thread) loadCards(v *site.Visit) (err error) {
 		if card.Kind == chat.ApprovalCard {
 			approval, err := v.Site.Gate.Approval(v, v.Who, card.ID)
 			if err == nil {
-				t.Cards[card] = agents.ApprovalCard(approval)
+				t.Cards[card] = inbox.ApprovalCard(approval)
 			} else if !fault.Is(err, fault.NotFound) {
 				return err
 			}
@@ -149,7 +152,7 @@ func (t *thread) loadCards(v *site.Visit) (err error) {
 			}
 		}
 		if i := slices.IndexFunc(questions, func(q question.Question) bool { return q.ID == card.ID }); i >= 0 {
-			t.Cards[card] = agents.QuestionCard(questions[i])
+			t.Cards[card] = inbox.QuestionCard(questions[i])
 		}
 	}
 	return nil

@@ -31,7 +31,7 @@ func (d draft) after(pieces []chat.Piece) draft {
 
 // followDrafts draws the whole text each time, since half of a piece of Markdown cannot be drawn alone.
 func followDrafts(v *site.Visit, threadID string) (<-chan site.Draft, error) {
-	if err := v.Site.Gate.Permits(v, v.Who, v.Site.As("get_conversation")); err != nil {
+	if err := v.Permits(v.Site.As("get_conversation")); err != nil {
 		return nil, err
 	}
 	feed, err := v.Site.Chat.Follow(v, v.Who, threadID)

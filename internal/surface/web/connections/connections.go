@@ -2,6 +2,7 @@
 package connections
 
 import (
+	"cmp"
 	"errors"
 	"net/url"
 	"slices"
@@ -161,18 +162,7 @@ func tokenField(p connection.Preset) ui.Field {
 	return field
 }
 
-func count(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return ui.Number(n) + " " + many
-}
-
 // title makes "Create issue" of create_issue.
 func title(tool connection.Tool) string {
-	letters := []rune(skill.Plain(strings.NewReplacer("_", " ", "-", " ").Replace(tool.Name)))
-	if len(letters) == 0 {
-		return tool.Skill
-	}
-	return strings.ToUpper(string(letters[0])) + string(letters[1:])
+	return cmp.Or(ui.Capital(skill.Plain(strings.NewReplacer("_", " ", "-", " ").Replace(tool.Name))), tool.Skill)
 }

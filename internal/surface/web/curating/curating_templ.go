@@ -404,7 +404,7 @@ func neverList(page matching) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = ui.Action(page.path("never/"+entry.ID+"/remove"), "Remove", "quiet small").Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.ItemAction(page.path("never/"+entry.ID+"/remove"), "Remove", entry.First.Label()+" and "+entry.Second.Label(), "quiet").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -8,7 +8,6 @@ import (
 
 	"parley/internal/core/access"
 	"parley/internal/core/fault"
-	"parley/internal/core/skill"
 	"parley/internal/surface/web/site"
 	"parley/internal/workspace/document"
 	"parley/internal/workspace/room"
@@ -65,14 +64,6 @@ func nameOwners(v *site.Visit, authors []*room.Participant) error {
 		p.Name += " (" + names[p.OwnerID].Name + "’s)"
 	}
 	return err
-}
-
-// invoke runs a skill on its own types.
-func invoke[Out, In any](v *site.Visit, name string, in In) (out Out, err error) {
-	if err := site.Valid(in); err != nil {
-		return out, err
-	}
-	return skill.Invoke[Out](v, v.Site.Gate, v.Who, name, in)
 }
 
 // number reads a version or a depth. Anything else gives 0, which means that none is named.

@@ -103,7 +103,7 @@ func mountChanges(s *site.Site) {
 	})
 	s.Handle("POST /documents/{id}/edit", edits, save)
 	s.Handle("POST /documents/{id}/sections/{section}/move", edits, func(v *site.Visit) error {
-		_, err := invoke[document.Outcome](v, "edit_document", arrangement(v, document.MoveSection))
+		_, err := site.Invoke[document.Outcome](v, "edit_document", arrangement(v, document.MoveSection))
 		return v.Back("", err)
 	})
 	s.Handle("POST /documents/{id}/sections/{section}/delete", edits, func(v *site.Visit) error {
@@ -153,7 +153,7 @@ func save(v *site.Visit) error {
 
 // apply makes a change, and leads to where it landed, waits or must be merged.
 func apply(v *site.Visit, change document.Change) error {
-	outcome, err := invoke[document.Outcome](v, "edit_document", change)
+	outcome, err := site.Invoke[document.Outcome](v, "edit_document", change)
 	conflicted, target := keptAs(err), path(change.DocumentID)
 	if err != nil && conflicted == "" {
 		return err

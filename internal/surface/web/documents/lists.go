@@ -35,7 +35,7 @@ func mountLists(s *site.Site) {
 	s.Handle("GET /documents/new", s.As("create_document"), func(v *site.Visit) error { return showNew(v, false) })
 	s.Handle("GET /documents/import", s.As("create_document"), func(v *site.Visit) error { return showNew(v, true) })
 	s.Handle("POST /documents", s.As("create_document"), func(v *site.Visit) error {
-		made, err := invoke[document.Made](v, "create_document", draftOf(v))
+		made, err := site.Invoke[document.Made](v, "create_document", draftOf(v))
 		if err != nil {
 			return err
 		}
@@ -56,7 +56,7 @@ type listing struct {
 func list(v *site.Visit, home room.Details) (l listing, err error) {
 	l = listing{home: home, query: v.Query("q"), cursor: v.Query("after")}
 	if l.query == "" {
-		l.Page, err = invoke[document.Page](v, "list_documents", document.Filter{RoomID: home.Room.ID, Cursor: l.cursor, Limit: pageSize})
+		l.Page, err = site.Invoke[document.Page](v, "list_documents", document.Filter{RoomID: home.Room.ID, Cursor: l.cursor, Limit: pageSize})
 		return l, err
 	}
 	var found struct{ Hits []document.Hit }

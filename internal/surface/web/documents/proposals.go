@@ -13,7 +13,7 @@ func mergePath(documentID, proposalID string) string {
 }
 
 func review(v *site.Visit, proposalID string, approve bool) error {
-	_, err := invoke[document.Outcome](v, "review_document_proposal", document.Decision{DocumentID: v.Path("id"), ProposalID: proposalID, Approve: approve})
+	_, err := site.Invoke[document.Outcome](v, "review_document_proposal", document.Decision{DocumentID: v.Path("id"), ProposalID: proposalID, Approve: approve})
 	return err
 }
 

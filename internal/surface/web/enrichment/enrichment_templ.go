@@ -15,7 +15,7 @@ import (
 	"parley/internal/discovery/question"
 	"parley/internal/people/account"
 	"parley/internal/people/profile"
-	"parley/internal/surface/web/agents"
+	"parley/internal/surface/web/inbox"
 	"parley/internal/surface/web/settings"
 	"parley/internal/surface/web/ui"
 )
@@ -342,7 +342,7 @@ func addPage(runs []profile.Run, questions []question.Question, consent profile.
 			}
 			ctx = templ.InitializeContext(ctx)
 			for _, q := range questions {
-				templ_7745c5c3_Err = agents.QuestionCard(q).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = inbox.QuestionCard(q).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

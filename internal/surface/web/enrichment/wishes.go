@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"parley/internal/core/fault"
-	"parley/internal/core/skill"
 	"parley/internal/discovery/enrichment"
 	"parley/internal/surface/web/site"
 	"parley/internal/surface/web/ui"
@@ -18,11 +17,7 @@ func mountImport(s *site.Site) {
 		return review(v, made, err)
 	})
 	s.Handle("POST "+importPath+"/link", s.As("propose_intents_from_link"), func(v *site.Visit) error {
-		link := enrichment.Link{URL: v.Text("url")}
-		if err := site.Valid(link); err != nil {
-			return err
-		}
-		made, err := skill.Invoke[enrichment.Proposed](v, s.Gate, v.Who, "propose_intents_from_link", link)
+		made, err := site.Invoke[enrichment.Proposed](v, "propose_intents_from_link", enrichment.Link{URL: v.Text("url")})
 		return review(v, made, err)
 	})
 }

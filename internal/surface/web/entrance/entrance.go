@@ -1,4 +1,4 @@
-// Package entrance is the way in: signing in and up, and the links that invite.
+// Package entrance is the way in: signing in and up, the links that invite, and a forgotten password.
 package entrance
 
 import (
@@ -23,6 +23,7 @@ func Mount(s *site.Site) {
 	s.Handle("POST /join/{code}", s.As("create_network_membership"), join)
 	s.Handle("GET /claim/{token}", site.Public, showClaim)
 	s.Handle("POST /claim/{token}", site.Public, claim)
+	mountMailed(s)
 }
 
 func showSignIn(v *site.Visit) error {

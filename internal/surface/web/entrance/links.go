@@ -38,7 +38,7 @@ func showClaim(v *site.Visit) error {
 	if err != nil {
 		return err
 	}
-	return v.ShowAlone("Welcome", claimPage(arrival, v.R.URL.EscapedPath(), v.Me.Name))
+	return v.ShowAlone("Welcome", claimPage(arrival.User, arrival.Network, v.R.URL.EscapedPath(), v.Me.Name))
 }
 
 func claim(v *site.Visit) error {

@@ -272,7 +272,7 @@ func limitsPage(page limitsView) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = ui.Action(limitsPath+"/never/"+entry.ID+"/remove", "Remove", "quiet small").Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.ItemAction(limitsPath+"/never/"+entry.ID+"/remove", "Remove", entry.Second.Label(), "quiet").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -1,5 +1,4 @@
-// Package introductions holds the pages on which people answer an introduction,
-// write to each other, and block or report.
+// Package introductions holds the pages on which people see their introductions, and answer them.
 package introductions
 
 import (
@@ -29,8 +28,6 @@ func Mount(s *site.Site) {
 	s.Handle("POST /o/{id}/accept", s.As("update_opportunity"), accept)
 	s.Handle("POST /o/{id}/pass", s.As("update_opportunity"), pass)
 	s.Handle("POST /o/{id}/met", s.As("record_meeting"), recordMeeting)
-	mountMessages(s)
-	mountSafety(s)
 }
 
 func countAwaited(v *site.Visit) (int, error) { return v.Site.Opportunities.CountAwaited(v, v.Who) }
@@ -133,7 +130,7 @@ func showOne(v *site.Visit) (err error) {
 
 // gone takes an open page off an introduction that went with the other person's account.
 func gone(v *site.Visit, err error) error {
-	if fault.Is(err, fault.NotFound) && v.R.Header.Get("HX-Request") != "" {
+	if fault.Is(err, fault.NotFound) && v.Quiet() {
 		return v.Go("/introductions", "")
 	}
 	return err

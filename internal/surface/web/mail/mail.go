@@ -1,5 +1,5 @@
 // Package mail holds the pages about mail: a person's choices, a network's
-// invitations, the admin's outbox, and those that a mail's links lead to.
+// invitations, the admin's outbox, and unsubscribing.
 package mail
 
 import (
@@ -27,13 +27,13 @@ func Mount(s *site.Site) {
 	s.Handle("GET "+adminPath, s.As("read_outbox"), showOutbox)
 	s.Handle("POST "+adminPath+"/test", s.As("send_test_mail"), does("send_test_mail"))
 	mountNetwork(s)
-	mountLinks(s)
+	mountUnsubscribe(s)
 }
 
 // does runs a skill that takes nothing, and shows its message.
 func does(name string) func(*site.Visit) error {
 	return func(v *site.Visit) error {
-		done, err := skill.Invoke[skill.Done](v, v.Site.Gate, v.Who, name, struct{}{})
+		done, err := site.Invoke[skill.Done](v, name, struct{}{})
 		return v.Back(done.Message, err)
 	}
 }
@@ -47,7 +47,7 @@ func showSettings(v *site.Visit) error {
 }
 
 func confirm(v *site.Visit) error {
-	done, err := skill.Invoke[skill.Done](v, v.Site.Gate, v.Who, "confirm_address", mailbox.Token{Token: v.Path("token")})
+	done, err := site.Invoke[skill.Done](v, "confirm_address", mailbox.Token{Token: v.Path("token")})
 	if err != nil {
 		return err
 	}

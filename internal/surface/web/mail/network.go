@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"parley/internal/core/fault"
-	"parley/internal/core/skill"
 	"parley/internal/discovery/notice"
 	"parley/internal/people/invitation"
 	"parley/internal/people/network"
+	"parley/internal/surface/web/networks"
 	"parley/internal/surface/web/site"
 	"parley/internal/surface/web/ui"
 )
@@ -49,7 +49,7 @@ func showNetwork(v *site.Visit) (err error) {
 	if b.view, err = v.Site.Networks.Organised(v, v.Who, v.Path("id")); err != nil {
 		return err
 	}
-	page := invitation.Page{Target: target(v), Offset: (b.paging.Number - 1) * b.paging.Size, Limit: b.paging.Size}
+	page := invitation.Page{Target: target(v), Offset: b.paging.Offset(), Limit: b.paging.Size}
 	if b.Standing, err = v.Site.Invitations.Standing(v, v.Who, page); err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ func switchMail(v *site.Visit) error {
 	if v.On("on") {
 		said = "Introductions are now mailed."
 	}
-	_, err := skill.Invoke[notice.Setting](v, v.Site.Gate, v.Who, "set_network_mail", notice.Setting{Target: target(v), On: v.On("on")})
+	_, err := site.Invoke[notice.Setting](v, "set_network_mail", notice.Setting{Target: target(v), On: v.On("on")})
 	return v.Back(said, err)
 }
 
@@ -112,13 +112,13 @@ func inviteMany(v *site.Visit) error {
 		return err
 	}
 	links := map[string]string{}
-	if !v.Site.Outbox.On() && v.Site.Gate.Admit(v, v.Who, site.Named("issue_sign_in_link")) == nil {
+	if !v.Site.Outbox.On() && v.Permits(networks.IssuingLinks) == nil {
 		for _, row := range done.Rows {
 			if row.UserID == "" {
 				continue
 			}
 			if token, err := v.Site.Networks.SignInLink(v, v.Who, view.ID, row.UserID); err == nil {
-				links[row.UserID] = v.Site.Origin + "/claim/" + token
+				links[row.UserID] = networks.ClaimURL(v, token)
 			} else if !fault.Is(err, fault.Conflict) && !fault.Is(err, fault.Forbidden) {
 				return err
 			}

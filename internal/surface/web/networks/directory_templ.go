@@ -191,7 +191,7 @@ func directoryPage(d directory) templ.Component {
 			}
 			ctx = templ.InitializeContext(ctx)
 			if len(d.open) > 0 || d.search != "" {
-				templ_7745c5c3_Err = searchForm("/networks", "Search open networks", d.search).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Search("/networks", "Search open networks", d.search).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

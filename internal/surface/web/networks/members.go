@@ -58,7 +58,7 @@ func invite(v *site.Visit) error {
 	case sent.Mailed:
 		return v.Back("An invitation is on its way to "+sent.Member.Email+".", nil)
 	}
-	if err = v.Site.Gate.Admit(v, v.Who, issuingLinks); err == nil {
+	if err = v.Permits(IssuingLinks); err == nil {
 		err = showLink(v, view, sent.Member.UserID, sent.Member.Email)
 	}
 	if _, noLink := errors.AsType[*fault.Error](err); noLink {
@@ -74,6 +74,12 @@ func unvouched(err error) error {
 	}
 	return err
 }
+
+// IssuingLinks guards every way to a sign-in link.
+var IssuingLinks = site.Named("issue_sign_in_link")
+
+// ClaimURL makes a sign-in link of its token.
+func ClaimURL(v *site.Visit, token string) string { return v.Site.Origin + "/claim/" + token }
 
 func issueLink(v *site.Visit) error {
 	view, err := find(v)
@@ -93,7 +99,7 @@ func showLink(v *site.Visit, view network.View, userID, name string) error {
 	if err != nil {
 		return err
 	}
-	return v.Show("Sign-in link", linkPage(view, name, v.Site.Origin+"/claim/"+token))
+	return v.Show("Sign-in link", linkPage(view, name, ClaimURL(v, token)))
 }
 
 func nameOf(m network.Member) string { return cmp.Or(m.Name, m.Email, "Someone with an account") }

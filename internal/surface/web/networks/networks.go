@@ -5,8 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"parley/internal/core/access"
-	"parley/internal/core/skill"
 	"parley/internal/discovery/intent"
 	"parley/internal/people/calendar"
 	"parley/internal/people/network"
@@ -34,15 +32,12 @@ func Mount(s *site.Site) {
 	s.Handle("POST /networks/{id}/members/{user}/remove", s.As("delete_network_membership"), remove)
 	s.Handle("POST /networks/{id}/members/{user}/suspend", s.As("delete_network_membership"), suspend)
 	s.Handle("POST /networks/{id}/members/{user}/reinstate", s.As("invite_to_network"), reinstate)
-	s.Handle("POST /networks/{id}/members/{user}/sign-in-link", issuingLinks, issueLink)
+	s.Handle("POST /networks/{id}/members/{user}/sign-in-link", IssuingLinks, issueLink)
 
 	s.Handle("GET /networks/{id}/settings", s.As("read_networks"), showSettings)
 	s.Handle("POST /networks/{id}/settings", s.As("update_network"), update)
 	s.Handle("POST /networks/{id}/delete", s.As("delete_network"), dissolve)
 }
-
-// issuingLinks has the name of the API's guard, so that one access rule holds for both.
-var issuingLinks = skill.Definition{Name: "issue_sign_in_link", Needs: access.SignedIn}
 
 // find returns the network of the address. The personal one has no pages.
 func find(v *site.Visit) (network.View, error) {
@@ -94,7 +89,7 @@ func showOverview(v *site.Visit) error {
 	}
 	b := board{page: v.Paging("page", 10)}
 	if view.JoinedAt != nil {
-		if err := v.Site.Gate.Admit(v, v.Who, v.Site.As("read_intents")); err != nil {
+		if err := v.Permits(v.Site.As("read_intents")); err != nil {
 			return err
 		}
 		if b.postings, b.more, err = v.Site.Intents.Board(v, v.Who, view.ID, b.page.Offset(), b.page.Size); err != nil {

@@ -7,6 +7,7 @@ import (
 	"parley/internal/core/fault"
 	"parley/internal/discovery/dashboard"
 	"parley/internal/surface/report"
+	"parley/internal/surface/web/networks"
 	"parley/internal/surface/web/site"
 )
 
@@ -15,8 +16,6 @@ type link struct {
 	dashboard.Person
 	url, problem string
 }
-
-func claimURL(v *site.Visit, token string) string { return v.Site.Origin + "/claim/" + token }
 
 // showLinks answers with a page and not a redirect, as only their hashes are kept.
 func showLinks(v *site.Visit) error {
@@ -39,7 +38,7 @@ func showLinks(v *site.Visit) error {
 		} else if err != nil {
 			return err
 		} else {
-			links[i] = link{Person: person, url: claimURL(v, token)}
+			links[i] = link{Person: person, url: networks.ClaimURL(v, token)}
 		}
 	}
 	return v.Show("Sign-in links · "+board.Network.Title, linksPage(pathOf(board.Network.ID, "roster")+"?links="+v.Text("from"), links))
@@ -55,7 +54,7 @@ func downloadLinks(v *site.Visit) error {
 		if link.Token == "" {
 			rows = append(rows, []string{link.Name, link.Email, "", "This network alone cannot hand out their account."})
 		} else {
-			rows = append(rows, []string{link.Name, link.Email, claimURL(v, link.Token), ""})
+			rows = append(rows, []string{link.Name, link.Email, networks.ClaimURL(v, link.Token), ""})
 		}
 	}
 	return download(v, "sign-in-links.csv", csvType, func(w io.Writer) error { return report.WriteRows(w, rows) })

@@ -1,11 +1,11 @@
-// Package organiser holds the pages on which a network's owners bring in a roster,
-// see how matching goes, and deal with reports.
+// Package organiser holds the pages on which a network's owners bring in a roster, and see how matching goes.
 package organiser
 
 import (
 	"bytes"
 	"io"
 
+	"parley/internal/surface/web/networks"
 	"parley/internal/surface/web/site"
 )
 
@@ -20,13 +20,10 @@ func Mount(s *site.Site) {
 	s.Handle("POST /networks/{id}/roster", s.As("invite_to_network"), upload)
 	s.Handle("POST /networks/{id}/roster/sheets/{upload}", s.As("invite_to_network"), correct)
 	s.Handle("POST /networks/{id}/roster/discard", site.Member, discard)
-	s.Handle("POST /networks/{id}/roster/links", site.Member, showLinks)
-	s.Handle("POST /networks/{id}/roster/links.csv", site.Member, downloadLinks)
-	s.Handle("GET /networks/{id}/dashboard", site.Member, showDashboard)
-	s.Handle("GET /networks/{id}/export/{file}", site.Member, export)
-	s.Handle("GET /networks/{id}/reports", s.As("list_reports"), showReports)
-	s.Handle("POST /networks/{id}/reports/{report}/resolve", s.As("resolve_report"), resolve)
-	s.Handle("POST /networks/{id}/reports/{report}/suspend", s.As("resolve_report"), suspend)
+	s.Handle("POST /networks/{id}/roster/links", networks.IssuingLinks, showLinks)
+	s.Handle("POST /networks/{id}/roster/links.csv", networks.IssuingLinks, downloadLinks)
+	s.Handle("GET /networks/{id}/dashboard", s.As("read_network_figures"), showDashboard)
+	s.Handle("GET /networks/{id}/export/{file}", s.As("read_network_figures"), export)
 }
 
 func pathOf(networkID, page string) string { return "/networks/" + networkID + "/" + page }

@@ -85,7 +85,7 @@ func search(v *site.Visit) error {
 // discover does not wait, since the page follows the search.
 func discover(v *site.Visit, request radar.Request) error {
 	if request.Query != "" {
-		if err := v.Site.Gate.Permits(v, v.Who, v.Site.As("create_intent")); err != nil {
+		if err := v.Permits(v.Site.As("create_intent")); err != nil {
 			return err
 		}
 	}

@@ -9,7 +9,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"parley/internal/discovery/radar"
-	"parley/internal/surface/web/agents"
+	"parley/internal/surface/web/inbox"
 	"parley/internal/surface/web/introductions"
 	"parley/internal/surface/web/ui"
 )
@@ -136,7 +136,7 @@ func radarPage(p page) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if len(p.Questions) > 0 {
-				templ_7745c5c3_Err = agents.QuestionCard(p.Questions[0]).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = inbox.QuestionCard(p.Questions[0]).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

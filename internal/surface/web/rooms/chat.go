@@ -20,8 +20,9 @@ type chat struct {
 	me       string
 	messages []room.Message
 	audience []room.Participant
-	// earlier and later say whether there are messages on either side of the page.
-	earlier, later bool
+	// earlier is as site.Thread gives it. later says whether there are messages after the page.
+	earlier string
+	later   bool
 }
 
 func showChat(v *site.Visit) (err error) {

@@ -28,7 +28,7 @@ func showPerson(v *site.Visit) error {
 		return err
 	}
 	p := person{Card: card, own: card.ID == v.Me.ID}
-	if err = v.Site.Gate.Permits(v, v.Who, v.Site.As("read_intents")); err == nil {
+	if err = v.Permits(v.Site.As("read_intents")); err == nil {
 		p.intents, err = v.Site.Intents.ShownBy(v, v.Who, card.ID)
 	}
 	if err != nil && !fault.Is(err, fault.Forbidden) {

@@ -4,11 +4,9 @@ package settings
 import (
 	"cmp"
 
-	"parley/internal/core/skill"
 	"parley/internal/people/account"
 	"parley/internal/people/profile"
 	"parley/internal/surface/web/site"
-	"parley/internal/surface/web/ui"
 )
 
 // Mount adds the pages.
@@ -34,30 +32,6 @@ func Mount(s *site.Site) {
 	mountAccount(s)
 }
 
-// tabs are the pages of the settings. A new one adds its line here, and opens with Tabs.
-var tabs = []ui.Link{
-	{Label: "Profile", Path: "/settings"},
-	{Label: "Add to profile", Path: "/settings/add"},
-	{Label: "Sharing", Path: "/settings/sharing"},
-	{Label: "Account", Path: "/settings/account"},
-	{Label: "Mail", Path: "/settings/mail"},
-	{Label: "Channels", Path: "/settings/channels"},
-	{Label: "Connections", Path: "/settings/connections"},
-	{Label: "Memory", Path: "/settings/memory"},
-	{Label: "Negotiator", Path: "/settings/negotiator"},
-	{Label: "Daily summary", Path: "/settings/summary"},
-	{Label: "Blocked", Path: "/settings/blocked"},
-	{Label: "Your data", Path: "/settings/data"},
-}
-
-func tabsAt(path string) (links []ui.Link) {
-	for _, tab := range tabs {
-		tab.Current = tab.Path == path
-		links = append(links, tab)
-	}
-	return links
-}
-
 func showProfile(v *site.Visit) error {
 	premises, err := v.Site.Profiles.Premises(v, v.Who, false)
 	if err != nil {
@@ -67,10 +41,7 @@ func showProfile(v *site.Visit) error {
 }
 
 func change(v *site.Visit, edit profile.Edit) error {
-	if err := site.Valid(edit); err != nil {
-		return err
-	}
-	_, err := skill.Invoke[account.User](v, v.Site.Gate, v.Who, "update_profile", edit)
+	_, err := site.Invoke[account.User](v, "update_profile", edit)
 	return err
 }
 
@@ -81,6 +52,9 @@ func saveProfile(v *site.Visit) error {
 }
 
 func uploadAvatar(v *site.Visit) error {
+	if err := v.Permits(site.Named("upload_avatar")); err != nil {
+		return err
+	}
 	_, content, err := v.File("picture")
 	if err != nil {
 		return err

@@ -3,12 +3,9 @@ package site
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"mime"
 	"net/http"
 	"net/url"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -16,49 +13,6 @@ import (
 
 	"parley/internal/surface/web/ui"
 )
-
-// Link is an entry of the navigation.
-type Link struct {
-	Label, Path, Icon string
-	// Order places it. Tab puts it in a phone's bottom bar, which has room for four.
-	Order int
-	Tab   bool
-	// Under lists further paths that belong to it, such as "/o/".
-	Under []string
-	// Count, if set, says how much waits there. It runs for every page, so it must be quick.
-	Count func(*Visit) (int, error)
-	// Shown, if set, says whether the visitor gets it.
-	Shown func(*Visit) (bool, error)
-}
-
-// Link adds an entry to the navigation.
-func (s *Site) Link(link Link) {
-	s.links = append(s.links, link)
-	slices.SortFunc(s.links, func(a, b Link) int { return cmp.Compare(a.Order, b.Order) })
-}
-
-func (v *Visit) navigation() (links []ui.Link, err error) {
-	for _, link := range v.Site.links {
-		if link.Shown != nil {
-			if shown, err := link.Shown(v); err != nil {
-				return nil, err
-			} else if !shown {
-				continue
-			}
-		}
-		here := v.R.URL.Path
-		entry := ui.Link{Label: link.Label, Path: link.Path, Icon: link.Icon, Tab: link.Tab}
-		entry.Current = here == link.Path || strings.HasPrefix(here, link.Path+"/") ||
-			slices.ContainsFunc(link.Under, func(path string) bool { return strings.HasPrefix(here, path) })
-		if link.Count != nil {
-			if entry.Count, err = link.Count(v); err != nil {
-				return nil, err
-			}
-		}
-		links = append(links, entry)
-	}
-	return links, nil
-}
 
 // Show sends a page, with the navigation if someone is signed in.
 func (v *Visit) Show(title string, page templ.Component) error {
@@ -134,11 +88,11 @@ func (v *Visit) Go(path, notice string) error {
 	if !ui.IsLocal(path) {
 		path = "/"
 	}
-	if letters := []rune(notice); notice != "" && !v.quiet() {
+	if letters := []rune(notice); notice != "" && !v.Quiet() {
 		const most = 300 // so that it fits a cookie
 		v.setNotice(url.QueryEscape(string(letters[:min(most, len(letters))])), 60)
 	}
-	if v.quiet() && path != v.formPage() {
+	if v.Quiet() && path != v.formPage() {
 		v.W.Header().Set("HX-Redirect", path)
 		return nil
 	}
@@ -161,7 +115,7 @@ func (v *Visit) setNotice(value string, seconds int) {
 
 func (v *Visit) takeNotice() string {
 	cookie, err := v.R.Cookie(noticeCookie)
-	if err != nil || v.quiet() {
+	if err != nil || v.Quiet() {
 		return ""
 	}
 	v.setNotice("", -1)
@@ -175,16 +129,4 @@ func (v *Visit) Download(name, contentType string, content []byte) error {
 	v.W.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
 	_, _ = v.W.Write(content) // the client has gone
 	return nil
-}
-
-func serveManifest(w http.ResponseWriter, _ *http.Request) {
-	type icon = map[string]string
-	w.Header().Set("Content-Type", "application/manifest+json")
-	_ = json.NewEncoder(w).Encode(map[string]any{ // the client has gone
-		"name": "Parley", "id": "/", "start_url": "/", "display": "standalone", "background_color": "#faf8f5", "theme_color": "#faf8f5",
-		"icons": []icon{
-			{"src": ui.Asset("icon-192.png"), "sizes": "192x192", "type": "image/png"},
-			{"src": ui.Asset("icon-512.png"), "sizes": "512x512", "type": "image/png", "purpose": "any maskable"},
-		},
-	})
 }

@@ -3,10 +3,8 @@
 package site
 
 import (
-	"context"
 	"net/http"
 	"net/url"
-	"strings"
 
 	"github.com/a-h/templ"
 
@@ -15,9 +13,7 @@ import (
 	"parley/internal/core/fault"
 	"parley/internal/core/skill"
 	"parley/internal/core/store"
-	"parley/internal/people/account"
 	"parley/internal/surface/web/ui"
-	"parley/internal/surface/wire"
 )
 
 // Policy lets a page load this server's own files, and nothing inline.
@@ -53,7 +49,7 @@ var (
 func New(parley *app.App) *Site {
 	s := &Site{App: parley, mux: http.NewServeMux()}
 	s.mux.HandleFunc("GET /assets/", ui.ServeAsset)
-	s.mux.HandleFunc("GET /manifest.webmanifest", serveManifest)
+	s.mux.HandleFunc("GET /manifest.webmanifest", ui.ServeManifest)
 	s.mux.HandleFunc("/", s.serve(Public, func(*Visit) error { return ErrNoPage }))
 	s.Handle("GET /live", Member, s.stream)
 	return s
@@ -111,100 +107,3 @@ func (s *Site) serve(guard skill.Definition, handle func(*Visit) error) http.Han
 		}
 	}
 }
-
-// identify takes a session's cookie, and no key. With none that holds, the visitor is nobody.
-func (v *Visit) identify() error {
-	who, err := v.session()
-	if err != nil || who.Kind == "" {
-		return err
-	}
-	v.Who = who
-	v.Me, err = v.Site.Accounts.Me(v, who)
-	return err
-}
-
-func (v *Visit) session() (access.Actor, error) {
-	cookie, err := v.R.Cookie(wire.SessionCookie)
-	if err != nil {
-		return access.Actor{}, nil
-	}
-	who, err := v.Site.Authenticate(v, cookie.Value)
-	if fault.Is(err, fault.Unauthorized) || err == nil && who.Via != access.Browser {
-		return access.Actor{}, nil
-	}
-	return who, err
-}
-
-// SignIn gives the browser a session. The zero Session takes it away.
-func (v *Visit) SignIn(session account.Session) {
-	http.SetCookie(v.W, new(wire.Cookie(v.Site.App, session)))
-}
-
-type failureKey struct{}
-
-// refusedForm is a form's failure on its way to the page that holds the form.
-type refusedForm struct {
-	ui.Failure
-	status int
-}
-
-var troubles = map[int]string{
-	http.StatusNotFound: "Nothing here", http.StatusForbidden: "Not for you", http.StatusGone: "This has run out",
-	http.StatusTooManyRequests: "One moment", http.StatusInternalServerError: "Something went wrong",
-}
-
-func (v *Visit) refuse(err error, guard skill.Definition) {
-	refusal := wire.Refuse(v, v.Site.Log, err)
-	switch {
-	case refusal.Status == http.StatusUnauthorized && !guard.Needs.Public:
-		v.askToSignIn()
-	case v.quiet():
-		http.Error(v.W, refusal.Message, refusal.Status)
-	case v.R.Method == http.MethodPost && v.formPage() != "":
-		failed := &refusedForm{ui.Failure{Action: v.R.URL.RequestURI(), Message: refusal.Message, Values: v.R.PostForm}, refusal.Status}
-		again := v.R.Clone(context.WithValue(v.Context, failureKey{}, failed))
-		again.Method, again.Body, again.Form, again.PostForm, again.MultipartForm = http.MethodGet, http.NoBody, nil, nil, nil
-		again.URL, _ = url.ParseRequestURI(v.formPage()) // formPage has parsed it
-		v.Site.ServeHTTP(v.W, again)
-	default:
-		title, named := troubles[refusal.Status]
-		if !named {
-			title = "That did not work"
-		}
-		if err := v.render(refusal.Status, ui.Frame{Title: title}, v.Who.Kind != "" && refusal.Status < http.StatusTooManyRequests, ui.Trouble(title, refusal.Message)); err != nil {
-			http.Error(v.W, refusal.Message, refusal.Status)
-		}
-	}
-}
-
-func (v *Visit) askToSignIn() {
-	next := v.R.URL.RequestURI()
-	if v.R.Method != http.MethodGet {
-		next = v.formPage()
-	}
-	target := "/login"
-	if next != "/" && next != "" {
-		target += "?next=" + url.QueryEscape(next)
-	}
-	if v.quiet() {
-		v.W.Header().Set("HX-Redirect", target)
-		v.W.WriteHeader(http.StatusUnauthorized)
-		return
-	}
-	http.Redirect(v.W, v.R, target, http.StatusSeeOther)
-}
-
-// formPage returns the page that a form was sent from, or "".
-func (v *Visit) formPage() string {
-	page := v.R.PostForm.Get(ui.PageField)
-	if page == "" { // the form was not read
-		page = strings.TrimPrefix(strings.TrimPrefix(v.R.Referer(), "http://"+v.R.Host), v.Site.Origin)
-	}
-	if _, err := url.ParseRequestURI(page); err != nil || !ui.IsLocal(page) {
-		return ""
-	}
-	return page
-}
-
-// quiet reports whether a page's script sent the request.
-func (v *Visit) quiet() bool { return v.R.Header.Get("HX-Request") != "" }

@@ -94,6 +94,17 @@ func recast(from, to any) error {
 	return json.Unmarshal(encoded, to)
 }
 
+// Invoke is Call on a skill's own types.
+func Invoke[Out, In any](v *Visit, name string, in In) (out Out, err error) {
+	if err := Valid(in); err != nil {
+		return out, err
+	}
+	return skill.Invoke[Out](v, v.Site.Gate, v.Who, name, in)
+}
+
+// Permits holds the visitor to a further guard, where a route does more than its own guard's job.
+func (v *Visit) Permits(guard skill.Definition) error { return v.Site.Gate.Permits(v, v.Who, guard) }
+
 // Write runs a transaction, for the services that take one.
 func (v *Visit) Write(change func(*store.Tx) error) error { return v.Site.Gate.DB.Write(v, change) }
 
@@ -138,3 +149,6 @@ func (v *Visit) readForm() (err error) {
 	}
 	return err
 }
+
+// Quiet reports whether a page's script sent the request.
+func (v *Visit) Quiet() bool { return v.R.Header.Get("HX-Request") != "" }

@@ -31,7 +31,8 @@ type board struct {
 	room.Details
 	me       string
 	messages []dispatch.Message
-	earlier  bool
+	// earlier is the id of the last message, if older ones follow.
+	earlier  string
 	names    map[string]room.Participant
 	servers  []dispatch.Server
 	audience []room.Participant
@@ -50,7 +51,9 @@ func showTab(v *site.Visit) (err error) {
 	if b.messages, err = v.Site.Dispatch.List(v, v.Who, b.Room.ID, v.Query("before"), size+1); err != nil {
 		return err
 	}
-	b.earlier, b.messages = len(b.messages) > size, b.messages[:min(size, len(b.messages))]
+	if len(b.messages) > size {
+		b.earlier, b.messages = b.messages[size-1].ID, b.messages[:size]
+	}
 	if b.names, err = namesIn(v, b.messages...); err != nil {
 		return err
 	}
@@ -95,6 +98,12 @@ func (b board) addressees() (options []ui.Option) {
 		}
 	}
 	return options
+}
+
+// offered lists a server's roles and skills, but for one that only repeats its name.
+func offered(server dispatch.Server) string {
+	repeats := func(word string) bool { return strings.EqualFold(word, server.Name) }
+	return strings.Join(slices.DeleteFunc(slices.Concat(server.Roles, server.Skills), repeats), ", ")
 }
 
 var ways = []ui.Option{

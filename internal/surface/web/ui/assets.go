@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"crypto/sha256"
 	"embed"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"net/http"
@@ -77,4 +78,17 @@ func ServeAsset(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	http.NotFound(w, r)
+}
+
+// ServeManifest lets a browser install the pages as an app.
+func ServeManifest(w http.ResponseWriter, _ *http.Request) {
+	type icon = map[string]string
+	w.Header().Set("Content-Type", "application/manifest+json")
+	_ = json.NewEncoder(w).Encode(map[string]any{ // the client has gone
+		"name": "Parley", "id": "/", "start_url": "/", "display": "standalone", "background_color": "#faf8f5", "theme_color": "#faf8f5",
+		"icons": []icon{
+			{"src": Asset("icon-192.png"), "sizes": "192x192", "type": "image/png"},
+			{"src": Asset("icon-512.png"), "sizes": "512x512", "type": "image/png", "purpose": "any maskable"},
+		},
+	})
 }

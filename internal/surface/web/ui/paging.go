@@ -23,9 +23,16 @@ func Cut[T any](all []T, p Paging) []T {
 func (p Paging) pages(total int) int { return max(1, (total+p.Size-1)/p.Size) }
 
 func (p Paging) link(ctx context.Context, number int) string {
+	return hereWith(ctx, p.Key, strconv.Itoa(number))
+}
+
+// hereWith returns the page's own address with a query parameter set, or without it if value is "".
+func hereWith(ctx context.Context, key, value string) string {
 	here := *sceneOf(ctx).URL
 	query := here.Query()
-	query.Set(p.Key, strconv.Itoa(number))
+	if query.Del(key); value != "" {
+		query.Set(key, value)
+	}
 	here.RawQuery = query.Encode()
 	return here.RequestURI()
 }

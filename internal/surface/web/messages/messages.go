@@ -1,29 +1,30 @@
-package introductions
+// Package messages holds the pages on which two people who have both said yes write to each other.
+package messages
 
 import (
 	"strings"
 	"time"
 	"unicode/utf8"
 
-	"parley/internal/core/access"
 	"parley/internal/core/fault"
-	"parley/internal/core/skill"
 	"parley/internal/people/direct"
 	"parley/internal/surface/web/site"
 	"parley/internal/surface/web/ui"
 )
 
-const longestMessage = 10_000
+const pageSize, longestMessage = 20, 10_000
 
-func mountMessages(s *site.Site) {
-	reading := skill.Definition{Name: "read_direct_messages", Needs: access.SignedIn}
+// Mount adds the pages.
+func Mount(s *site.Site) {
+	reading := site.Named("read_direct_messages")
 	s.Link(site.Link{Label: "Messages", Path: "/messages", Icon: "message", Order: 30, Tab: true, Under: []string{"/chat/"}, Count: countUnread})
 	s.Handle("GET /messages", reading, showConversations)
 	s.Handle("GET /chat/{id}", reading, showChat)
 	s.Handle("POST /chat/{id}/messages", s.As("send_direct_message"), send)
 }
 
-func chatPath(conversationID string) string { return "/chat/" + conversationID }
+// Path is the address of a conversation.
+func Path(conversationID string) string { return "/chat/" + conversationID }
 
 func countUnread(v *site.Visit) (int, error) { return v.Site.Direct.Unread(v, v.Who) }
 
@@ -40,9 +41,9 @@ func showConversations(v *site.Visit) error {
 type chat struct {
 	direct.View
 	Messages []direct.Message
-	// Earlier and Later say whether there are messages on either side of the page.
-	Earlier, Later bool
-	Blocked        bool
+	// Earlier is as site.Thread gives it. Later says whether there are messages after the page.
+	Earlier        string
+	Later, Blocked bool
 }
 
 func showChat(v *site.Visit) (err error) {
@@ -75,7 +76,7 @@ func send(v *site.Visit) error {
 	} else if utf8.RuneCountInString(text) > longestMessage {
 		return fault.New(fault.Invalid, "A message can be at most %s characters. Send it in parts.", ui.Number(longestMessage))
 	}
-	_, err := skill.Invoke[direct.Message](v, v.Site.Gate, v.Who, "send_direct_message",
+	_, err := site.Invoke[direct.Message](v, "send_direct_message",
 		direct.Draft{ConversationID: v.Path("id"), Parts: []direct.Part{{Text: text}}})
 	return v.Back("", err)
 }

@@ -1,4 +1,5 @@
-package agents
+// Package inbox holds the page of what waits for a person's word, and its cards, which other pages show too.
+package inbox
 
 import (
 	"encoding/json"
@@ -10,12 +11,12 @@ import (
 	"github.com/a-h/templ"
 
 	"parley/internal/core/fault"
-	"parley/internal/core/skill"
 	"parley/internal/discovery/question"
 	"parley/internal/surface/web/site"
 )
 
-func mountInbox(s *site.Site) {
+// Mount adds the page.
+func Mount(s *site.Site) {
 	s.Link(site.Link{
 		Label: "Inbox", Path: "/inbox", Icon: "inbox", Order: 40, Tab: true,
 		Count: func(v *site.Visit) (int, error) { return s.Questions.CountWaiting(v, v.Who) },
@@ -32,7 +33,7 @@ func mountInbox(s *site.Site) {
 	s.Handle("POST /inbox/questions/{id}/choose", s.As("answer_pending_question"), answer)
 	s.Handle("POST /inbox/questions/{id}/answer", s.As("answer_pending_question"), answer)
 	s.Handle("POST /inbox/questions/{id}/dismiss", s.As("dismiss_question"), func(v *site.Visit) error {
-		_, err := skill.Invoke[question.Question](v, s.Gate, v.Who, "dismiss_question", question.Target{QuestionID: v.Path("id")})
+		_, err := site.Invoke[question.Question](v, "dismiss_question", question.Target{QuestionID: v.Path("id")})
 		return v.Back("Dismissed.", err)
 	})
 }

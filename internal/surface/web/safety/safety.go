@@ -1,27 +1,28 @@
-package introductions
+// Package safety holds the pages on which people block and report, and on which organisers and admins deal with reports.
+package safety
 
 import (
 	"cmp"
 
-	"parley/internal/core/fault"
-	"parley/internal/people/safety"
 	"parley/internal/surface/web/site"
 	"parley/internal/surface/web/ui"
 )
 
-func mountSafety(s *site.Site) {
+const pageSize = 20
+
+// Mount adds the pages.
+func Mount(s *site.Site) {
 	s.Handle("GET /people/{id}/safety", site.Member, showSafety)
 	s.Handle("POST /people/{id}/block", s.As("block_person"), block)
 	s.Handle("POST /people/{id}/unblock", s.As("unblock_person"), unblock)
 	s.Handle("POST /people/{id}/report", s.As("report_person"), report)
 	s.Handle("GET /settings/blocked", s.As("list_blocked"), showBlocked)
 
-	s.Link(site.Link{Label: "Reports", Path: "/reports", Icon: "flag", Order: 85, Shown: hasReports})
-	s.Handle("GET /reports", s.As("list_reports"), showReports)
-	s.Handle("POST /reports/{id}/resolve", s.As("resolve_report"), resolve)
+	mountReports(s)
 }
 
-func safetyPath(userID string) string { return "/people/" + userID + "/safety" }
+// Path is the address at which someone is blocked or reported.
+func Path(userID string) string { return "/people/" + userID + "/safety" }
 
 func showSafety(v *site.Visit) error {
 	standing, err := v.Site.Safety.With(v, v.Who, v.Path("id"))
@@ -61,26 +62,4 @@ func showBlocked(v *site.Visit) error {
 	}
 	paging := v.Paging("page", pageSize)
 	return v.Show("Blocked people", blockedPage(ui.Cut(all, paging), paging, len(all)))
-}
-
-// hasReports puts the page in an admin's navigation for as long as something waits there.
-func hasReports(v *site.Visit) (bool, error) {
-	open, err := v.Site.Safety.CountReports(v, v.Who, safety.Filter{})
-	if fault.Is(err, fault.Forbidden) {
-		return false, nil
-	}
-	return open > 0, err
-}
-
-func showReports(v *site.Visit) error {
-	paging, resolved := v.Paging("page", pageSize), v.Query("show") == "resolved"
-	reports, total, err := v.Site.Safety.Reports(v, v.Who, safety.Filter{Resolved: resolved, Offset: paging.Offset(), Limit: paging.Size})
-	if err != nil {
-		return err
-	}
-	return v.Show("Reports", reportsPage(reports, resolved, paging, total))
-}
-
-func resolve(v *site.Visit) error {
-	return v.Back("Resolved.", v.Site.Safety.Resolve(v, v.Who, v.Path("id")))
 }
