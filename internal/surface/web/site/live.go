@@ -103,7 +103,7 @@ func (v *Visit) watch(listener *store.Listener, object acl.Object) (*watch, erro
 		return &watch{}, nil
 	}
 	if allowed, err := acl.Allowed(v, v.Site.Gate.DB.Read(), v.Who, acl.Read, object); err != nil || !allowed {
-		return &watch{}, nil
+		return &watch{}, err
 	}
 	listener.Add(string(object))
 	cursor, err := v.Site.Bus.Now(v, string(object))
