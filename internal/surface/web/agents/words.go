@@ -58,7 +58,7 @@ var abilities = []struct {
 	label, hint string
 }{
 	{access.Intents, "Intents", "Say what I seek or offer."},
-	{access.Opportunities, "Introductions", "See them, and read and send my messages. A yes or no stays mine."},
+	{access.Opportunities, "Introductions", "Act on them, and read and send my messages. Any agent of mine can list them. A yes or no stays mine."},
 	{access.Negotiations, "Negotiations", "Talk with other people's agents for me."},
 	{access.Networks, "Networks", "Join, leave and run networks."},
 	{access.Identity, "Profile", "Change my name, bio and links."},
