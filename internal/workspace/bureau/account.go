@@ -7,6 +7,7 @@ import (
 
 	"parley/internal/core/access"
 	"parley/internal/core/bus"
+	"parley/internal/core/conversation"
 	"parley/internal/core/store"
 	"parley/internal/workspace/bureau/internal/query"
 	"parley/internal/workspace/dispatch"
@@ -51,10 +52,16 @@ func (s *Service) OnAccountDeleting(ctx context.Context, tx *store.Tx, event bus
 			return err
 		}
 	}
-	return errors.Join(
-		queries.EraseSubtasks(ctx, person), queries.ForgetAnswerer(ctx, person),
-		queries.EraseChatCopies(ctx, person), queries.EraseMessageCopies(ctx, person), queries.EraseResultCopies(ctx, person),
-	)
+	return errors.Join(queries.EraseSubtasks(ctx, person), queries.ForgetAnswerer(ctx, person), eraseCopies(ctx, tx, person))
+}
+
+// eraseCopies hands the ids of noteCopy to the chat and to the bus, each of which erases those that are its own.
+func eraseCopies(ctx context.Context, tx *store.Tx, personID string) error {
+	ids, err := query.New(tx).CopiesOf(ctx, personID)
+	if err != nil || len(ids) == 0 {
+		return err
+	}
+	return errors.Join(conversation.EraseMessages(ctx, tx, ids), dispatch.Erase(ctx, tx, ids))
 }
 
 // Export returns the subtasks in a person's words, their own answers, and the splits that they agreed to.

@@ -55,14 +55,8 @@ SELECT id FROM bus_messages WHERE place_id = $1 AND created_at = $2 AND cause_id
 -- name: AuthorOfResult :one
 SELECT person_id FROM tasks WHERE id = $1;
 
--- name: EraseChatCopies :exec
-UPDATE messages SET parts = '[]', salt = '' WHERE id IN (SELECT copy_id FROM bureau_copies c WHERE c.person_id = $1);
-
--- name: EraseMessageCopies :exec
-UPDATE bus_messages SET text = '', data = '', salt = '' WHERE id IN (SELECT copy_id FROM bureau_copies c WHERE c.person_id = $1);
-
--- name: EraseResultCopies :exec
-UPDATE tasks SET artifact = '' WHERE id IN (SELECT copy_id FROM bureau_copies c WHERE c.person_id = $1);
+-- name: CopiesOf :many
+SELECT copy_id FROM bureau_copies WHERE person_id = $1;
 
 -- name: SubtasksBy :many
 SELECT t.bureau_id, t.number, s.text FROM bureau_subtasks s JOIN bureau_tasks t ON t.id = s.task_id WHERE s.person_id = $1 ORDER BY t.created_at, t.id, s.number;

@@ -131,6 +131,11 @@ func (s *Service) OnAccountDeleting(ctx context.Context, tx *store.Tx, event bus
 	return errors.Join(queries.EraseAuthored(ctx, person), task.Disown(ctx, tx, person))
 }
 
+// Erase empties the messages and the results that have some ids. It checks no permission.
+func Erase(ctx context.Context, tx *store.Tx, ids []string) error {
+	return errors.Join(query.New(tx).EraseMessages(ctx, store.List(ids)), task.EraseArtifacts(ctx, tx, ids))
+}
+
 // Export returns what a person and their agents offered, sent and answered, and the person's verdicts.
 func (s *Service) Export(ctx context.Context, who access.Actor) (any, error) {
 	type answer struct {

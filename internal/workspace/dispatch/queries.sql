@@ -35,6 +35,9 @@ SELECT * FROM bus_messages WHERE author_id = $1 AND author_id <> '' ORDER BY cre
 -- name: EraseAuthored :exec
 UPDATE bus_messages SET text = '', data = '', salt = '', author_id = '' WHERE author_id = $1 AND author_id <> '';
 
+-- name: EraseMessages :exec
+UPDATE bus_messages SET text = '', data = '', salt = '' WHERE id IN (SELECT value FROM json_each(CAST(@ids AS TEXT)));
+
 -- name: GetTask :one
 SELECT * FROM tasks WHERE id = $1 AND queue <> '';
 

@@ -140,6 +140,33 @@ func (q *Queries) AuthorsOfMessage(ctx context.Context, copyID string) ([]string
 	return items, nil
 }
 
+const copiesOf = `-- name: CopiesOf :many
+SELECT copy_id FROM bureau_copies WHERE person_id = $1
+`
+
+func (q *Queries) CopiesOf(ctx context.Context, personID string) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, copiesOf, personID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var copy_id string
+		if err := rows.Scan(&copy_id); err != nil {
+			return nil, err
+		}
+		items = append(items, copy_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const deleteAgreements = `-- name: DeleteAgreements :exec
 DELETE FROM bureau_agreements WHERE task_id = $1
 `
@@ -155,33 +182,6 @@ DELETE FROM bureau_subtasks WHERE task_id = $1
 
 func (q *Queries) DeleteSubtasks(ctx context.Context, taskID string) error {
 	_, err := q.db.ExecContext(ctx, deleteSubtasks, taskID)
-	return err
-}
-
-const eraseChatCopies = `-- name: EraseChatCopies :exec
-UPDATE messages SET parts = '[]', salt = '' WHERE id IN (SELECT copy_id FROM bureau_copies c WHERE c.person_id = $1)
-`
-
-func (q *Queries) EraseChatCopies(ctx context.Context, personID string) error {
-	_, err := q.db.ExecContext(ctx, eraseChatCopies, personID)
-	return err
-}
-
-const eraseMessageCopies = `-- name: EraseMessageCopies :exec
-UPDATE bus_messages SET text = '', data = '', salt = '' WHERE id IN (SELECT copy_id FROM bureau_copies c WHERE c.person_id = $1)
-`
-
-func (q *Queries) EraseMessageCopies(ctx context.Context, personID string) error {
-	_, err := q.db.ExecContext(ctx, eraseMessageCopies, personID)
-	return err
-}
-
-const eraseResultCopies = `-- name: EraseResultCopies :exec
-UPDATE tasks SET artifact = '' WHERE id IN (SELECT copy_id FROM bureau_copies c WHERE c.person_id = $1)
-`
-
-func (q *Queries) EraseResultCopies(ctx context.Context, personID string) error {
-	_, err := q.db.ExecContext(ctx, eraseResultCopies, personID)
 	return err
 }
 

@@ -226,6 +226,15 @@ func (q *Queries) EraseAuthored(ctx context.Context, authorID string) error {
 	return err
 }
 
+const eraseMessages = `-- name: EraseMessages :exec
+UPDATE bus_messages SET text = '', data = '', salt = '' WHERE id IN (SELECT value FROM json_each(CAST($1 AS TEXT)))
+`
+
+func (q *Queries) EraseMessages(ctx context.Context, ids string) error {
+	_, err := q.db.ExecContext(ctx, eraseMessages, ids)
+	return err
+}
+
 const forgetStop = `-- name: ForgetStop :exec
 DELETE FROM bus_stops WHERE chain_id = $1
 `
