@@ -62,8 +62,8 @@ func (s *Service) Publish(ctx context.Context, tx *store.Tx, who access.Actor, d
 		return Message{}, fault.New(fault.Invalid, "Only Parley sends messages of the type %s. Choose another.", draft.Type)
 	}
 	at, err := s.placeFor(ctx, tx, who, draft.RoomID, acl.Write)
-	if err == nil && len(at.path) > 0 {
-		err = s.rooms.MayAddress(ctx, tx, who, at.path[0])
+	if err == nil {
+		err = s.mayAddress(ctx, tx, who, at)
 	}
 	if err != nil {
 		return Message{}, err
@@ -99,6 +99,14 @@ func (s *Service) Publish(ctx context.Context, tx *store.Tx, who access.Actor, d
 		err = s.deliver(ctx, tx, m, parties, "")
 	}
 	return messageOf(m), err
+}
+
+// mayAddress refuses a room that a block has closed to new messages.
+func (s *Service) mayAddress(ctx context.Context, tx *store.Tx, who access.Actor, at place) error {
+	if len(at.path) == 0 {
+		return nil
+	}
+	return s.rooms.MayAddress(ctx, tx, who, at.path[0])
 }
 
 func (s *Service) compose(tx *store.Tx, who access.Actor, at place, draft Draft) (m query.BusMessage, err error) {
@@ -234,6 +242,9 @@ func (s *Service) Retry(ctx context.Context, tx *store.Tx, who access.Actor, id 
 		return fault.New(fault.Conflict, "Only a dead message can be retried, and not one that is erased or that asks an evaluator.")
 	}
 	at, err := s.placeOf(ctx, tx, m)
+	if err == nil {
+		err = s.mayAddress(ctx, tx, who, at)
+	}
 	if was := messageOf(m); err == nil && s.CheckInput != nil {
 		again := Draft{RoomID: was.RoomID, Type: was.Type, Text: was.Text, Data: was.Data, RecipientID: was.RecipientID, Role: was.Role, Skill: was.Skill, Chooser: was.Chooser}
 		err = s.CheckInput(bus.Because(ctx, causeOf(m)), tx, who, again)

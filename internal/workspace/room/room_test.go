@@ -227,10 +227,15 @@ func TestTwoYesesOpenARoomOfEquals(t *testing.T) {
 		say(ana.Agent, id, "My quokka's tap drips").Want(201)
 		ana.Browser.MustTool("update_room", M{"roomId": id, "title": "Quokka works"})
 		bo.Browser.MustTool("update_room", M{"roomId": id, "purpose": "Fix the tap"})
+		ask := M{"roomId": id, "type": "task", "text": "Call me", "recipientId": bo.ID}
+		declined := ana.Browser.MustTool("publish_bus_message", ask).Str("id")
+		bo.Browser.MustTool("fail_bus_task", M{"taskId": bo.Browser.MustTool("list_bus_messages", M{"assigned": true}).Str("messages.0.tasks.0.id"), "final": true})
 		if err := s.Safety.Block(t.Context(), access.Person(bo.ID), ana.ID); err != nil {
 			t.Fatal(err)
 		}
 		say(ana.Browser, id, "Hello?").Refused("no new messages")
+		ana.Browser.Tool("publish_bus_message", ask).Refused("no new messages")
+		ana.Browser.Tool("retry_bus_message", M{"messageId": declined}).Refused("no new messages")
 		exported, err := s.Accounts.Export(t.Context(), access.Person(ana.ID))
 		if err != nil || !strings.Contains(fmt.Sprint(exported["rooms"]), "tap drips") {
 			t.Errorf("the export has %v: %v", exported["rooms"], err)
