@@ -9,6 +9,7 @@ import (
 	"parley/internal/assistant/connection"
 	"parley/internal/core/access"
 	"parley/internal/core/vault"
+	"parley/internal/people/account"
 )
 
 // Where the presets lead, unless the operator says otherwise.
@@ -46,6 +47,8 @@ func (a *App) wireConnections() {
 			TokenHint: "A personal access token, from your GitHub developer settings.",
 		}},
 	}
+	a.Connections.Register(a.Jobs)
+	a.Bus.Subscribe(a.Connections.OnAccountDeleting, account.Deleting)
 	a.Gate.Remote = a.Connections.Skills
 	a.Accounts.AddExport("connections", func(ctx context.Context, who access.Actor) (any, error) { return a.Connections.List(ctx, who) })
 }

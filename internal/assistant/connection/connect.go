@@ -41,7 +41,7 @@ func (s *Service) Connect(ctx context.Context, who access.Actor, name, url, toke
 }
 
 func insert(ctx context.Context, tx *store.Tx, row query.Connection) error {
-	if err := tx.Lock(ctx, "connections "+row.PersonID); err != nil {
+	if err := lock(ctx, tx, row.PersonID); err != nil {
 		return err
 	}
 	prefix, err := freePrefix(ctx, tx, row)

@@ -15,6 +15,7 @@ import (
 	"parley/internal/core/access"
 	"parley/internal/core/bus"
 	"parley/internal/core/fault"
+	"parley/internal/core/jobs"
 	"parley/internal/core/skill"
 	"parley/internal/core/store"
 	"parley/internal/core/vault"
@@ -44,7 +45,7 @@ const (
 	patience, briefly = time.Minute, 20 * time.Second
 )
 
-// Service keeps people's connections.
+// Service keeps people's connections. Set its fields while wiring, then call Register.
 type Service struct {
 	DB      *store.DB
 	Bus     *bus.Bus
@@ -52,6 +53,8 @@ type Service struct {
 	Remote  Remote
 	Origin  string
 	Presets []Preset
+
+	revocations *jobs.Kind[string]
 }
 
 // Preset is a server that people can choose by name.
@@ -140,11 +143,15 @@ func (s *Service) show(ctx context.Context, row query.Connection) (Connection, e
 // change runs a transaction that has the person's connections to itself.
 func (s *Service) change(ctx context.Context, personID string, work func(*store.Tx) error) error {
 	return s.DB.Write(ctx, func(tx *store.Tx) error {
-		if err := tx.Lock(ctx, "connections "+personID); err != nil {
+		if err := lock(ctx, tx, personID); err != nil {
 			return err
 		}
 		return work(tx)
 	})
+}
+
+func lock(ctx context.Context, tx *store.Tx, personID string) error {
+	return tx.Lock(ctx, "connections "+personID)
 }
 
 func (s *Service) emit(ctx context.Context, tx *store.Tx, who access.Actor, event bus.Type, row query.Connection) error {
@@ -185,20 +192,6 @@ func (s *Service) forget(ctx context.Context, tx *store.Tx, who access.Actor, id
 		return row, err
 	}
 	return row, s.emit(ctx, tx, who, Disconnected, row)
-}
-
-// OnTakenBack forgets the connections of an account's earlier holder: the new one's chats would call their servers, with their tokens.
-func (s *Service) OnTakenBack(ctx context.Context, tx *store.Tx, event bus.Event) error {
-	if err := tx.Lock(ctx, "connections "+event.Subject); err != nil {
-		return err
-	}
-	rows, err := query.New(tx).List(ctx, event.Subject)
-	for _, row := range rows {
-		if err == nil {
-			_, err = s.forget(ctx, tx, access.Person(event.Subject), row.ID)
-		}
-	}
-	return err
 }
 
 // checkURL returns a server's URL as it is stored.

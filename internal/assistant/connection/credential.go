@@ -71,13 +71,6 @@ func (s *Service) reconnect(row query.Connection, why string) error {
 	return fault.New(fault.Conflict, "Reconnect %s, under Connections in Settings. %s.", row.Name, why)
 }
 
-// revoke reports whether the provider took the tokens back.
-func (s *Service) revoke(ctx context.Context, held credential) bool {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), briefly)
-	defer cancel()
-	return held.Client.RevokeURL != "" && s.Remote.Revoke(ctx, held.Client, held.Tokens) == nil
-}
-
 // hider takes the credential out of a server's words, in each spelling that an echo of it is likely to have.
 func (c credential) hider() *strings.Replacer {
 	var spellings []string

@@ -54,6 +54,33 @@ func TestASignInIsForOnePersonOneProviderAndOneUse(t *testing.T) {
 	})
 }
 
+func TestDeletingAnAccountRevokesItsTokens(t *testing.T) {
+	each(t, func(t *testing.T, s *apitest.Server) {
+		ana, remote := join(s, "ana"), toolservertest.Start(t, Modes{OAuth: true})
+		ana.signIn("Tracker", remote)
+		tokens := remote.Live()
+		var stumble sync.Once
+		remote.Set(func(m *Modes) {
+			m.Intercept = func(w http.ResponseWriter, _ *http.Request) (answered bool) {
+				stumble.Do(func() { w.WriteHeader(http.StatusBadGateway); answered = true })
+				return answered
+			}
+		})
+		ana.Browser.Do("POST", "/settings/delete", url.Values{"password": {apitest.Password}}).Want(303)
+		s.Drain()
+		if live := remote.Live(); len(live) != 0 {
+			t.Errorf("%d tokens outlive the account", len(live))
+		}
+		var record string
+		must(t, s.DB().Read().QueryRowContext(t.Context(), "SELECT CAST(args AS TEXT) FROM river_job WHERE kind = 'revoke_connection'").Scan(&record))
+		for _, private := range append(tokens, ana.ID, remote.Issuer) {
+			if strings.Contains(record, private) {
+				t.Errorf("the job's record holds %s", private)
+			}
+		}
+	})
+}
+
 func TestProvidersOfEachKindSignIn(t *testing.T) {
 	t.Parallel()
 	const wellKnown = "/.well-known/oauth-protected-resource"
