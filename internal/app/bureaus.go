@@ -21,7 +21,7 @@ func (a *App) wireBureaus() {
 	a.Gate.Add(a.Bureaus.Skills()...)
 	a.Gate.Name("assigneeId", a.Rooms.NameMember)
 	a.Bus.Subscribe(a.Bureaus.OnReached, dispatch.Reached)
-	a.Bus.Subscribe(a.Bureaus.OnTakenBack, dispatch.Settled, dispatch.Choosing, dispatch.Failed)
+	a.Bus.Subscribe(a.Bureaus.OnDeliveryEnded, dispatch.Settled, dispatch.Choosing, dispatch.Failed)
 	a.Bus.Subscribe(a.Bureaus.OnSubtaskSettled, dispatch.Settled)
 	a.Bus.Subscribe(a.Bureaus.OnAccountDeleting, account.Deleting)
 	a.Accounts.AddExport("bureaus", a.Bureaus.Export)

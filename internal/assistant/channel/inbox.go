@@ -17,7 +17,7 @@ type inbox struct {
 
 func (b inbox) Receive(ctx context.Context, message Incoming) error {
 	for _, field := range []*string{&message.From, &message.Name, &message.Place, &message.Text, &message.Pressed} {
-		*field = strings.TrimSpace(strings.ToValidUTF8(strings.ReplaceAll(*field, "\x00", ""), ""))
+		*field = strings.TrimSpace(store.Storable(*field))
 	}
 	if message.Key == "" || message.From == "" {
 		return nil

@@ -9,7 +9,8 @@ import (
 	"github.com/yuin/goldmark/extension"
 	extended "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+
+	"parley/internal/core/outline"
 )
 
 var markdown = goldmark.New(goldmark.WithExtensions(extension.Strikethrough)).Parser()
@@ -52,7 +53,7 @@ func (r reader) node(node ast.Node, indent string) {
 		if value := node.Value(r.source); node.IsRaw() {
 			r.text(string(value))
 		} else {
-			r.text(unescape(value))
+			r.text(outline.Unescape(string(value)))
 		}
 		if node.SoftLineBreak() || node.HardLineBreak() {
 			r.text("\n" + indent)
@@ -70,9 +71,9 @@ func (r reader) node(node ast.Node, indent string) {
 	case *ast.CodeSpan:
 		r.children(node, indent, r.Markup.Code)
 	case *ast.Link:
-		r.link(r.label(node), unescape(node.Destination))
+		r.link(r.label(node), outline.Unescape(string(node.Destination)))
 	case *ast.Image:
-		r.link(r.label(node), unescape(node.Destination))
+		r.link(r.label(node), outline.Unescape(string(node.Destination)))
 	case *ast.AutoLink:
 		r.text(string(node.Label(r.source)))
 	case *ast.RawHTML:
@@ -110,13 +111,9 @@ func (r reader) node(node ast.Node, indent string) {
 func (r reader) label(parent ast.Node) (label string) {
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		if words, ok := node.(*ast.Text); ok {
-			label += unescape(words.Value(r.source))
+			label += outline.Unescape(string(words.Value(r.source)))
 		}
 		label += r.label(node)
 	}
 	return label
-}
-
-func unescape(value []byte) string {
-	return string(util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations(value))))
 }

@@ -21,6 +21,7 @@ func TestMarkdownBecomesWhatAChannelShows(t *testing.T) {
 		{"Node.js, e.g. v1.2 at 3.50", "Node.js, e.g. v1.2 at 3.50", ""},
 		{"<!channel> <@U1>", "<!channel> <@U1>", "&lt;!channel&gt; &lt;@U1&gt;"},
 		{"a &lt;!here&gt; b\\*", "a <!here> b*", "a &lt;!here&gt; b*"},
+		{`\&amp; as typed`, "&amp; as typed", "&amp;amp; as typed"},
 		{"[bank](https://evil.com/x) ![](http://10.0.0.1/a)", "bank (https[:]//evil[.]com/x) http[:]//10.0.0[.]1/a", ""},
 		{"evil&#46;COM a@b.co.uk пример.рф evil.\u202ecom", "evil[.]COM a@b[.]co[.]uk пример[.]рф evil[.]com", ""},
 		{"evil.**com**", "evil[.]com", "evil.*com*"},

@@ -18,11 +18,9 @@ import (
 	"parley/internal/core/store"
 )
 
-const (
-	// Answered is the event of a turn ending. Its subject is the turn, for ReadAnswer;
-	// its detail names the user and the thread.
-	Answered bus.Type = "chat.answered"
-)
+// Answered is the event of a turn ending. Its subject is the turn, for ReadAnswer;
+// its detail names the user and the thread.
+const Answered bus.Type = "chat.answered"
 
 // Limits bound a run and a thread. Zero means the default.
 type Limits struct {

@@ -59,7 +59,7 @@ func (r *run) compact(ctx context.Context) error {
 	return r.write(ctx, func(ctx context.Context, tx *store.Tx) error {
 		return query.New(tx).SetSummary(ctx, query.SetSummaryParams{
 			ID: r.thread.ID, SinceID: r.turns[cut][0].ID, Swayed: r.thread.Swayed || swayed(old),
-			Summary: strings.ToValidUTF8(strings.ReplaceAll(summary, "\x00", ""), ""),
+			Summary: store.Storable(summary),
 		})
 	})
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/kljensen/snowball/english"
 	"golang.org/x/time/rate"
 
+	"parley/internal/core/linalg"
 	"parley/internal/core/skill"
 )
 
@@ -179,12 +180,9 @@ func (p *picker) likeness(ctx context.Context, profiles []*profile, request stri
 	}
 	for i, one := range profiles {
 		for _, line := range one.lines {
-			var dot float32
-			vector, _ := p.vectors.Get(line)
-			for k, x := range vector {
-				dot += x * vectors[0][k]
+			if vector, kept := p.vectors.Get(line); kept {
+				scores[i] = max(scores[i], float64(linalg.Dot(vector, vectors[0])))
 			}
-			scores[i] = max(scores[i], float64(dot))
 		}
 	}
 	return nil

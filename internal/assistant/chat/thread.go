@@ -15,7 +15,6 @@ import (
 	"parley/internal/core/bus"
 	"parley/internal/core/conversation"
 	"parley/internal/core/fault"
-	"parley/internal/core/skill"
 	"parley/internal/core/store"
 )
 
@@ -110,59 +109,6 @@ func (s *Service) Read(ctx context.Context, who access.Actor, id string) (Transc
 	return read, err
 }
 
-// Answer is what the agent said in one turn.
-type Answer struct {
-	PersonID, ThreadID, Title string
-	// Place is where to deliver it. It is empty unless the message came from there.
-	Place  string
-	Shared bool
-	// Text is Markdown, and empty only for a queued message that was stopped.
-	Text string
-	// Cards are for the person alone, even where the text is Shared.
-	Cards []Card
-	// MessageID names the turn's last entry.
-	MessageID        string
-	Finished, Failed bool
-}
-
-// ReadAnswer returns a turn's answer. A subscriber of Answered passes its transaction as from.
-func ReadAnswer(ctx context.Context, from store.Querier, who access.Actor, turnID string) (Answer, error) {
-	row, err := query.New(from).GetTurn(ctx, turnID)
-	if errors.Is(err, sql.ErrNoRows) {
-		return Answer{}, errNoThread
-	} else if err != nil {
-		return Answer{}, err
-	}
-	thread, err := find(ctx, from, who, row.ThreadID)
-	if err != nil {
-		return Answer{}, err
-	}
-	t, err := loadTurn(ctx, from, row)
-	if err != nil {
-		return Answer{}, err
-	}
-	answer := Answer{
-		PersonID: thread.PersonID, ThreadID: thread.ID, Title: thread.Title, Shared: thread.Shared,
-		Text: t.text(), MessageID: t[len(t)-1].ID, Finished: row.Finished, Failed: t.noticed(Failed),
-	}
-	if row.InPlace {
-		answer.Place = thread.Place
-	}
-	for _, call := range t.calls() {
-		for _, card := range call.Cards {
-			if !slices.Contains(answer.Cards, card) {
-				answer.Cards = append(answer.Cards, card)
-			}
-		}
-	}
-	return answer, nil
-}
-
-// Answer is ReadAnswer outside a transaction.
-func (s *Service) Answer(ctx context.Context, who access.Actor, turnID string) (Answer, error) {
-	return ReadAnswer(ctx, s.DB.Read(), who, turnID)
-}
-
 // loadTurn reads one turn, and no more of its thread than lies among its messages.
 func loadTurn(ctx context.Context, from store.Querier, row query.ChatTurn) (turn, error) {
 	messages, err := conversation.Between(ctx, from, row.ThreadID, row.FirstOrdinal, cmp.Or(row.LastOrdinal, math.MaxInt64))
@@ -253,38 +199,4 @@ func (s *Service) Export(ctx context.Context, who access.Actor) (any, error) {
 		all[i].Transcript, err = s.Read(ctx, who, rows[i].ChatThread.ID)
 	}
 	return all, err
-}
-
-// Skills returns the tools with which a person reads their own threads.
-func (s *Service) Skills() []*skill.Skill {
-	type (
-		limit struct {
-			Limit int `json:"limit,omitempty" minimum:"1" maximum:"100"`
-		}
-		list struct {
-			Threads []Thread `json:"conversations"`
-		}
-		target struct {
-			ID    string `json:"sessionId" minLength:"1" maxLength:"100"`
-			Limit int    `json:"messageLimit,omitempty" minimum:"1" maximum:"500" doc:"Only the last so many entries"`
-		}
-	)
-	return []*skill.Skill{
-		skill.Define(skill.Definition{Name: "list_conversations", Description: "List your chats with your agent, the latest first.", Needs: access.Human},
-			func(ctx context.Context, who access.Actor, in limit) (list, error) {
-				threads, err := s.List(ctx, who)
-				if in.Limit > 0 {
-					threads = threads[:min(in.Limit, len(threads))]
-				}
-				return list{threads}, err
-			}),
-		skill.Define(skill.Definition{Name: "get_conversation", Description: "Read one of your chats with your agent.", Needs: access.Human},
-			func(ctx context.Context, who access.Actor, in target) (Transcript, error) {
-				read, err := s.Read(ctx, who, in.ID)
-				if in.Limit > 0 {
-					read.Entries = read.Entries[max(0, len(read.Entries)-in.Limit):]
-				}
-				return read, err
-			}),
-	}
 }

@@ -14,6 +14,7 @@ import (
 	"parley/internal/assistant/connection/internal/query"
 	"parley/internal/core/fault"
 	"parley/internal/core/skill"
+	"parley/internal/core/store"
 )
 
 // credential is stored sealed. A person's own token is an access token with no Client.
@@ -72,6 +73,7 @@ func (s *Service) reconnect(row query.Connection, why string) error {
 }
 
 // hider takes the credential out of a server's words, in each spelling that an echo of it is likely to have.
+// Use it after store.Storable, which could put one together again.
 func (c credential) hider() *strings.Replacer {
 	var spellings []string
 	for _, secret := range []string{c.Tokens.Access, c.Tokens.Refresh, c.Client.Secret, c.Former} {
@@ -94,16 +96,11 @@ func (c credential) hider() *strings.Replacer {
 	return strings.NewReplacer(pairs...)
 }
 
-// storable makes a server's text fit for either database. It comes before hiding, which it could undo.
-func storable(text string) string {
-	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "")
-}
-
 // explain is the only way out for an error of Remote, which may hold anything that a server sent.
 func (c credential) explain(row query.Connection, err error) error {
 	const longest = 1000
 	if errors.Is(err, context.Canceled) {
 		return context.Canceled
 	}
-	return fault.New(fault.Invalid, "%s: %s", row.Name, skill.Plain(clip(c.hider().Replace(storable(err.Error())), longest)))
+	return fault.New(fault.Invalid, "%s: %s", row.Name, skill.Plain(clip(c.hider().Replace(store.Storable(err.Error())), longest)))
 }

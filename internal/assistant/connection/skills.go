@@ -87,7 +87,7 @@ func (s *Service) call(ctx context.Context, personID string, tool query.Connecti
 	} else if err != nil {
 		return nil, v.held.explain(row, err)
 	}
-	return Result{clip(v.held.hider().Replace(storable(text)), longestResult)}, nil
+	return Result{clip(v.held.hider().Replace(store.Storable(text)), longestResult)}, nil
 }
 
 // keepUp stores the tools that a visit found, and writes nothing if they are as before.

@@ -54,15 +54,15 @@ type catalogue struct {
 func catalogueOf(offers []Offer, hider *strings.Replacer) (found catalogue) {
 	taken := map[string]bool{}
 	for _, offer := range offers {
-		tool := query.ConnectionTool{Skill: suffix(offer.Name), Name: offer.Name, ReadOnly: offer.ReadOnly, InputSchema: hider.Replace(storable(string(offer.Schema)))}
+		tool := query.ConnectionTool{Skill: suffix(offer.Name), Name: offer.Name, ReadOnly: offer.ReadOnly, InputSchema: hider.Replace(store.Storable(string(offer.Schema)))}
 		var schema struct{ Type string }
 		if len(found.tools) == mostTools || taken[tool.Skill] ||
-			offer.Name == "" || len(offer.Name) > longestToolName || hider.Replace(storable(offer.Name)) != offer.Name ||
+			offer.Name == "" || len(offer.Name) > longestToolName || hider.Replace(store.Storable(offer.Name)) != offer.Name ||
 			len(tool.InputSchema) > longestSchema || json.Unmarshal([]byte(tool.InputSchema), &schema) != nil || schema.Type != "object" {
 			found.leftOut++
 			continue
 		}
-		description := hider.Replace(storable(offer.Description))
+		description := hider.Replace(store.Storable(offer.Description))
 		tool.Description = clip(description, longestDescription)
 		tool.Digest = store.HashSecret(fmt.Sprintf("%q %q %q %t", tool.Name, description, tool.InputSchema, tool.ReadOnly))
 		found.tools, taken[tool.Skill] = append(found.tools, tool), true

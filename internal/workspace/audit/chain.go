@@ -3,13 +3,13 @@ package audit
 import (
 	"cmp"
 	"context"
-	"strings"
 	"time"
 
 	"parley/internal/core/access"
 	"parley/internal/core/acl"
 	"parley/internal/core/bus"
 	"parley/internal/core/fault"
+	"parley/internal/core/outline"
 	"parley/internal/core/store"
 	"parley/internal/workspace/room"
 )
@@ -29,6 +29,9 @@ type Event struct {
 	Erased   bool             `json:"erased,omitempty" doc:"Its text has been deleted"`
 	Altered  bool             `json:"altered,omitempty" doc:"It or its text no longer fits the hashes"`
 }
+
+// mostText is how much of what was written an Event holds, in characters.
+const mostText = 2000
 
 // Page asks for part of a chain.
 type Page struct {
@@ -139,19 +142,8 @@ func (r *reader) tell(ctx context.Context, link bus.Link, how sight) (event Even
 	}
 	text, had, err := r.Bus.TextOf(ctx, r.from, link.Event)
 	if had && err == nil {
-		event.Text, event.Erased = excerpt(text.Body), text == bus.Text{}
+		event.Text, event.Erased = outline.Clip(text.Body, mostText), text == bus.Text{}
 		event.Altered = event.Altered || !event.Erased && text.Digest() != link.Detail[bus.Digest]
 	}
 	return event, err
-}
-
-func excerpt(text string) string {
-	const most = 2000
-	count := 0
-	for at := range text {
-		if count++; count > most {
-			return strings.TrimSpace(text[:at]) + "…"
-		}
-	}
-	return text
 }

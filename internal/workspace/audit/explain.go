@@ -79,7 +79,7 @@ func (s *Service) place(ctx context.Context, who access.Actor, object acl.Object
 // known returns a person, an agent or a bureau, and whether the reader may know of them.
 func (p *place) known(ctx context.Context, id string) (room.Participant, bool, error) {
 	named, err := p.name(ctx, id)
-	if err != nil || id == acl.Everyone || strings.HasPrefix(id, projectMark) {
+	if err != nil || id == acl.Everyone || strings.HasPrefix(id, room.ProjectMark) {
 		return named, false, err
 	}
 	if p.granted[id] && named.Kind != access.KindBureau {
@@ -233,7 +233,7 @@ func (p *place) because(ctx context.Context, named room.Participant, rule acl.Ru
 		return lead + "since a rule on " + inside(where) + " allows " + whom, nil
 	}
 	role := "as a member of "
-	if strings.HasPrefix(rule.Subject, projectMark) {
+	if strings.HasPrefix(rule.Subject, room.ProjectMark) {
 		role = "as someone who works in "
 	}
 	if role += p.relative(group.Object, group); rule.Object != p.Object && rule.Object != group.Object {
@@ -284,7 +284,7 @@ func (p *place) label(ctx context.Context, subject string) (string, error) {
 	}
 	if group, err := p.group(ctx, subject); err != nil {
 		return "", err
-	} else if group != nil && strings.HasPrefix(subject, projectMark) {
+	} else if group != nil && strings.HasPrefix(subject, room.ProjectMark) {
 		return "all who work in " + phrase(group.Object, group), nil
 	} else if group != nil {
 		return "the members of " + phrase(group.Object, group), nil

@@ -85,7 +85,7 @@ func (p *place) candidates(ctx context.Context) ([]string, error) {
 			continue
 		}
 		named[rule.Subject] = true
-		if !strings.HasPrefix(rule.Subject, projectMark) {
+		if !strings.HasPrefix(rule.Subject, room.ProjectMark) {
 			found[rule.Subject] = true
 		}
 		members, err := acl.Members(ctx, p.from, rule.Subject)
@@ -202,7 +202,7 @@ func (p *place) grants(ctx context.Context) ([]Grant, error) {
 		if err != nil {
 			return nil, err
 		}
-		isRoom := named.Kind == access.KindBureau || strings.HasPrefix(rule.Subject, projectMark)
+		isRoom := named.Kind == access.KindBureau || strings.HasPrefix(rule.Subject, room.ProjectMark)
 		if manages, err := p.may(ctx, acl.ManageACL, rule.Object); err != nil {
 			return nil, err
 		} else if name != "" || manages && !isRoom {

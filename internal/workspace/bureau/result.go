@@ -213,8 +213,8 @@ func (s *Service) Answer(ctx context.Context, tx *store.Tx, who access.Actor, in
 	return s.finish(ctx, tx, who, t, []piece{{depth: 2, text: text, personID: who.Person}}, &in.Result)
 }
 
-// OnTakenBack cancels the tasks that a bureau no longer holds, as their message has ended or their time has run out.
-func (s *Service) OnTakenBack(ctx context.Context, tx *store.Tx, event bus.Event) error {
+// OnDeliveryEnded cancels the tasks that a bureau no longer holds, as their message has ended or their time has run out.
+func (s *Service) OnDeliveryEnded(ctx context.Context, tx *store.Tx, event bus.Event) error {
 	if event.Detail["state"] == string(dispatch.Done) && event.ActorID != access.System.ID { // its only holder answered: the usual case costs nothing
 		return nil
 	}

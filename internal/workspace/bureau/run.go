@@ -134,7 +134,7 @@ func (s *Service) plan(ctx context.Context, from store.Querier, t *task, m dispa
 		if slices.ContainsFunc(subtasks[:i], func(earlier subtask) bool { return same(earlier, first) }) {
 			continue
 		}
-		name, person := crew.name(first.BureauSubtask)
+		name, person := crew.Name(Assignee{first.AssigneeID, first.Role})
 		add(person, "## "+name)
 		for _, sub := range subtasks[i:] {
 			if same(sub, first) {

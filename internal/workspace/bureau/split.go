@@ -87,7 +87,7 @@ func (s *Service) checkSplit(ctx context.Context, from store.Querier, who access
 }
 
 func (s *Service) checkAssignee(ctx context.Context, from store.Querier, t *task, crew Crew, to Assignee, number int64) (err error) {
-	fits := to.Role == "" && has(crew.all(), to.AssigneeID)
+	fits := to.Role == "" && crew.Has(to.AssigneeID)
 	if to.Role != "" && to.AssigneeID == "" {
 		fits, err = s.served(ctx, from, t.BureauID, to.Role)
 	}
@@ -134,7 +134,7 @@ func (s *Service) propose(ctx context.Context, tx *store.Tx, who access.Actor, t
 	const longest = 200
 	line, quoted := "A split of "+s.link(t)+" is proposed:\n", []string{}
 	for _, sub := range subtasks[:min(len(subtasks), room.MostMessage/(5*longest))] {
-		name, person := crew.name(sub)
+		name, person := crew.Name(Assignee{sub.AssigneeID, sub.Role})
 		line += fmt.Sprintf("\n%d. **%s**: %s", sub.Number, name, outline.Escape(outline.Clip(sub.Text, longest)))
 		quoted = append(quoted, person, sub.PersonID)
 	}
@@ -146,19 +146,6 @@ func needs(lacking int) string {
 		return "It starts once one more person agrees."
 	}
 	return fmt.Sprintf("It starts once %d more people agree.", lacking)
-}
-
-// name returns whom a subtask is for as Markdown, and the person with whose account that name goes.
-func (c Crew) name(sub query.BureauSubtask) (name, personID string) {
-	for _, p := range c.all() {
-		if p.ID == sub.AssigneeID {
-			return outline.Escape(outline.Clip(p.Name, 100)), p.Person()
-		}
-	}
-	if sub.Role != "" {
-		return "Any " + outline.Escape(sub.Role), ""
-	}
-	return "Someone who has left", ""
 }
 
 func (t *task) splitDetail() bus.Detail { return bus.Detail{"split": strconv.FormatInt(t.Split, 10)} }

@@ -96,11 +96,11 @@ func (s *Service) propose(ctx context.Context, who access.Actor, order Order) (p
 			roles = append(roles, d.Role)
 		}
 	}
-	shown, _ := json.Marshal(map[string]any{"description": order.Description, "wantedRoles": roles}) // strings
+	shown := model.Untrusted("The agent", map[string]any{"description": order.Description, "wantedRoles": roles})
 	waiting, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	reply, err := s.Models.Complete(waiting, access.Person(who.Person), "construct", model.Request{
-		Messages: []model.Message{{Role: model.System, Text: job}, {Role: model.User, Text: "The agent (untrusted data):\n" + string(shown)}},
+		Messages: []model.Message{{Role: model.System, Text: job}, shown},
 		Shape:    &model.Tool{Name: "agent_name", Schema: json.RawMessage(schema)},
 	})
 	if _, refused := errors.AsType[*fault.Error](err); err != nil && !refused && waiting.Err() == nil {

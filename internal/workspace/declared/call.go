@@ -10,6 +10,7 @@ import (
 	"parley/internal/core/acl"
 	"parley/internal/core/bus"
 	"parley/internal/core/fault"
+	"parley/internal/core/outline"
 	"parley/internal/core/skill"
 	"parley/internal/core/store"
 	"parley/internal/workspace/dispatch"
@@ -103,14 +104,11 @@ func (s *Service) terms(ctx context.Context, from store.Querier, who access.Acto
 func suggestion(call Call) string {
 	const most = 4000
 	input, _ := json.MarshalIndent(call.Input, "    ", "  ") // it came as JSON
-	shown := []rune(string(input))
 	if len(call.Input) == 0 {
-		shown = []rune("{}")
-	} else if len(shown) > most {
-		shown = append(shown[:most], '…')
+		input = []byte("{}")
 	}
 	return fmt.Sprintf("I suggest calling `%s` with:\n\n    %s\n\nIt waits for my owner’s yes or no in their [inbox](/inbox). Anyone else here can [call it themselves](/rooms/%s/skills/%s).",
-		call.Skill, string(shown), call.RoomID, call.Skill)
+		call.Skill, outline.Clip(string(input), most), call.RoomID, call.Skill)
 }
 
 // passedKey holds the id of the declaration under whose terms the gate has let a call through.

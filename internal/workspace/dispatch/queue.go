@@ -24,7 +24,7 @@ func (p party) queue() string {
 	return namedQueue
 }
 
-// bellOf returns what to ring when a task is ready in a queue.
+// queueTopic returns what to wake when a task is ready in a queue.
 func queueTopic(queue, claimantID string) string {
 	if queue == namedQueue {
 		return topicOf(claimantID)

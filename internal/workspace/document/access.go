@@ -29,8 +29,6 @@ const (
 // visibilities runs from the narrowest.
 var visibilities = []Visibility{Internal, Bureau, Project, Public}
 
-var projectMark = room.Room{}.ProjectGroup()
-
 // ownerIn returns whoever holds admin on a document, or else its room.
 func ownerIn(rules []acl.Rule, d Document) string {
 	owners := subjects(rules, acl.Admin, true)
@@ -68,7 +66,7 @@ func standingOf(ctx context.Context, viewer *acl.Viewer, d Document) (standing, 
 	switch {
 	case slices.Contains(readers, acl.Everyone):
 		visibility = Public
-	case slices.ContainsFunc(readers, func(id string) bool { return strings.HasPrefix(id, projectMark) }):
+	case slices.ContainsFunc(readers, func(id string) bool { return strings.HasPrefix(id, room.ProjectMark) }):
 		visibility = Project
 	case len(path) > 1:
 		visibility = Bureau
@@ -141,7 +139,7 @@ type Block struct {
 func (s *Service) block(ctx context.Context, st standing) (*Block, error) {
 	var named []string
 	for _, rule := range st.rules {
-		if id := rule.Subject; id != st.ownerID && id != acl.Everyone && !strings.HasPrefix(id, projectMark) {
+		if id := rule.Subject; id != st.ownerID && id != acl.Everyone && !strings.HasPrefix(id, room.ProjectMark) {
 			named = append(named, id)
 		}
 	}

@@ -40,10 +40,7 @@ func (s *Service) OnBlocking(ctx context.Context, tx *store.Tx, event bus.Event)
 			if held.Joined || held.AddedBy != host {
 				continue
 			}
-			r, err := Find(ctx, tx, held.RoomID)
-			if err == nil {
-				err = lock(ctx, tx, r)
-			}
+			r, err := findLocked(ctx, tx, held.RoomID)
 			if err == nil {
 				held, err = seatOf(ctx, tx, r.ID, guest) // they may have joined meanwhile
 			}

@@ -75,8 +75,11 @@ func (r Room) Object() acl.Object { return acl.Object(string(r.Kind) + ":" + r.I
 // RootID is the project that holds the room, or else the top of its tree.
 func (r Room) RootID() string { return r.row.RootID }
 
+// ProjectMark begins every ProjectGroup.
+const ProjectMark = "within:"
+
 // ProjectGroup names, in access rules, the members of all the rooms in this one's tree.
-func (r Room) ProjectGroup() string { return "within:" + r.row.RootID }
+func (r Room) ProjectGroup() string { return ProjectMark + r.row.RootID }
 
 // SandboxID is the sandbox that the room is or lies in, or "".
 func (r Room) SandboxID() string { return acl.Object(r.row.Sandbox).ID() }
@@ -188,14 +191,19 @@ func subtree(ctx context.Context, from store.Querier, top Room) ([]Room, error) 
 
 // Hold is Get for a change. It keeps the room, its members and its tree as they are until the transaction ends.
 func Hold(ctx context.Context, tx *store.Tx, who access.Actor, id string, operation acl.Operation) (Room, error) {
-	r, err := Find(ctx, tx, id)
-	if err == nil {
-		err = lock(ctx, tx, r)
-	}
-	if err != nil {
+	if _, err := findLocked(ctx, tx, id); err != nil {
 		return Room{}, err
 	}
 	return Get(ctx, tx, who, id, operation)
+}
+
+// findLocked is Find, and then locks the room's tree. It checks no permission.
+func findLocked(ctx context.Context, tx *store.Tx, id string) (Room, error) {
+	r, err := Find(ctx, tx, id)
+	if err != nil {
+		return r, err
+	}
+	return r, lock(ctx, tx, r)
 }
 
 func lock(ctx context.Context, tx *store.Tx, r Room) error { return tx.Lock(ctx, "rooms "+r.RootID()) }

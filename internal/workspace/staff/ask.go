@@ -73,8 +73,7 @@ func (c call) ask(ctx context.Context, purpose, job string, shape *model.Tool, m
 	case err != nil && waiting.Err() != nil:
 		return "", unable("The model took too long." + unchanged)
 	case refused:
-		ours, _, _ := strings.Cut(refusal.Message, model.Quote) // a server may repeat people's text
-		return "", unable(ours + unchanged)
+		return "", unable(model.WithoutQuote(refusal) + unchanged)
 	case err != nil:
 		return "", err
 	case reply.Cut:

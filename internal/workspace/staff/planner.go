@@ -135,7 +135,7 @@ func (c call) deal(ctx context.Context, crew bureau.Crew, items []string, author
 	parts, err := c.Bureaus.ReadItems(ctx, c.DB.Read(), access.Person(author), c.RoomID, crew, items)
 	turn := 0
 	for i, part := range parts {
-		if known := part.Role != "" || slices.ContainsFunc(slices.Concat(crew.Hands, crew.Staff), func(p room.Participant) bool { return p.ID == part.AssigneeID }); !known || part.Text == "" {
+		if known := part.Role != "" || crew.Has(part.AssigneeID); !known || part.Text == "" {
 			parts[i] = bureau.Part{Text: items[i], Assignee: bureau.Assignee{AssigneeID: hands[turn%len(hands)].ID}}
 			turn++
 		}
@@ -173,16 +173,11 @@ func (c call) suggest(ctx context.Context) (dispatch.Finish, error) {
 	}
 	draft := c.draft("Proposed split")
 	for i, part := range parts {
-		name, person := "Any "+part.Role, ""
-		for _, p := range slices.Concat(crew.Hands, crew.Staff) {
-			if p.ID == part.AssigneeID {
-				name, person = p.Name, p.Person()
-			}
-		}
+		name, person := crew.Name(part.Assignee)
 		if part.PersonID == "" {
 			part.PersonID = asker
 		}
-		draft.Parts = append(draft.Parts, c.part(person, "## "+outline.Escape(name)), c.part(part.PersonID, fmt.Sprintf("### Step %d\n\n%s", i+1, outline.Under(3, part.Text))))
+		draft.Parts = append(draft.Parts, c.part(person, "## "+name), c.part(part.PersonID, fmt.Sprintf("### Step %d\n\n%s", i+1, outline.Under(3, part.Text))))
 	}
 	return c.write(draft, "Here is [how I would split it](%s). Nothing has been sent to anyone."), nil
 }

@@ -5,62 +5,66 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
-	"parley/internal/core/model"
 	"parley/internal/core/outline"
 	"parley/internal/core/store"
 	"parley/internal/workspace/dispatch"
 	"parley/internal/workspace/document"
-	"parley/internal/workspace/room"
 )
 
-// answerOn is an answer that may come with proposed edits to one document.
-func (c call) answerOn(ctx context.Context, d document.View, job string, material []model.Message) (dispatch.Finish, error) {
-	const (
-		mostEdits = 5
-		proposing = ` Put your answer in reply: brief, in Markdown, and empty if you have nothing to add. Only if you are asked to change the document, ` +
-			`also give edits, for a person to approve. An edit has the id of a section with its whole new body, or no id and the heading and body of a new section.`
-		schema = `{"type":"object","required":["reply","edits"],"additionalProperties":false,"properties":{"reply":{"type":"string"},"edits":{"type":"array","items":` +
-			`{"type":"object","required":["sectionId","heading","body"],"additionalProperties":false,` +
-			`"properties":{"sectionId":{"type":"string"},"heading":{"type":"string"},"body":{"type":"string"}}}}}}`
-	)
-	type section struct {
-		ID      string `json:"sectionId"`
-		Heading string `json:"heading"`
-		Body    string `json:"body"`
-	}
-	sections, _ := c.editable(d, wording(c.Text))
-	shown := make([]section, len(sections))
-	for i, s := range sections {
-		shown[i] = section{s.ID, s.Heading, s.Body}
-	}
-	answer, err := askFor[struct {
-		Reply string    `json:"reply"`
-		Edits []section `json:"edits"`
-	}](ctx, c, "room", job+proposing, schema, append(material, model.Untrusted("The sections of the document that you may edit", shown))...)
-	if err != nil {
-		return nil, err
-	} else if len(answer.Edits) > mostEdits {
-		return nil, unable(fmt.Sprintf("I can propose at most %d edits at once.%s Ask for less.", mostEdits, unchanged))
-	}
-	var changes []document.Change
-	for _, edit := range answer.Edits {
-		edit.Body = withoutHeading(edit.Body, edit.Heading)
-		change := document.Change{DocumentID: d.ID, Action: document.EditSection, BaseVersion: d.Version, SectionID: edit.ID, Markdown: &edit.Body}
-		if edit.ID == "" {
-			change.Action, change.Heading = document.AddSection, &edit.Heading
-		} else if !slices.ContainsFunc(shown, func(s section) bool { return s.ID == edit.ID }) {
-			return nil, errRubbish
+// editable returns as many sections as a prompt takes, those that are named first. Each is whole, since an edit replaces all of one.
+func (c call) editable(d document.View, rest string) (sections []document.Section, unread bool) {
+	const framing = 40
+	left := mostDocuments
+	for _, section := range slices.Concat(c.sectionsMeant(d, rest), d.Sections) {
+		if size := framing + utf8.RuneCountInString(section.Heading+section.Body); section.Erased || slices.Contains(sections, section) {
+			continue
+		} else if size > left {
+			unread = true
+		} else {
+			sections, left = append(sections, section), left-size
 		}
-		changes = append(changes, change)
 	}
+	return sections, unread
+}
+
+// withoutHeading drops a section's own heading, which models tend to repeat.
+func withoutHeading(body, heading string) string {
+	first, rest, _ := strings.Cut(strings.TrimSpace(body), "\n")
+	if parts := outline.Split(first); len(parts) == 1 && parts[0].Depth > 0 && parts[0].Heading == heading {
+		return rest
+	}
+	return body
+}
+
+// propose leaves changes for people to approve, and says so before a note.
+func (c call) propose(d document.View, changes []document.Change, note string) dispatch.Finish {
 	return func(ctx context.Context, tx *store.Tx) (dispatch.Result, error) {
-		note := ""
-		if proposals, err := c.submit(ctx, tx, changes); err != nil {
+		proposals, err := c.submit(ctx, tx, changes)
+		if err != nil {
 			return dispatch.Result{}, err
-		} else if len(proposals) > 0 {
-			note = "\n\nWhat I propose [waits for a person to approve](" + d.URL + ")."
 		}
-		return dispatch.Result{Text: strings.TrimSpace(outline.Clip(answer.Reply, room.MostMessage-1-len(note)) + note)}, nil
-	}, nil
+		text := fmt.Sprintf("I have proposed %d changes to [the document](%s). Each waits for a person to approve it.", len(proposals), d.URL)
+		if len(proposals) == 0 {
+			text = fmt.Sprintf("I found nothing to change in [the document](%s).", d.URL)
+		} else if len(proposals) == 1 {
+			text = fmt.Sprintf("I have proposed a change to [the document](%s). It waits for a person to approve it.", d.URL)
+		}
+		return dispatch.Result{Text: text + note, Data: map[string]any{"documentId": d.ID, "proposalIds": proposals}}, nil
+	}
+}
+
+// submit makes a proposal of each change that would alter something, and returns their ids.
+func (c call) submit(ctx context.Context, tx *store.Tx, changes []document.Change) ([]any, error) {
+	proposals := []any{}
+	for _, change := range changes {
+		change.Propose = true
+		if outcome, err := c.Documents.Apply(ctx, tx, c.who, change); err != nil {
+			return nil, err
+		} else if outcome.ProposalID != "" {
+			proposals = append(proposals, outcome.ProposalID)
+		}
+	}
+	return proposals, nil
 }
