@@ -35,7 +35,8 @@ type addedFile struct {
 
 func (l *loader) load(ctx context.Context, in *reader, lacksKey bool) (err error) {
 	filled := false
-	err = l.db.Write(ctx, func(tx *store.Tx) error {
+	// A cancelled transaction is rolled back in the background, and the process could end first, leaving people's rows in SQLite's log.
+	err = l.db.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error {
 		if lacksKey {
 			if err := l.addFile(ctx, blob.Folder(l.to.Store.Dir), file{vault.File, []byte(in.KeyFile + "\n")}); err != nil {
 				return err
@@ -107,6 +108,8 @@ func deferReferences(ctx context.Context, db *store.DB, tx *store.Tx) (afterward
 
 func (l *loader) take(ctx context.Context, tx *store.Tx, next record) error {
 	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
 	case next.File != nil:
 		l.summary.Files++
 		return l.addFile(ctx, l.to.files(), *next.File)

@@ -3,6 +3,7 @@ package backup_test
 import (
 	"bytes"
 	"compress/gzip"
+	"context"
 	"io"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"parley/internal/core/store"
 	"parley/internal/core/vault"
@@ -86,20 +88,30 @@ func TestAPipeCarriesAWholeCommunityOrNone(t *testing.T) {
 	if cli.Run(t.Context(), []string{"backup", "-", "--data", from}, nil, &piped, &said) != 0 {
 		t.Fatal(&said)
 	}
-	restore := func(content []byte, want string) {
+	restore := func(ctx context.Context, content io.Reader, want string) {
 		said.Reset()
-		if cli.Run(t.Context(), []string{"restore", "-", "--data", to}, bytes.NewReader(content), &said, &said); !strings.Contains(said.String(), want) {
+		status := cli.Run(ctx, []string{"restore", "-", "--data", to}, content, &said, &said)
+		if !strings.Contains(said.String(), want) {
 			t.Errorf("want %q: %s", want, &said)
 		}
-	}
-	restore(piped.Bytes()[:piped.Len()-1], "cut short")
-	for _, pattern := range []string{store.File + "*", vault.File, "files/*/*"} {
-		if left, _ := filepath.Glob(filepath.Join(to, pattern)); left != nil {
-			t.Error("it left", left)
+		for _, pattern := range []string{store.File + "*", vault.File, "files/*/*"} {
+			if left, _ := filepath.Glob(filepath.Join(to, pattern)); status != 0 && left != nil {
+				t.Error(want, "left", left)
+			}
 		}
 	}
-	restore(piped.Bytes(), "people 6,")
+	most := piped.Bytes()[:piped.Len()-1]
+	restore(t.Context(), bytes.NewReader(most), "cut short")
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	restore(ctx, io.MultiReader(iotest.OneByteReader(bytes.NewReader(most)), atEnd(interrupt)), "interrupted")
+	restore(t.Context(), &piped, "people 6,")
 }
+
+// atEnd is called when it is read, and holds nothing.
+type atEnd func()
+
+func (call atEnd) Read([]byte) (int, error) { call(); return 0, io.EOF }
 
 func TestASlipOverwritesNothing(t *testing.T) {
 	t.Parallel()
