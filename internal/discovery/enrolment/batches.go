@@ -57,13 +57,15 @@ func (s *Service) upload(ctx context.Context, who access.Actor, networkID string
 			if err != nil || !last {
 				return err
 			}
-			if err := s.index(ctx, tx, networkID, rows[:at]); err != nil {
+			if err := s.index(ctx, tx, networkID, rows); err != nil {
 				return err
 			}
 			return done(tx, outcome)
 		})
 		if err != nil {
-			if at > 0 && ctx.Err() == nil { // those who are in must not stay unmatched
+			// Those who are in must not stay unmatched, even if time ran out. After a shutdown the job runs again.
+			if at > 0 && !errors.Is(ctx.Err(), context.Canceled) {
+				ctx := context.WithoutCancel(ctx)
 				err = errors.Join(err, s.DB.Write(ctx, func(tx *store.Tx) error { return s.index(ctx, tx, networkID, rows[:at]) }))
 			}
 			return stored, err

@@ -9,7 +9,8 @@ SELECT id, ordinal, stage, people, detail, created_at FROM roster_uploads WHERE 
 SELECT * FROM roster_uploads WHERE id = $1;
 
 -- name: MoveUpload :execrows
-UPDATE roster_uploads SET stage = @next, people = @people, detail = @detail, user_id = @user_id WHERE id = @id AND stage = @stage;
+UPDATE roster_uploads SET stage = @next, people = @people, detail = @detail, user_id = @user_id, created_at = @created_at
+WHERE id = @id AND stage = @stage;
 
 -- name: FinishUpload :exec
 UPDATE roster_uploads SET stage = 'done' WHERE id = $1 AND stage = 'matching';

@@ -177,7 +177,8 @@ func (u *Uploads) Correct(ctx context.Context, who access.Actor, networkID, id s
 		} else if int(used.People)+upload.People > u.RowsPerDay {
 			return fault.New(fault.Throttled, "One person can upload %d rows a day. You have used %d, and this sheet has %d.", u.RowsPerDay, used.People, upload.People)
 		}
-		row.UserID, row.People = who.Person, int64(upload.People)
+		// Its day starts again, or a sweep could erase a sheet that is half in.
+		row.UserID, row.People, row.CreatedAt = who.Person, int64(upload.People), tx.Now
 		u.enrolling.Add(tx, id)
 		return move(ctx, tx, row, Enrolling, upload)
 	})
@@ -243,7 +244,7 @@ func (u *Uploads) load(ctx context.Context, id string, stage Stage) (row query.R
 // move saves an upload, if it is still at the stage at which it was loaded.
 func move(ctx context.Context, tx *store.Tx, row query.RosterUpload, next Stage, upload Upload) error {
 	changed, err := query.New(tx).MoveUpload(ctx, query.MoveUploadParams{
-		ID: row.ID, Stage: row.Stage, Next: string(next), People: row.People, UserID: row.UserID, Detail: upload.detail(),
+		ID: row.ID, Stage: row.Stage, Next: string(next), People: row.People, UserID: row.UserID, CreatedAt: row.CreatedAt, Detail: upload.detail(),
 	})
 	if err == nil && changed == 0 {
 		return errNoUpload

@@ -56,5 +56,10 @@ func TestALargeRosterComesInByBatchesAndIsMatchedWhole(t *testing.T) {
 		if got, err := upload(people[:2]); err != nil || got.Unchanged != 2 || got.Removed != 258 {
 			t.Fatalf("cut down: got %+v, %v", got, err)
 		}
+		// A run that was killed may have stored any row, and had nobody matched.
+		clear(queued)
+		if got, err := upload(people[:2]); err != nil || got.Unchanged != 2 || len(queued) != 2 {
+			t.Fatalf("in one batch: got %+v, %v, with %d to be matched", got, err, len(queued))
+		}
 	}, apitest.NoEncoder)
 }

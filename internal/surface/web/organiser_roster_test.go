@@ -165,3 +165,20 @@ func TestAnUploadFailsWholeIfItsOrganiserNoLongerOwnsTheNetwork(t *testing.T) {
 		d.wantSheets("0")
 	}, apitest.NoEncoder)
 }
+
+func TestASheetThatIsConfirmedLateOutlastsTheSweep(t *testing.T) {
+	apitest.Each(t, func(t *testing.T, s *apitest.Server) {
+		d := organiserOf(s, s.User("Noor"), "Makers")
+		d.send(organiserGuests).Want(303)
+		s.Advance(23 * time.Hour)
+		d.stopJobs()
+		d.Browser.Do("POST", d.form(), organiserConfirm).Want(303)
+		s.Advance(2 * time.Hour)
+		if err := s.Uploads.Sweep(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		s.Restart()
+		s.Drain()
+		d.read("/roster", "Added 3")
+	}, apitest.NoEncoder)
+}

@@ -180,16 +180,18 @@ func (q *Queries) ListOwnUploads(ctx context.Context, userID string) ([]ListOwnU
 }
 
 const moveUpload = `-- name: MoveUpload :execrows
-UPDATE roster_uploads SET stage = $1, people = $2, detail = $3, user_id = $4 WHERE id = $5 AND stage = $6
+UPDATE roster_uploads SET stage = $1, people = $2, detail = $3, user_id = $4, created_at = $5
+WHERE id = $6 AND stage = $7
 `
 
 type MoveUploadParams struct {
-	Next   string
-	People int64
-	Detail string
-	UserID string
-	ID     string
-	Stage  string
+	Next      string
+	People    int64
+	Detail    string
+	UserID    string
+	CreatedAt int64
+	ID        string
+	Stage     string
 }
 
 func (q *Queries) MoveUpload(ctx context.Context, arg MoveUploadParams) (int64, error) {
@@ -198,6 +200,7 @@ func (q *Queries) MoveUpload(ctx context.Context, arg MoveUploadParams) (int64, 
 		arg.People,
 		arg.Detail,
 		arg.UserID,
+		arg.CreatedAt,
 		arg.ID,
 		arg.Stage,
 	)
