@@ -77,7 +77,10 @@ func (a *App) wireApprovals() {
 		}
 		return skill.Quote(text), err
 	})
-	a.Gate.Name("taskId", func(context.Context, access.Actor, string) (string, error) { return "", nil })
+	// These would tell a person nothing, or no more than the rest of the approval does.
+	for _, opaque := range []string{"taskId", "chainId", "declarationId", "makerId"} {
+		a.Gate.Name(opaque, func(context.Context, access.Actor, string) (string, error) { return "", nil })
+	}
 }
 
 func (a *App) namePremise(ctx context.Context, owner access.Actor, id string) (string, error) {

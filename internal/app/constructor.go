@@ -2,9 +2,7 @@ package app
 
 import (
 	"cmp"
-	"context"
 
-	"parley/internal/core/access"
 	"parley/internal/workspace/audit"
 	"parley/internal/workspace/constructor"
 )
@@ -16,7 +14,6 @@ func (a *App) wireConstructor() {
 	}
 	a.Dispatch.ServeStored(constructor.Hosts, a.Constructor.Handle)
 	a.Gate.Add(a.Constructor.Skills()...)
-	a.Gate.Name("makerId", func(context.Context, access.Actor, string) (string, error) { return "", nil }) // the approval names its agent
 	a.Accounts.AddExport("constructedAgents", a.Constructor.Export)
 	a.Audit.Word(constructor.Instructed, audit.Wording{Did: "gave an agent its instructions", Own: audit.OrAgent})
 }

@@ -2,9 +2,7 @@ package app
 
 import (
 	"cmp"
-	"context"
 
-	"parley/internal/core/access"
 	"parley/internal/core/bus"
 	"parley/internal/people/account"
 	"parley/internal/workspace/audit"
@@ -22,9 +20,6 @@ func (a *App) wireDeclared() {
 	a.Dispatch.CheckInput, a.Dispatch.CheckResult = a.Declared.CheckInput, a.Declared.CheckResult
 	a.Dispatch.Route, a.Dispatch.Sent = a.Declared.Route, a.Declared.Sent
 	a.Gate.Add(a.Declared.Skills()...)
-	for _, opaque := range []string{"declarationId", "chainId"} {
-		a.Gate.Name(opaque, func(context.Context, access.Actor, string) (string, error) { return "", nil })
-	}
 	a.Bus.Keeps(declared.TextOf, declared.Requested, declared.Answered)
 	a.Bus.Subscribe(a.Declared.OnCompleted, dispatch.Completed)
 	a.Bus.Subscribe(a.Declared.OnRoomDeleting, room.Deleting)
