@@ -5,6 +5,8 @@ import (
 	"math"
 	"strings"
 	"time"
+
+	"parley/internal/core/outline"
 )
 
 func (s *step) weather(place string) (string, error) {
@@ -22,13 +24,13 @@ func (s *step) weather(place string) (string, error) {
 	if err := s.look("read_weather", arguments{"place": place}, &out); err != nil {
 		return "", err
 	}
-	text := "**" + escape(out.Place) + "** now: " + conditions(out.Now.Sky, out.Now.TemperatureC) + "\n"
+	text := "**" + outline.Escape(out.Place) + "** now: " + conditions(out.Now.Sky, out.Now.TemperatureC) + "\n"
 	for _, day := range out.Days {
 		if date, err := time.Parse(time.DateOnly, day.Date); err == nil {
 			text += "\n- " + date.Format("Monday") + ": " + conditions(day.Sky, day.LowC, day.HighC)
 		}
 	}
-	return text + "\n\n" + escape(out.Note+" "+out.Credit), nil
+	return text + "\n\n" + outline.Escape(out.Note+" "+out.Credit), nil
 }
 
 // conditions writes "rain, 8 to 13 °C", less what the service lacks.
@@ -40,9 +42,9 @@ func conditions(sky string, degrees ...*float64) string {
 		}
 	}
 	if len(figures) == 0 {
-		return escape(sky)
+		return outline.Escape(sky)
 	}
-	return escape(sky) + ", " + strings.Join(figures, " to ") + " °C"
+	return outline.Escape(sky) + ", " + strings.Join(figures, " to ") + " °C"
 }
 
 func (s *step) summary() (string, error) {

@@ -3,6 +3,8 @@ package plain
 import (
 	"fmt"
 	"strings"
+
+	"parley/internal/core/outline"
 )
 
 // mostShown keeps a list short enough for a text message.
@@ -44,7 +46,7 @@ func (s *step) intents() (items []item, err error) {
 	}
 	live, err := s.Intents.Live(s, s.Who)
 	for _, one := range live {
-		next := item{id: one.ID, name: one.Summary, line: "**" + sides[one.Side] + ":** " + escape(one.Summary), beyond: []Kind{Resume}}
+		next := item{id: one.ID, name: one.Summary, line: "**" + sides[one.Side] + ":** " + outline.Escape(one.Summary), beyond: []Kind{Resume}}
 		if one.Status == paused {
 			next.line, next.beyond = next.line+" (paused)", []Kind{Pause, Search}
 		} else if one.Side != "seeks" && one.Side != "peer" {
@@ -79,7 +81,7 @@ func (s *step) introductions() (items []item, count string, err error) {
 	for _, one := range out.Opportunities {
 		items = append(items, item{
 			id: one.OpportunityID, name: one.Counterpart.Name, detail: one.Reason,
-			line: "**" + escape(one.Counterpart.Name) + "**: " + escape(brief(one.Reason)) + " " + s.link("Details", "/o/"+one.OpportunityID),
+			line: "**" + outline.Escape(one.Counterpart.Name) + "**: " + outline.Escape(brief(one.Reason)) + " " + s.link("Details", "/o/"+one.OpportunityID),
 		})
 	}
 	return items, out.Summary, err

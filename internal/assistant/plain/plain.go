@@ -12,6 +12,7 @@ import (
 	"parley/internal/assistant/chat"
 	"parley/internal/core/access"
 	"parley/internal/core/model"
+	"parley/internal/core/outline"
 	"parley/internal/core/skill"
 )
 
@@ -88,7 +89,7 @@ func (a *Agent) Step(ctx context.Context, scene chat.Scene) (model.Reply, error)
 	if calls, ok := errors.AsType[needs](err); ok {
 		return model.Reply{Message: model.Message{Calls: calls}}, nil
 	} else if why, ok := errors.AsType[refusal](err); ok {
-		text = escape(string(why))
+		text = outline.Escape(string(why))
 	} else if err != nil {
 		return model.Reply{}, err
 	}

@@ -3,6 +3,8 @@ package plain
 import (
 	"slices"
 	"strings"
+
+	"parley/internal/core/outline"
 )
 
 // card is what the radar and a search show of an introduction or a suggestion.
@@ -29,7 +31,7 @@ func (s *step) items(cards []card, kind string) (items []item) {
 		if c.Kind != kind {
 			continue
 		}
-		line := "**" + escape(c.Name) + "**: " + escape(brief(c.Reason))
+		line := "**" + outline.Escape(c.Name) + "**: " + outline.Escape(brief(c.Reason))
 		if kind == "connection" {
 			line += " " + s.link("Details", "/o/"+c.OpportunityID)
 		}
@@ -62,7 +64,7 @@ func (s *step) showRadar() (string, error) {
 	said := append([]string{"On " + s.link("your radar", "/radar") + ":"}, s.offered(r.Cards)...)
 	var lapsed []string
 	for _, one := range s.items(r.Cards, "expired") {
-		lapsed = append(lapsed, escape(one.name))
+		lapsed = append(lapsed, outline.Escape(one.name))
 	}
 	if len(lapsed) > 0 {
 		said = append(said, "Ran out: "+strings.Join(lapsed, ", ")+".")
@@ -77,9 +79,9 @@ func (s *step) showRadar() (string, error) {
 func (r radar) ask() string {
 	var ways []string
 	for _, option := range r.Questions[0].Options {
-		ways = append(ways, "“answer "+escape(option.Label)+"”")
+		ways = append(ways, "“answer "+outline.Escape(option.Label)+"”")
 	}
-	return escape(r.Questions[0].Prompt) + " Say " + strings.Join(ways, " or ") + "."
+	return outline.Escape(r.Questions[0].Prompt) + " Say " + strings.Join(ways, " or ") + "."
 }
 
 // answerRadar takes only an option, since other words would be added to an intent that others read.
@@ -116,7 +118,7 @@ func (s *step) search(request Request) (text string, err error) {
 
 func (s *step) reportSearch(c changed) string {
 	s.now.Numbered[Search] = []string{c.DiscoveryRunID}
-	said := append([]string{escape(c.Summary)}, s.offered(c.Opportunities)...)
+	said := append([]string{outline.Escape(c.Summary)}, s.offered(c.Opportunities)...)
 	if c.Status == "queued" || c.Status == "running" {
 		said = append(said, "Ask “how is the search going?”, or say “cancel the search”.")
 	}

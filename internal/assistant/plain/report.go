@@ -4,9 +4,9 @@ import (
 	"encoding/json"
 	"regexp"
 	"strings"
-	"unicode"
 
 	"parley/internal/assistant/chat"
+	"parley/internal/core/outline"
 )
 
 // changed holds what any of the skills below returns.
@@ -35,7 +35,7 @@ var reports = map[string]func(*step, changed) string{
 		return quote(c.Description) + " is active."
 	},
 	"update_opportunity": func(s *step, c changed) string {
-		switch name := escape(c.Counterpart.Name); c.Status {
+		switch name := outline.Escape(c.Counterpart.Name); c.Status {
 		case "accepted":
 			return "You and " + name + " both said yes. " + s.link("Say hello", "/chat/"+c.ConversationID)
 		case "rejected":
@@ -58,7 +58,7 @@ var reports = map[string]func(*step, changed) string{
 	"remove_memory": func(_ *step, c changed) string { return "I have forgotten " + quote(c.Text) + "." },
 }
 
-func itsMessage(_ *step, c changed) string { return escape(c.Message) }
+func itsMessage(_ *step, c changed) string { return outline.Escape(c.Message) }
 
 // report says what came of changes. It goes by their results alone, so it serves for one that was approved later too.
 func (s *step) report(made []chat.Call) (string, error) {
@@ -99,9 +99,9 @@ func (s *step) awaiting(made chat.Call) string {
 		waiting, _, _ := s.introductions() // without it, the approval still names them
 		if found := withIDs(waiting, []string{decision.OpportunityID}); len(found) > 0 {
 			if decision.Status == "rejected" {
-				return "To pass on **" + escape(found[0].name) + "**, I need your approval."
+				return "To pass on **" + outline.Escape(found[0].name) + "**, I need your approval."
 			}
-			return "To accept the introduction to **" + escape(found[0].name) + "**, I need your approval."
+			return "To accept the introduction to **" + outline.Escape(found[0].name) + "**, I need your approval."
 		}
 	}
 	return "That needs your approval first."
@@ -111,31 +111,12 @@ func (s *step) awaiting(made chat.Call) string {
 var toolAdvice = regexp.MustCompile(`\. [^.“"]*\b[a-z]+_[a-z_]+\b[^.]*\.$`)
 
 func failure(made chat.Call) string {
-	return escape(toolAdvice.ReplaceAllString(made.Result.Error, "."))
-}
-
-var marks = regexp.MustCompile("(?i)[\\\\`*_\\[\\]<>~&@]|://|www\\.")
-
-// escape makes anyone's text one line that shows as it was written, with no link in it.
-func escape(text string) string {
-	return marks.ReplaceAllStringFunc(strings.Join(strings.Fields(strings.Map(visible, text)), " "), func(mark string) string {
-		if len(mark) == len("www.") {
-			return mark[:3] + `\.`
-		}
-		return `\` + mark
-	})
-}
-
-func visible(r rune) rune {
-	if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
-		return ' '
-	}
-	return r
+	return outline.Escape(toolAdvice.ReplaceAllString(made.Result.Error, "."))
 }
 
 func (a *Agent) link(label, path string) string { return "[" + label + "](" + a.Origin + path + ")" }
 
-func quote(text string) string { return "“" + escape(brief(text)) + "”" }
+func quote(text string) string { return "“" + outline.Escape(brief(text)) + "”" }
 
 func brief(text string) string {
 	const most = 240

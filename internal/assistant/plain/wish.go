@@ -7,6 +7,7 @@ import (
 
 	"parley/internal/assistant/chat"
 	"parley/internal/core/model"
+	"parley/internal/core/outline"
 )
 
 // Intent is what the tools show of one.
@@ -123,7 +124,7 @@ func (s *step) reportCreation(made chat.Call) (string, error) {
 		lines := opening + " **" + sides[saved.Side] + ":** " + quote(saved.Summary)
 		read := saved.Reading
 		if terms := slices.DeleteFunc([]string{read.Place, read.Presence, read.Time, read.Money}, func(t string) bool { return t == "" }); len(terms) > 0 {
-			lines += "\nI noted: " + escape(strings.Join(terms, " · ")) + "."
+			lines += "\nI noted: " + outline.Escape(strings.Join(terms, " · ")) + "."
 		}
 		where, err := s.sharing(saved.Intent)
 		if err != nil {
@@ -166,7 +167,7 @@ func (s *step) sharing(saved Intent) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		titles[i] = escape(title)
+		titles[i] = outline.Escape(title)
 	}
 	if saved.Incognito {
 		return "It is incognito: I match it in " + strings.Join(titles, ", ") + ", and nobody else sees its words.", nil
