@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"parley/internal/discovery/negotiation"
-	"parley/internal/discovery/opportunity"
 	"parley/internal/discovery/terms"
 	"parley/internal/discovery/wording"
 )
@@ -29,20 +28,6 @@ func (d *dossier) quote(term string) string {
 		return "a private condition"
 	}
 	return wording.Quote(term)
-}
-
-// speaker is one of the two people on a card.
-type speaker struct {
-	name string
-	// guarded means that they have a disclosure rule, which may cover anything that they wrote.
-	guarded bool
-}
-
-func (who speaker) quote(s *statement) string {
-	if who.guarded {
-		s = &statement{side: s.side, private: true}
-	}
-	return s.quote()
 }
 
 // fits reports whether this judge sees a fit that is worth quoting.
@@ -75,38 +60,4 @@ func (t table) acceptance() string {
 		checked = append(checked, fmt.Sprintf("Their terms are %s.", t.provider.quote(own.Money.Quote)))
 	}
 	return strings.Join(append(checked, "Let us introduce them."), " ")
-}
-
-// card tells why two people should meet, in their own words.
-func (t table) card() string {
-	seeker, provider := speaker{t.Seeker.Name, t.SeekerGuarded}, speaker{t.Provider.Name, t.ProviderGuarded}
-	switch {
-	case !t.fits() && t.Opportunity.ByHand():
-		return fmt.Sprintf("The agents of %s and %s found nothing against it.", seeker.name, provider.name)
-	case !t.fits():
-		return fmt.Sprintf("The agents of %s and %s agree that they should meet.", seeker.name, provider.name)
-	case t.by.side.Wants():
-		return fmt.Sprintf("Both want company. %s: %s. %s: %s.", seeker.name, seeker.quote(t.wish), provider.name, provider.quote(t.by))
-	}
-	card := t.tell(seeker, provider)
-	if t.Opportunity.Relation == opportunity.Mutual {
-		if back, broken := t.reverse(); back != nil && broken == "" {
-			card += " In return, " + back.tell(provider, seeker)
-		}
-	}
-	return card
-}
-
-func (p pairing) tell(seeker, provider speaker) string {
-	told := fmt.Sprintf("%s asks: %s. ", seeker.name, seeker.quote(p.wish))
-	// "New clients" is an offer that says little, so the bio speaks too when it fits better.
-	switch {
-	case provider.guarded:
-		return told + fmt.Sprintf("%s offers: %s.", provider.name, provider.quote(p.theirs()))
-	case p.offer == nil:
-		return told + fmt.Sprintf("%s's bio says: %s.", provider.name, p.by.quote())
-	case p.by.side == "":
-		return told + fmt.Sprintf("%s (%s) offers: %s.", provider.name, p.by.quote(), p.offer.quote())
-	}
-	return told + fmt.Sprintf("%s offers: %s.", provider.name, p.offer.quote())
 }

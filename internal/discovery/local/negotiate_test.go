@@ -1,9 +1,11 @@
 package local_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
+	"parley/internal/discovery/local"
 	"parley/internal/discovery/negotiation"
 	"parley/internal/discovery/opportunity"
 )
@@ -54,31 +56,37 @@ func TestAPriceIsPutToTheSeekerBeforeAgreeing(t *testing.T) {
 	}
 }
 
-func TestCardsQuoteBothPeople(t *testing.T) {
+func TestCardsQuoteBothPeopleAndReadBack(t *testing.T) {
 	t.Parallel()
 	j := withEncoder(t)
+	by := func(seeker bool) func(local.PointKind, string) local.Point {
+		return func(kind local.PointKind, words string) local.Point {
+			return local.Point{BySeeker: seeker, Kind: kind, Words: "“" + words + "”"}
+		}
+	}
+	ada, ben := by(true), by(false)
 	for _, c := range []struct {
 		ada, ben person
 		relation opportunity.Relation
-		quotes   []string
+		points   []local.Point
 	}{
 		{person{seeks: "Someone to do our payroll"}, person{offers: "Payroll and VAT returns"},
-			opportunity.Helps, []string{"Someone to do our payroll", "Payroll and VAT returns"}},
+			opportunity.Helps, []local.Point{ada(local.Asks, "Someone to do our payroll"), ben(local.Offers, "Payroll and VAT returns")}},
 		{person{seeks: "A locksmith"}, person{bio: "Locksmith since 1998"},
-			opportunity.Helps, []string{"A locksmith", "Locksmith since 1998"}},
+			opportunity.Helps, []local.Point{ada(local.Asks, "A locksmith"), ben(local.Bio, "Locksmith since 1998")}},
 		{person{seeks: "A squash partner"}, person{seeks: "Anyone up for squash?"},
-			opportunity.Peers, []string{"A squash partner", "Anyone up for squash?"}},
+			opportunity.Peers, []local.Point{ada(local.WantsCompany, "A squash partner"), ben(local.WantsCompany, "Anyone up for squash?")}},
 		{person{"Photographer", "Ghent", "A new website", "Headshots"}, person{"Web developer", "Ghent", "Professional headshots", "Websites"},
-			opportunity.Mutual, []string{"A new website", "Headshots", "Professional headshots", "Websites"}},
+			opportunity.Mutual, []local.Point{ada(local.Asks, "A new website"), ada(local.Offers, "Headshots"), ben(local.Asks, "Professional headshots"), ben(local.Offers, "Websites")}},
 	} {
 		if got := j.verdict(c.ada, c.ben); got.Relation != c.relation {
 			t.Errorf("%q: got %+v, want %s", c.ada.seeks, got, c.relation)
 		}
 		moves := j.negotiate(j.party("Ada", c.ada), j.party("Ben", c.ben))
 		card := moves[len(moves)-1].Reason
-		for _, quote := range c.quotes {
-			if !strings.Contains(card, "“"+quote+"”") {
-				t.Errorf("the card lacks %q: %s", quote, card)
+		for _, point := range c.points {
+			if !slices.Contains(local.ReadCard(card), point) {
+				t.Errorf("the card does not read as %+v: %s", point, card)
 			}
 		}
 	}
