@@ -2,11 +2,9 @@ package enrichment
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
-	"parley/internal/core/access"
 	"parley/internal/core/bus"
 	"parley/internal/core/outline"
 	"parley/internal/core/store"
@@ -31,24 +29,13 @@ func (s *Service) unquote(ctx context.Context, tx *store.Tx, userIDs []string) e
 		} else if len(withheld) == 0 {
 			continue
 		}
-		if err := opportunity.Lock(ctx, tx); err != nil {
-			return err
-		}
-		seeking, seekingErr := opportunity.Seeking(ctx, tx, []string{userID})
-		providing, providingErr := opportunity.Providing(ctx, tx, []string{userID})
-		if err := errors.Join(seekingErr, providingErr); err != nil {
-			return err
-		}
-		for _, found := range append(seeking, providing...) {
-			quoted := func(premise string) bool {
+		err = s.Opportunities.Unquote(ctx, tx, userID, func(found opportunity.Opportunity) bool {
+			return slices.ContainsFunc(withheld[found.Network], func(premise string) bool {
 				return strings.Contains(found.Reason, "“"+strings.TrimRight(outline.Clip(premise, telling), "…."))
-			}
-			if found.Status.Open() && slices.ContainsFunc(withheld[found.Network], quoted) {
-				found.Reason = "" // or the expired row would keep its card
-				if err := s.Opportunities.Apply(ctx, tx, access.System, found, opportunity.Expire, ""); err != nil {
-					return err
-				}
-			}
+			})
+		})
+		if err != nil {
+			return err
 		}
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 
 	"parley/internal/discovery/intent"
 	"parley/internal/discovery/negotiation"
+	"parley/internal/discovery/opportunity"
 	"parley/internal/discovery/terms"
 )
 
@@ -86,7 +87,7 @@ type objection struct {
 // vouched reports whether a person or a model has found the fit, where this judge may see none.
 func (t table) vouched() bool { return t.Opportunity.ByHand() || foundByModel(t.Position) }
 
-func foundByModel(at negotiation.Position) bool { return at.Opportunity.Tier == "model" }
+func foundByModel(at negotiation.Position) bool { return at.Opportunity.Tier == opportunity.ByModel }
 
 func (t table) move(strict bool) negotiation.Move {
 	if t.by == nil && !t.vouched() {

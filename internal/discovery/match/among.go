@@ -65,7 +65,7 @@ func (s *Service) among(ctx context.Context, networkID, seekerID string, candida
 				f.Relation = opportunity.Helps // the way back may rest on it
 			}
 			// A model saw all of the candidate, whatever it names as its evidence.
-			if theirs, _ := f.candidate.Intent(f.Intent); !theirs.Incognito && !(f.tier == modelTier && hasIncognito(f.candidate)) {
+			if theirs, _ := f.candidate.Intent(f.Intent); !theirs.Incognito && !(f.tier == opportunity.ByModel && hasIncognito(f.candidate)) {
 				finds = append(finds, r.find(networkID, f))
 			}
 		}

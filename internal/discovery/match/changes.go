@@ -2,7 +2,6 @@ package match
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"parley/internal/core/access"
@@ -43,24 +42,9 @@ func restsOnPaused(ctx context.Context, from store.Querier, found opportunity.Op
 // OnRetracted expires the open opportunities whose card or turns may quote words
 // that their person has taken back. The next search finds them again, without the quote.
 func (s *Service) OnRetracted(ctx context.Context, tx *store.Tx, event bus.Event) error {
-	if err := opportunity.Lock(ctx, tx); err != nil {
-		return err
-	}
-	owner := []string{event.Detail["user"]}
-	seeking, seekingErr := opportunity.Seeking(ctx, tx, owner)
-	providing, providingErr := opportunity.Providing(ctx, tx, owner)
-	if err := errors.Join(seekingErr, providingErr); err != nil {
-		return err
-	}
-	for _, found := range append(seeking, providing...) {
+	return s.opportunities.Unquote(ctx, tx, event.Detail["user"], func(found opportunity.Opportunity) bool {
 		// The cards of peers and of mutual help quote intents that the row does not name.
 		quoted := found.SeekerIntent == event.Subject || found.ProviderIntent == event.Subject || found.Relation != opportunity.Helps
-		if quoted && found.Network == event.Detail["network"] && found.Status.Open() {
-			found.Reason = "" // or the expired row would keep its card
-			if err := s.opportunities.Apply(ctx, tx, access.System, found, opportunity.Expire, ""); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+		return quoted && found.Network == event.Detail["network"]
+	})
 }

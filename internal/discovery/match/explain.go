@@ -10,6 +10,7 @@ import (
 	"parley/internal/core/fault"
 	"parley/internal/core/store"
 	"parley/internal/discovery/match/internal/query"
+	"parley/internal/discovery/opportunity"
 	"parley/internal/people/account"
 	"parley/internal/people/network"
 )
@@ -77,9 +78,9 @@ func (s *Service) Rank(ctx context.Context, who access.Actor, networkID string, 
 		for len(results) > 0 {
 			seeker, best := results[0].seeker, map[string]finding{}
 			for ; len(results) > 0 && results[0].seeker == seeker; results = results[1:] {
-				reviewed := slices.ContainsFunc(results[0].findings, func(f finding) bool { return f.tier == modelTier })
+				reviewed := slices.ContainsFunc(results[0].findings, func(f finding) bool { return f.tier == opportunity.ByModel })
 				for _, f := range results[0].findings {
-					if reviewed && f.tier != modelTier {
+					if reviewed && f.tier != opportunity.ByModel {
 						f.Score *= passedOver
 					}
 					if held, ok := best[f.candidate.ID]; !ok || f.Score > held.Score {

@@ -97,12 +97,6 @@ type Verdict struct {
 // Stopped is the highest score of a candidate who breaks a rule.
 const Stopped = 29
 
-// The tiers, as an opportunity records them.
-const (
-	localTier = "local"
-	modelTier = "model"
-)
-
 // Rule is a reason why a likely candidate will not do.
 type Rule string
 

@@ -77,7 +77,7 @@ func (s *Service) recall(ctx context.Context, networkID string, r *result) error
 			continue
 		}
 		f := &r.findings[i]
-		if f.Verdict, f.tier = v, modelTier; v.Score >= Threshold {
+		if f.Verdict, f.tier = v, opportunity.ByModel; v.Score >= Threshold {
 			passing, c.Candidates, verdicts = append(passing, f), append(c.Candidates, f.candidate), append(verdicts, v)
 		}
 	}
@@ -109,7 +109,7 @@ func (r *result) shortlist(open []opportunity.Opportunity) {
 	}
 	for i, f := range r.findings {
 		switch {
-		case f.tier == modelTier:
+		case f.tier == opportunity.ByModel:
 		case listed[f.candidate.ID]:
 			r.unjudged = append(r.unjudged, f)
 		default:

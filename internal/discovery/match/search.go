@@ -202,7 +202,7 @@ func (s *Service) evaluate(ctx context.Context, networkID string, cases []Case) 
 		seed := draw(c.Seeker.Name + wanted.Text)
 		findings := make([]finding, len(c.Candidates))
 		for j, candidate := range c.Candidates {
-			findings[j] = finding{candidate, verdicts[i][j], localTier, (seed ^ draw(candidate.Name)) * 0x9e3779b97f4a7c15}
+			findings[j] = finding{candidate, verdicts[i][j], opportunity.ByLocal, (seed ^ draw(candidate.Name)) * 0x9e3779b97f4a7c15}
 		}
 		slices.SortFunc(findings, betterFirst)
 		results[i] = result{seeker: c.Seeker, intent: c.Intent, findings: findings}
@@ -227,9 +227,9 @@ func draw(text string) uint64 {
 // record proposes the best findings, and expires the open ones that no longer pass.
 func (s *Service) record(ctx context.Context, tx *store.Tx, networkID string, r result, open []opportunity.Opportunity) error {
 	passed := r.passed()
-	tier := localTier
+	tier := opportunity.ByLocal
 	if s.Reviewer != nil && len(r.unjudged) == 0 {
-		tier = modelTier
+		tier = opportunity.ByModel
 	}
 	cause, err := s.bus.Emit(ctx, tx, access.AgentOf(r.seeker.ID), Searched, r.intent, bus.Detail{
 		"model": s.judge.Model(), "tier": tier, "judged": strconv.Itoa(len(r.findings)), "passed": strconv.Itoa(len(passed)),
@@ -241,7 +241,7 @@ func (s *Service) record(ctx context.Context, tx *store.Tx, networkID string, r 
 	for _, earlier := range open {
 		theirs := func(f finding) bool { return f.candidate.ID == earlier.Provider }
 		// What a model found is not lost because it cannot be asked again just now.
-		awaited := func(f finding) bool { return theirs(f) && earlier.Tier == modelTier && f.Broken == "" }
+		awaited := func(f finding) bool { return theirs(f) && earlier.Tier == opportunity.ByModel && f.Broken == "" }
 		if slices.ContainsFunc(passed, theirs) || slices.ContainsFunc(r.unjudged, awaited) {
 			continue
 		}

@@ -98,21 +98,15 @@ func (s *Service) signals(ctx context.Context, who access.Actor) (signals []inte
 
 // surfaced counts the unexpired introductions that who came to see since a time.
 func (s *Service) surfaced(ctx context.Context, who access.Actor, since int64) (byIntent map[string]int, total int, err error) {
-	seeking, err := opportunity.Seeking(ctx, s.db.Read(), []string{who.Person})
-	if err != nil {
-		return nil, 0, err
-	}
-	providing, err := opportunity.Providing(ctx, s.db.Read(), []string{who.Person})
+	visible, err := opportunity.Visible(ctx, s.db.Read(), who)
 	byIntent = map[string]int{}
-	for _, pair := range append(seeking, providing...) {
-		own, seenAt := pair.SeekerIntent, pair.AgreedAt
-		if pair.Provider == who.Person {
-			if own = pair.ProviderIntent; pair.Relation == opportunity.Helps {
-				seenAt = pair.SeekerConsent
-			}
+	for _, pair := range visible {
+		seenAt := pair.AgreedAt
+		if pair.Provider == who.Person && pair.Relation == opportunity.Helps {
+			seenAt = pair.SeekerConsent
 		}
-		if pair.VisibleTo(who.Person) && who.Reaches(pair.Network) && seenAt >= since {
-			byIntent[own]++
+		if pair.Status != opportunity.Expired && seenAt >= since {
+			byIntent[pair.IntentOf(who.Person)]++
 			total++
 		}
 	}

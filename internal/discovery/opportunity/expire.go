@@ -2,6 +2,7 @@ package opportunity
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"parley/internal/core/access"
@@ -79,15 +80,27 @@ func (s *Service) expire(ctx context.Context, tx *store.Tx, userID string, affec
 	if err := Lock(ctx, tx); err != nil {
 		return err
 	}
-	seeking, err := Seeking(ctx, tx, []string{userID})
+	theirs, err := Involving(ctx, tx, userID)
 	if err != nil {
 		return err
 	}
-	providing, err := Providing(ctx, tx, []string{userID})
+	return s.expireAmong(ctx, tx, theirs, affected)
+}
+
+// Unquote expires those of a person's open opportunities that may quote words which they have taken back, and erases their cards.
+func (s *Service) Unquote(ctx context.Context, tx *store.Tx, userID string, quotes func(Opportunity) bool) error {
+	if err := Lock(ctx, tx); err != nil {
+		return err
+	}
+	theirs, err := Involving(ctx, tx, userID)
 	if err != nil {
 		return err
 	}
-	return s.expireAmong(ctx, tx, append(seeking, providing...), affected)
+	theirs = slices.DeleteFunc(theirs, func(o Opportunity) bool { return !quotes(o) })
+	for i := range theirs {
+		theirs[i].Reason = "" // or the expired row would keep its card
+	}
+	return s.expireAmong(ctx, tx, theirs, func(Opportunity) bool { return true })
 }
 
 func (s *Service) expireIntroduced(ctx context.Context, tx *store.Tx, introducerID string, affected func(Opportunity) bool) error {

@@ -4,6 +4,7 @@ package opportunity
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"parley/internal/core/bus"
@@ -24,6 +25,9 @@ const (
 	Peers Relation = "peers"
 )
 
+// The tiers that may find an opportunity.
+const ByLocal, ByModel = "local", "model"
+
 // Opportunity is one person who fits one intent of another.
 type Opportunity struct {
 	ID, Network          string
@@ -43,7 +47,7 @@ type Opportunity struct {
 	// said yes. They are zero until then, and outlast a rejection or an expiry.
 	AgreedAt, SeekerConsent, ProviderConsent int64
 	CreatedAt, UpdatedAt                     int64
-	// Tier is the judge that found it, "local" or "model". It is empty for one made by hand.
+	// Tier is the judge that found it, ByLocal or ByModel. It is empty for one made by hand.
 	Tier string
 	// Introducer, if set, is the third person who made it or was asked to approve it. Both parties read their Note.
 	Introducer, Note string
@@ -155,6 +159,13 @@ func Seeking(ctx context.Context, from store.Querier, userIDs []string) ([]Oppor
 // Providing returns the unexpired opportunities in which any of the people is the provider.
 func Providing(ctx context.Context, from store.Querier, userIDs []string) ([]Opportunity, error) {
 	return decode(query.New(from).ListProviding(ctx, store.List(userIDs)))
+}
+
+// Involving returns the unexpired opportunities in which a person is either of the two.
+func Involving(ctx context.Context, from store.Querier, userID string) ([]Opportunity, error) {
+	seeking, seekingErr := Seeking(ctx, from, []string{userID})
+	providing, providingErr := Providing(ctx, from, []string{userID})
+	return append(seeking, providing...), errors.Join(seekingErr, providingErr)
 }
 
 // Negotiated returns a network's unexpired opportunities that went to negotiation.

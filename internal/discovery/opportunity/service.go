@@ -66,7 +66,7 @@ func record(ctx context.Context, tx *store.Tx, introducerID string, find Opportu
 		ID: store.NewID(), NetworkID: find.Network,
 		SeekerID: find.Seeker, SeekerIntentID: find.SeekerIntent,
 		ProviderID: find.Provider, ProviderIntentID: find.ProviderIntent,
-		Relation: string(find.Relation), Score: find.Score, Draw: find.Draw, Tier: cmp.Or(find.Tier, "local"), IntroducerID: introducerID,
+		Relation: string(find.Relation), Score: find.Score, Draw: find.Draw, Tier: cmp.Or(find.Tier, ByLocal), IntroducerID: introducerID,
 		ChainID: cause.ChainID, EventID: cause.EventID, Now: tx.Now,
 		StalledBefore: tx.Now - stallRest.Milliseconds(), RejectedBefore: tx.Now - rejectionRest.Milliseconds(),
 	})

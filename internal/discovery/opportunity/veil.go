@@ -37,7 +37,7 @@ func VeilOver(ctx context.Context, from store.Querier, all []Opportunity) (Veil,
 func (v Veil) Covers(o Opportunity, person string) bool {
 	return slices.ContainsFunc(v.byPerson[person], func(held query.ListIncognitoRow) bool {
 		// Peers and mutual help rest on intents that the row does not name. A model reads all of a provider's offers, whatever it names.
-		unnamed := o.Relation != Helps || o.Tier == "model" && person == o.Provider && intent.Side(held.Side) == intent.Offers
+		unnamed := o.Relation != Helps || o.Tier == ByModel && person == o.Provider && intent.Side(held.Side) == intent.Offers
 		return held.ID == o.IntentOf(person) || unnamed && !o.ByHand() && held.CreatedAt <= o.UpdatedAt
 	})
 }

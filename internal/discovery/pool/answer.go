@@ -76,12 +76,8 @@ func (s *Service) Weigh(ctx context.Context, who access.Actor) (map[string]float
 	visible, err := opportunity.Visible(ctx, s.DB.Read(), who)
 	factors := map[string]float64{}
 	for _, o := range visible {
-		other := o.Provider
-		if other == who.Person {
-			other = o.Seeker
-		}
 		if i := slices.IndexFunc(records, func(r *record) bool { return r.id == o.IntentOf(who.Person) }); i >= 0 {
-			factors[o.ID] = records[i].factor(other)
+			factors[o.ID] = records[i].factor(o.Other(who.Person))
 		}
 	}
 	return factors, err
