@@ -5,6 +5,7 @@ package local
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -47,6 +48,7 @@ func New(ctx context.Context, encoder Encoder) (*Judge, error) {
 	if err := j.words.learn(ctx, examples); err != nil {
 		return nil, err
 	}
+	j.words.lasting = maps.Clone(j.words.terms)
 	j.glossaries, err = glossariesOf(ctx, encoder)
 	return j, err
 }

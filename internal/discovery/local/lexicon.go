@@ -3,6 +3,7 @@ package local
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -42,21 +43,32 @@ func cosine(a, b []float32) float32 {
 	return linalg.Dot(a, b)
 }
 
-// lexicon holds the words met so far. Each is embedded once, alone.
+// mostTerms is the size of a generation of words, of which each takes about 2 KB.
+const mostTerms = 1 << 16
+
+// lexicon holds the words met lately. Each is embedded once, alone. Anyone can make
+// words up, so one is forgotten when two generations have filled without it.
 type lexicon struct {
-	encoder Encoder // may be nil
-	mutex   sync.RWMutex
-	terms   map[string]*term
+	encoder      Encoder // may be nil
+	mutex        sync.RWMutex
+	terms, older map[string]*term
+	// lasting are the words that every generation starts with.
+	lasting map[string]*term
 }
 
 // learn makes sure that the lexicon has these words.
 func (l *lexicon) learn(ctx context.Context, words []string) error {
 	var unknown []string
-	seen := map[string]bool{}
+	missing := map[string]*term{}
 	l.mutex.RLock()
 	for _, text := range words {
-		if l.terms[text] == nil && !seen[text] {
-			unknown, seen[text] = append(unknown, text), true
+		if l.terms[text] != nil {
+			continue
+		}
+		if _, seen := missing[text]; !seen {
+			if missing[text] = l.older[text]; missing[text] == nil {
+				unknown = append(unknown, text)
+			}
 		}
 	}
 	l.mutex.RUnlock()
@@ -65,13 +77,19 @@ func (l *lexicon) learn(ctx context.Context, words []string) error {
 	if err != nil {
 		return err
 	}
+	for i, text := range unknown {
+		missing[text] = newTerm(text, vectors[i])
+	}
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	for i, text := range unknown {
-		// Another call may have learnt it meanwhile, and terms are compared by address.
+	for text, word := range missing {
+		// Another call may have learnt it meanwhile, and a statement compares its terms by address.
 		if l.terms[text] == nil {
-			l.terms[text] = newTerm(text, vectors[i])
+			l.terms[text] = cmp.Or(l.older[text], word)
 		}
+	}
+	if len(l.terms) > mostTerms {
+		l.older, l.terms = l.terms, maps.Clone(l.lasting)
 	}
 	return nil
 }
@@ -93,6 +111,8 @@ func (l *lexicon) term(text string) *term {
 	l.mutex.RLock()
 	defer l.mutex.RUnlock()
 	if known := l.terms[text]; known != nil {
+		return known
+	} else if known = l.older[text]; known != nil {
 		return known
 	}
 	return newTerm(text, nil)

@@ -51,3 +51,44 @@ func TestOnlyARosterKeepsMoreThanTheUsualInMemory(t *testing.T) {
 		t.Errorf("one newcomer put %d people out of memory, want 2", forgotten)
 	}
 }
+
+// counting is blank, and counts how often it has embedded each text.
+type counting struct {
+	blank
+	times map[string]int
+}
+
+func (c *counting) Embed(ctx context.Context, texts []string) ([][]float32, error) {
+	for _, text := range texts {
+		c.times[text]++
+	}
+	return c.blank.Embed(ctx, texts)
+}
+
+func TestOnlyTheWordsInUseStayInMemory(t *testing.T) {
+	t.Parallel()
+	const generation, perPrompt = 1 << 16, 32
+	encoder := &counting{times: map[string]int{}}
+	j, madeUp := newJudge(t, encoder), 0
+	meet := func(prompts ...string) {
+		if _, err := j.Relevance(t.Context(), nil, prompts); err != nil {
+			t.Fatal(err)
+		}
+	}
+	meet("cooper, farrier")
+	for range 2 {
+		prompts := make([]string, generation/perPrompt)
+		for i := range prompts {
+			for range perPrompt {
+				madeUp++
+				prompts[i] += fmt.Sprint("w", madeUp, " ")
+			}
+		}
+		meet(append(prompts, "a farrier")...)
+	}
+	meet("cooper, farrier, client")
+	// The grammar knows a client by example.
+	if got := [...]int{encoder.times["cooper"], encoder.times["farrier"], encoder.times["client"]}; got != [...]int{2, 1, 1} {
+		t.Errorf("a word left unused, one in use and an example were embedded %v times, want 2, 1 and 1", got)
+	}
+}

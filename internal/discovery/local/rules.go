@@ -52,7 +52,7 @@ func (p pairing) sameSide() (float32, bool) {
 	if tongue := p.wish.language(); tongue != nil && nearest(tongue, p.provider.evidence...) < 1 {
 		// Two learners of one language cannot teach each other.
 		for _, theirs := range p.provider.wants {
-			if theirs.language() == tongue {
+			if theirs.isAbout(tongue) {
 				return p.wish.likeness(theirs.gist), true
 			}
 		}
@@ -64,7 +64,7 @@ func (p pairing) sameSide() (float32, bool) {
 	if !sameWish(p.wish, theirs, likeness) && !p.needsSameTrade(theirs, likeness) {
 		return 0, false
 	}
-	if tongue := p.wish.language(); tongue != nil && theirs.language() != tongue {
+	if tongue := p.wish.language(); tongue != nil && !theirs.isAbout(tongue) {
 		return 0, false
 	}
 	return likeness, p.offer == nil || likeness > meets(p.wish, p.offer)+0.15
@@ -98,6 +98,11 @@ func (s *statement) language() *term {
 		}
 	}
 	return chief
+}
+
+func (s *statement) isAbout(language *term) bool {
+	own := s.language()
+	return own != nil && own.text == language.text
 }
 
 func (p pairing) otherLanguage() bool {
