@@ -16,7 +16,7 @@ import (
 // Append folds an answer into one of who's intents. It takes no words back, so open introductions stay.
 // Cause is the kind of the question, and the Edited event names it. Repeating it changes nothing.
 func (s *Service) Append(ctx context.Context, tx *store.Tx, who access.Actor, intentID, detail, cause string) error {
-	if err := lock(ctx, tx, who.Person); err != nil {
+	if err := Lock(ctx, tx, who.Person); err != nil {
 		return err
 	}
 	v, err := get(ctx, tx, who, intentID)

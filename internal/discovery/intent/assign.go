@@ -237,7 +237,7 @@ func (s *Service) shareExisting(ctx context.Context, member joined) error {
 // stays theirs, unless a roster gave it and has now dropped them.
 func (s *Service) OnLeft(ctx context.Context, tx *store.Tx, event bus.Event) error {
 	userID, networkID := event.Subject, event.Detail["network"]
-	err := lock(ctx, tx, userID)
+	err := Lock(ctx, tx, userID)
 	if err == nil && event.ActorID == access.System.ID {
 		err = s.Replace(ctx, tx, access.System, userID, networkID, nil)
 	}

@@ -44,7 +44,7 @@ func (v View) changeable() error {
 
 // save stores an intent and emits kind, followed by each of there in each of its networks.
 func (s *Service) save(ctx context.Context, tx *store.Tx, who access.Actor, v *View, kind bus.Type, why bus.Detail, there ...bus.Type) (bus.Cause, error) {
-	v.UpdatedAt, v.Summary = store.Time(tx.Now), summarise(v.Text)
+	v.UpdatedAt, v.Summary = store.Time(tx.Now), Summarise(v.Text)
 	row := query.SaveIntentParams{
 		ID: v.ID, Text: v.Text, Side: string(v.Side), Fingerprint: v.statement().Fingerprint(), State: strings.ToLower(string(v.Status)),
 		Room: int64(v.Room), Incognito: v.Incognito, Pinned: v.pinned, ByRoster: v.ByRoster, Finding: v.found.stored(), Now: tx.Now,

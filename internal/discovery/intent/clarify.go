@@ -71,7 +71,7 @@ func (s *Service) askAbout(ctx context.Context, who access.Actor, draft Draft, r
 	}
 	var asked string
 	err = s.write(ctx, who.Person, func(tx *store.Tx) error {
-		waiting, err := query.New(tx).ListProposals(ctx, query.ListProposalsParams{UserID: who.Person, ExpiresAt: tx.Now})
+		waiting, err := waitingFor(ctx, tx, who.Person, tx.Now)
 		waiting = slices.DeleteFunc(waiting, func(p query.IntentProposal) bool { return !p.Vague || unclear(p) })
 		if err != nil || len(waiting) >= mostQuestions {
 			return err
@@ -86,7 +86,7 @@ func (s *Service) askAbout(ctx context.Context, who access.Actor, draft Draft, r
 		}
 		asked, err = s.Questions.Ask(ctx, tx, who, question.Question{
 			Person: who.Person, Kind: question.Clarify, SourceID: id, Network: draft.NetworkID,
-			Title: "Say more", Prompt: fmt.Sprintf("You wrote “%s”. %s %s", summarise(draft.Text), ask.Prompt, effect), Options: ask.Options,
+			Title: "Say more", Prompt: fmt.Sprintf("You wrote “%s”. %s %s", Summarise(draft.Text), ask.Prompt, effect), Options: ask.Options,
 		})
 		return err
 	})

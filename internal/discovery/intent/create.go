@@ -139,7 +139,7 @@ func (c Creation) tell(reading Reading) string {
 
 func (c Creation) tellLeftOut() (sentences []string) {
 	for _, text := range c.LeftOut {
-		sentences = append(sentences, fmt.Sprintf("Left out %q, which is too general.", summarise(text)))
+		sentences = append(sentences, fmt.Sprintf("Left out %q, which is too general.", Summarise(text)))
 	}
 	return sentences
 }

@@ -123,14 +123,14 @@ func (s *Service) Register(queue *jobs.Queue) {
 	s.rereading = jobs.Register(queue, spec("reread"), func(ctx context.Context, one []worded) error { return s.reread(ctx, one[0]) })
 }
 
-// lock must come before a transaction reads a person's intents or memberships.
-func lock(ctx context.Context, tx *store.Tx, userID string) error {
+// Lock must come before a transaction reads a person's intents or memberships.
+func Lock(ctx context.Context, tx *store.Tx, userID string) error {
 	return tx.Lock(ctx, "intents "+userID)
 }
 
 func (s *Service) write(ctx context.Context, userID string, change func(*store.Tx) error) error {
 	return s.DB.Write(ctx, func(tx *store.Tx) error {
-		if err := lock(ctx, tx, userID); err != nil {
+		if err := Lock(ctx, tx, userID); err != nil {
 			return err
 		}
 		return change(tx)
@@ -144,7 +144,7 @@ func (s *Service) Replace(ctx context.Context, tx *store.Tx, who access.Actor, u
 	if !who.ActsFor(userID) {
 		return fault.New(fault.NotFound, "There is no such person.")
 	}
-	if err := lock(ctx, tx, userID); err != nil {
+	if err := Lock(ctx, tx, userID); err != nil {
 		return err
 	}
 	queries := query.New(tx)

@@ -40,11 +40,20 @@ func proposalOf(row query.IntentProposal, u *Understanding) Proposal {
 	return Proposal{row.ID, row.Text, row.NetworkID, row.Incognito, Side(row.Side), u, Source{row.SourceType, row.SourceTitle}, nil, u.act(Side(row.Side))}
 }
 
-// proposals returns those that wait for a person, the vague texts among them.
-func (s *Service) proposals(ctx context.Context, userID string) ([]Proposal, error) {
-	rows, err := query.New(s.DB.Read()).ListProposals(ctx, query.ListProposalsParams{UserID: userID, ExpiresAt: s.DB.Now()})
+// waitingFor returns the proposals that wait for a person, the vague texts among them, oldest first.
+func waitingFor(ctx context.Context, from store.Querier, userID string, now int64) ([]query.IntentProposal, error) {
+	rows, err := query.New(from).ListProposals(ctx, query.ListProposalsParams{UserID: userID, ExpiresAt: now})
 	if err != nil {
 		return nil, fmt.Errorf("read proposals: %w", err)
+	}
+	return rows, nil
+}
+
+// proposals returns those that wait for a person, each with its reading.
+func (s *Service) proposals(ctx context.Context, userID string) ([]Proposal, error) {
+	rows, err := waitingFor(ctx, s.DB.Read(), userID, s.DB.Now())
+	if err != nil {
+		return nil, err
 	}
 	statements := make([]Statement, len(rows))
 	found := make([]*Finding, len(rows))
@@ -77,9 +86,9 @@ func (s *Service) propose(ctx context.Context, who access.Actor, draft Draft, re
 		return Creation{}, err
 	}
 	err := s.write(ctx, who.Person, func(tx *store.Tx) error {
-		waiting, err := query.New(tx).ListProposals(ctx, query.ListProposalsParams{UserID: who.Person, ExpiresAt: tx.Now})
+		waiting, err := waitingFor(ctx, tx, who.Person, tx.Now)
 		if err != nil {
-			return fmt.Errorf("read proposals: %w", err)
+			return err
 		}
 		if len(waiting)+made.Count > mostProposals {
 			return fault.New(fault.Throttled, "At most %d proposals can wait at once. Confirm some, or let them run out.", mostProposals)

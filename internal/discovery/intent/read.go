@@ -11,6 +11,7 @@ import (
 
 	"parley/internal/core/access"
 	"parley/internal/core/fault"
+	"parley/internal/core/outline"
 	"parley/internal/core/store"
 	"parley/internal/discovery/intent/internal/query"
 	"parley/internal/people/network"
@@ -58,20 +59,14 @@ type View struct {
 
 func viewOf(row query.Intent) View {
 	return View{
-		ID: row.ID, Text: row.Text, Summary: summarise(row.Text), Side: Side(row.Side), Status: Status(strings.ToUpper(row.State)),
+		ID: row.ID, Text: row.Text, Summary: Summarise(row.Text), Side: Side(row.Side), Status: Status(strings.ToUpper(row.State)),
 		Incognito: row.Incognito, UserID: row.UserID, ByRoster: row.ByRoster, pinned: row.Pinned,
 		CreatedAt: store.Time(row.CreatedAt), UpdatedAt: store.Time(row.UpdatedAt), ArchivedAt: store.OptionalTime(row.ArchivedAt),
 	}
 }
 
-func summarise(text string) string { return shorten(text, 120) }
-
-func shorten(text string, longest int) string {
-	if runes := []rune(text); len(runes) > longest {
-		return string(runes[:longest-1]) + "…"
-	}
-	return text
-}
+// Summarise cuts an intent's text to the length of a title.
+func Summarise(text string) string { return outline.Clip(text, 119) }
 
 func (v View) statement() Statement { return Statement{v.Text, v.Side} }
 

@@ -21,9 +21,9 @@ import (
 // A text that rewords proposals stays as incognito as they were, and in their network.
 func (s *Service) Propose(ctx context.Context, who access.Actor, text string, rewords []string) (Creation, error) {
 	draft := Draft{Text: text, NetworkID: who.Network}
-	waiting, err := query.New(s.DB.Read()).ListProposals(ctx, query.ListProposalsParams{UserID: who.Person, ExpiresAt: s.DB.Now()})
+	waiting, err := waitingFor(ctx, s.DB.Read(), who.Person, s.DB.Now())
 	if err != nil {
-		return Creation{}, fmt.Errorf("read proposals: %w", err)
+		return Creation{}, err
 	}
 	for _, row := range waiting {
 		if slices.Contains(rewords, row.ID) {
@@ -85,7 +85,7 @@ func unclear(row query.IntentProposal) bool { return row.Vague && row.Finding !=
 
 // Unconfirmed returns the ids of the proposals that wait for who, oldest first.
 func (s *Service) Unconfirmed(ctx context.Context, who access.Actor) (ids []string, err error) {
-	rows, err := query.New(s.DB.Read()).ListProposals(ctx, query.ListProposalsParams{UserID: who.Person, ExpiresAt: s.DB.Now()})
+	rows, err := waitingFor(ctx, s.DB.Read(), who.Person, s.DB.Now())
 	for _, row := range rows {
 		if !row.Vague && who.Reaches(row.NetworkID) {
 			ids = append(ids, row.ID)
@@ -190,7 +190,7 @@ func (s *Service) placeAs(ctx context.Context, who access.Actor, choice Choice) 
 
 // Discard drops those of the proposals that still wait for who.
 func (s *Service) Discard(ctx context.Context, who access.Actor, ids []string) error {
-	waiting, err := query.New(s.DB.Read()).ListProposals(ctx, query.ListProposalsParams{UserID: who.Person, ExpiresAt: s.DB.Now()})
+	waiting, err := waitingFor(ctx, s.DB.Read(), who.Person, s.DB.Now())
 	waiting = slices.DeleteFunc(waiting, func(row query.IntentProposal) bool {
 		return !slices.Contains(ids, row.ID) || !who.Reaches(row.NetworkID) || row.Vague && !unclear(row)
 	})

@@ -17,7 +17,7 @@ func (s *Service) ShownBy(ctx context.Context, who access.Actor, userID string) 
 	shared := func(id string) bool { return who.Reaches(id) && slices.Contains(networks, id) }
 	for _, v := range views {
 		if v.Status == StatusActive && !v.Incognito && v.Side != Limit && slices.ContainsFunc(v.Networks, shared) {
-			v.Networks = nil
+			v.Networks, v.Room = nil, 0
 			shown = append(shown, v)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"parley/internal/core/access"
+	"parley/internal/core/outline"
 	"parley/internal/core/store"
 )
 
@@ -49,7 +50,7 @@ func (s *Service) ProposeFrom(ctx context.Context, who access.Actor, texts []str
 	if err := store.CheckText("A source's title", source.Title); err != nil {
 		return Creation{}, err
 	}
-	source.Title = shorten(source.Title, longestTitle)
+	source.Title = outline.Clip(source.Title, longestTitle-1)
 	for _, text := range texts {
 		if err := store.CheckText("An intent", text); err != nil {
 			return Creation{}, err
@@ -68,7 +69,7 @@ func (s *Service) ProposeFrom(ctx context.Context, who access.Actor, texts []str
 		}
 	}
 	if len(reading.Statements) == 0 {
-		return Creation{Intents: []Saved{}, LeftOut: reading.leftOut(), Message: fmt.Sprintf("Nothing in %q reads as something to seek or offer.", summarise(source.Title))}, nil
+		return Creation{Intents: []Saved{}, LeftOut: reading.leftOut(), Message: fmt.Sprintf("Nothing in %q reads as something to seek or offer.", Summarise(source.Title))}, nil
 	}
 	understood, err := s.understand(ctx, who.Person, reading.Statements, reading.findings())
 	if err != nil {

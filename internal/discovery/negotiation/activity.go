@@ -53,7 +53,7 @@ func (s *Service) activity(ctx context.Context, who access.Actor, in activityQue
 		sum.Surfaced, sum.BySignal = &total, []signalCount{}
 		for _, signal := range signals {
 			if byIntent[signal.ID] > 0 && who.May(access.Intents) {
-				sum.BySignal = append(sum.BySignal, signalCount{signal.ID, clip(signal.Text), byIntent[signal.ID]})
+				sum.BySignal = append(sum.BySignal, signalCount{signal.ID, intent.Summarise(signal.Text), byIntent[signal.ID]})
 			}
 		}
 	}

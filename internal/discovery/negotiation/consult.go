@@ -12,6 +12,7 @@ import (
 	"parley/internal/core/bus"
 	"parley/internal/core/fault"
 	"parley/internal/core/store"
+	"parley/internal/discovery/intent"
 	"parley/internal/discovery/negotiation/internal/query"
 	"parley/internal/discovery/opportunity"
 	"parley/internal/discovery/question"
@@ -122,7 +123,7 @@ func (p party) introduction() string {
 	if p.concerned.ID == "" {
 		return "an introduction"
 	}
-	return fmt.Sprintf("an introduction about “%s”", clip(p.concerned.Text))
+	return fmt.Sprintf("an introduction about “%s”", intent.Summarise(p.concerned.Text))
 }
 
 // OnSettled resumes the negotiation that waited for a question, whatever became of it.

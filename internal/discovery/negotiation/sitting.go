@@ -263,15 +263,7 @@ func (p party) user(as Someone) User {
 }
 
 func shown(id string, held intent.Intent) UserIntent {
-	return UserIntent{id, clip(held.Text), held.Text, string(held.Side), held.Incognito}
-}
-
-func clip(text string) string {
-	const most = 120
-	if letters := []rune(text); len(letters) > most {
-		return string(letters[:most-1]) + "…"
-	}
-	return text
+	return UserIntent{id, intent.Summarise(held.Text), held.Text, string(held.Side), held.Incognito}
 }
 
 func (s *Service) contextOf(ctx context.Context, at *sitting) (*Context, error) {

@@ -9,6 +9,7 @@ import (
 	"parley/internal/core/access"
 	"parley/internal/core/skill"
 	"parley/internal/core/store"
+	"parley/internal/discovery/intent"
 	"parley/internal/discovery/negotiation/internal/query"
 	"parley/internal/discovery/opportunity"
 )
@@ -129,7 +130,7 @@ func (at *sitting) view() View {
 				seen.SuggestedRoles = &notes.roles
 			}
 		}
-		v.Turns, v.LatestAction, v.LatestMessage = append(v.Turns, seen), turn.Action, clip(turn.Message)
+		v.Turns, v.LatestAction, v.LatestMessage = append(v.Turns, seen), turn.Action, intent.Summarise(turn.Message)
 	}
 	switch current, _ := at.latest(func(outsideTurn) bool { return true }); {
 	case at.Outcome != "":

@@ -13,6 +13,7 @@ import (
 
 	"parley/internal/core/access"
 	"parley/internal/core/bus"
+	"parley/internal/core/outline"
 	"parley/internal/core/store"
 	"parley/internal/discovery/pool/internal/query"
 	"parley/internal/discovery/question"
@@ -115,12 +116,9 @@ func (a Axis) Question() question.Question {
 
 // put asks an axis, unless the intent has questions enough.
 func (s *Service) put(ctx context.Context, tx *store.Tx, r *record, axis *held, value float64, size int) error {
-	const longest = 80
-	who, q, about := access.AgentOf(r.UserID), axis.Question(), []rune(r.Text)
-	if len(about) > longest {
-		about = append(about[:longest-1], '…')
-	}
-	q.Person, q.SourceID, q.Intent, q.Prompt = r.UserID, r.id, r.id, "For “"+string(about)+"”: "+q.Prompt
+	const longest = 79
+	who, q := access.AgentOf(r.UserID), axis.Question()
+	q.Person, q.SourceID, q.Intent, q.Prompt = r.UserID, r.id, r.id, "For “"+outline.Clip(r.Text, longest)+"”: "+q.Prompt
 	networks, err := query.New(tx).ListNetworks(ctx, r.id)
 	if err != nil {
 		return err

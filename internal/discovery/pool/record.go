@@ -10,6 +10,7 @@ import (
 
 	"parley/internal/core/access"
 	"parley/internal/core/store"
+	"parley/internal/discovery/intent"
 	"parley/internal/discovery/pool/internal/query"
 )
 
@@ -104,7 +105,7 @@ func load(ctx context.Context, from store.Querier, intentID string) (r *record, 
 
 // lock loads a record for a change. It takes the lock of the person's intents, which a fold needs next.
 func lock(ctx context.Context, tx *store.Tx, userID, intentID string) (*record, error) {
-	if err := tx.Lock(ctx, "intents "+userID); err != nil {
+	if err := intent.Lock(ctx, tx, userID); err != nil {
 		return nil, err
 	}
 	return load(ctx, tx, intentID)

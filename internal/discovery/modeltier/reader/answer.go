@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"parley/internal/core/outline"
 	"parley/internal/discovery/intent"
 	"parley/internal/discovery/question"
 	"parley/internal/people/network"
@@ -181,7 +182,7 @@ func fitsOf(given []Fit, count int, in func(i int) network.Membership) ([]intent
 			return nil, fmt.Errorf("give a fit with id %d, and both its scores from 0 to 1", i+1)
 		}
 		fits[i] = intent.FitIn(in(i), *given[at].Purpose, *given[at].Own)
-		fits[i].Reason = shorten(given[at].Reason, longestReason)
+		fits[i].Reason = outline.Clip(given[at].Reason, longestReason)
 	}
 	return fits, nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"parley/internal/core/access"
 	"parley/internal/core/model"
+	"parley/internal/core/outline"
 	"parley/internal/discovery/intent"
 	"parley/internal/people/network"
 )
@@ -81,7 +82,7 @@ func (r *Reader) Interpret(ctx context.Context, who access.Actor, c intent.Case)
 	const mostFacts = 40
 	in := Input{
 		Text: c.Text, Asked: c.Asked, Intents: []Held{}, Networks: []Network{},
-		Profile: Profile{shorten(c.Author.Bio, 2000), c.Author.Location, c.Author.Premises[:min(len(c.Author.Premises), mostFacts)]},
+		Profile: Profile{outline.Clip(c.Author.Bio, 2000), c.Author.Location, c.Author.Premises[:min(len(c.Author.Premises), mostFacts)]},
 	}
 	for i, held := range c.Author.Intents {
 		in.Intents = append(in.Intents, heldOf(i, held.Statement))
@@ -116,16 +117,9 @@ func (r *Reader) Place(ctx context.Context, who access.Actor, statements []inten
 func (r *Reader) patience() time.Duration { return cmp.Or(r.Patience, 25*time.Second) }
 
 func heldOf(i int, statement intent.Statement) Held {
-	return Held{i + 1, statement.Side, shorten(statement.Text, 500)}
+	return Held{i + 1, statement.Side, outline.Clip(statement.Text, 500)}
 }
 
 func networkOf(i int, m network.Membership) Network {
-	return Network{i + 1, m.Title, shorten(m.Prompt, 2000), shorten(m.MemberPrompt, 2000)}
-}
-
-func shorten(text string, longest int) string {
-	if runes := []rune(text); len(runes) > longest {
-		return string(runes[:longest-1]) + "…"
-	}
-	return text
+	return Network{i + 1, m.Title, outline.Clip(m.Prompt, 2000), outline.Clip(m.MemberPrompt, 2000)}
 }
