@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	"parley/internal/core/access"
@@ -263,39 +262,4 @@ func (s *Service) Archive(ctx context.Context, who access.Actor, target Target) 
 		return s.end(ctx, tx, who, v, v.Status)
 	})
 	return Result{v.ID, v.Text, v, changed}, err
-}
-
-// Link is an intent in a network.
-type Link struct {
-	Target
-	NetworkID string `json:"networkId,omitempty" maxLength:"100" doc:"An agent that is limited to one network may leave it out"`
-}
-
-// SetShared puts an intent in a network or takes it out, and reports whether that changed anything.
-func (s *Service) SetShared(ctx context.Context, who access.Actor, link Link, shared bool) (changed bool, err error) {
-	networkID := cmp.Or(link.NetworkID, who.Network)
-	if networkID == "" || networkID == who.Person {
-		return false, fault.New(fault.Invalid, "Give the networkId of a community from read_networks. The personal network holds what is shared nowhere.")
-	}
-	_, err = s.change(ctx, who, link.IntentID, func(tx *store.Tx, v *View) error {
-		if err := mayShare(ctx, tx, who, networkID); err != nil {
-			return err
-		}
-		if !v.Live() {
-			return errEnded
-		}
-		if changed = slices.Contains(v.Networks, networkID) != shared; !changed {
-			return nil
-		}
-		if shared {
-			return s.share(ctx, tx, who, v.ID, in(v.UserID, networkID), chosen)
-		}
-		v.pinned = true // so that it is not shared there again unasked
-		cause, err := s.save(ctx, tx, who, v, Edited, nil)
-		if err == nil {
-			_, err = s.withdraw(bus.Because(ctx, cause), tx, who, v.ID, in(v.UserID, networkID))
-		}
-		return err
-	})
-	return changed, err
 }

@@ -13,7 +13,6 @@ import (
 	"parley/internal/core/store"
 	"parley/internal/discovery/negotiation/internal/query"
 	"parley/internal/discovery/notebook"
-	"parley/internal/discovery/opportunity"
 )
 
 // brief gives each position what its own person has told their agent.
@@ -124,33 +123,3 @@ func (s *Service) tellsMemory(ctx context.Context, who access.Actor, at *sitting
 }
 
 func separates(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-
-func (s *Service) reflectLater(ctx context.Context, tx *store.Tx, id string, pair opportunity.Opportunity) error {
-	for _, person := range []string{pair.Seeker, pair.Provider} {
-		if err := s.Notebook.Later(ctx, tx, notebook.Due{Person: person, Occasion: notebook.Negotiation, Subject: id}); err != nil {
-			return fmt.Errorf("plan a reflection: %w", err)
-		}
-	}
-	return nil
-}
-
-// Episode returns a negotiation to reflect on. It is made from the view, so it holds only what its person may read.
-func (s *Service) Episode(ctx context.Context, due notebook.Due) (episode notebook.Episode, err error) {
-	at, err := s.sit(ctx, access.Person(due.Person), due.Subject)
-	if err != nil {
-		return episode, err
-	}
-	v := at.view()
-	episode.About, episode.Outcome = v.About, at.Outcome
-	if at.Opportunity.VisibleTo(due.Person) {
-		episode.Counterpart = v.CounterpartyID
-	}
-	for _, turn := range v.Turns {
-		line := notebook.Line{Own: turn.Speaker.ID == due.Person, Action: string(turn.Action), Text: turn.Message}
-		if turn.Reasoning != "" {
-			line.Text += " (Private reasoning: " + turn.Reasoning + ")"
-		}
-		episode.Lines = append(episode.Lines, line)
-	}
-	return episode, nil
-}

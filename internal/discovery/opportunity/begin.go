@@ -120,3 +120,8 @@ func planWithin(community network.Network, latent, begun []Opportunity, rooms Ro
 	}
 	return Plan(latentHere, begunHere, map[string]int{community.ID: community.Cap}, rooms.within(community.ID, begun))
 }
+
+// Planning reports whether a seeker's finds wait to be planned. It checks no permission.
+func Planning(ctx context.Context, from store.Querier, userID string) (bool, error) {
+	return query.New(from).IsWaiting(ctx, userID)
+}

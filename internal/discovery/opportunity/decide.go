@@ -86,33 +86,3 @@ func shown(ctx context.Context, from store.Querier, who access.Actor, id string)
 func (o Opportunity) shownTo(who access.Actor) bool {
 	return o.VisibleTo(who.Person) && who.Reaches(o.Network)
 }
-
-// The methods below take one of the two people.
-
-// Other returns the second person.
-func (o Opportunity) Other(userID string) string {
-	if userID == o.Seeker {
-		return o.Provider
-	}
-	return o.Seeker
-}
-
-func (o Opportunity) consentOf(userID string) int64 {
-	if userID == o.Seeker {
-		return o.SeekerConsent
-	}
-	return o.ProviderConsent
-}
-
-// IntentOf is empty for a provider whose bio was the evidence.
-func (o Opportunity) IntentOf(userID string) string {
-	if userID == o.Seeker {
-		return o.SeekerIntent
-	}
-	return o.ProviderIntent
-}
-
-// Awaits reports whether it lacks their yes, whether or not they may see it yet.
-func (o Opportunity) Awaits(userID string) bool {
-	return o.Status == Pending && o.consentOf(userID) == 0
-}

@@ -63,8 +63,3 @@ func (r Rooms) within(networkID string, begun []Opportunity) Rooms {
 	}
 	return r
 }
-
-// Planning reports whether a seeker's finds wait to be planned. It checks no permission.
-func Planning(ctx context.Context, from store.Querier, userID string) (bool, error) {
-	return query.New(from).IsWaiting(ctx, userID)
-}
