@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"parley/internal/core/access"
+	"parley/internal/core/fault"
 	"parley/internal/core/store"
 	"parley/internal/discovery/notice/internal/query"
 	"parley/internal/discovery/opportunity"
@@ -22,33 +23,53 @@ func (s *Service) Sweep(ctx context.Context) error {
 	due, err := query.New(s.DB.Read()).ListDue(ctx, s.DB.Now())
 	for _, id := range due {
 		if err == nil {
-			err = s.DB.Write(ctx, func(tx *store.Tx) error { return s.addDigests(ctx, tx, id) })
+			err = s.addDigests(ctx, id)
 		}
 	}
 	return err
 }
 
-func (s *Service) addDigests(ctx context.Context, tx *store.Tx, networkID string) error {
-	taken, err := query.New(tx).TakeDigest(ctx, query.TakeDigestParams{NetworkID: networkID, Now: tx.Now, Next: tx.Now + week.Milliseconds()})
-	if err != nil || taken == 0 {
+// addDigests takes a batch of readers to a transaction, since every other write may wait for it.
+// The network stays due until the last, and a mail that a second run repeats is dropped.
+func (s *Service) addDigests(ctx context.Context, networkID string) error {
+	const batch = 250
+	now := s.DB.Now()
+	readers, err := readersOf(ctx, s.DB.Read(), networkID, now)
+	if err != nil {
 		return err
 	}
-	all, err := opportunity.Negotiated(ctx, tx, networkID)
+	year, number := store.Time(now).ISOWeek()
+	for some := range slices.Chunk(readers, batch) {
+		err := s.DB.Write(ctx, func(tx *store.Tx) error {
+			for _, id := range some {
+				err := s.add(ctx, tx, outbox.Mail{Kind: digest, UserID: id, NetworkID: networkID, Once: fmt.Sprint(digest, " ", id, " ", year, number)})
+				if err != nil && !fault.Is(err, fault.NotFound) { // their account may just have gone
+					return err
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return s.DB.Write(ctx, func(tx *store.Tx) error {
+		return query.New(tx).PostponeDigest(ctx, query.PostponeDigestParams{NetworkID: networkID, Now: now, Next: now + week.Milliseconds()})
+	})
+}
+
+// readersOf returns the members who can see an introduction that is pending, or was accepted within a week.
+func readersOf(ctx context.Context, from store.Querier, networkID string, now int64) ([]string, error) {
+	all, err := opportunity.Negotiated(ctx, from, networkID)
 	readers := map[string]bool{}
 	for _, o := range all {
 		for _, id := range []string{o.Seeker, o.Provider} {
-			if o.VisibleTo(id) && (o.Status == opportunity.Pending || o.Status == opportunity.Accepted && tx.Now-o.UpdatedAt < week.Milliseconds()) {
+			if o.VisibleTo(id) && (o.Status == opportunity.Pending || o.Status == opportunity.Accepted && now-o.UpdatedAt < week.Milliseconds()) {
 				readers[id] = true
 			}
 		}
 	}
-	year, number := store.Time(tx.Now).ISOWeek()
-	for _, id := range slices.Sorted(maps.Keys(readers)) {
-		if err == nil {
-			err = s.add(ctx, tx, outbox.Mail{Kind: digest, UserID: id, NetworkID: networkID, Once: fmt.Sprint(digest, " ", id, " ", year, number)})
-		}
-	}
-	return err
+	return slices.Sorted(maps.Keys(readers)), err
 }
 
 // news returns what waits for a person's answer, and then whom they have met within a week, in the networks that mail.

@@ -10,5 +10,5 @@ DELETE FROM mailing_networks WHERE network_id = $1;
 -- name: ListDue :many
 SELECT network_id FROM mailing_networks WHERE digest_at <= $1;
 
--- name: TakeDigest :execrows
+-- name: PostponeDigest :exec
 UPDATE mailing_networks SET digest_at = @next WHERE network_id = @network_id AND digest_at <= @now;

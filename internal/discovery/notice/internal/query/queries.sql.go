@@ -45,6 +45,21 @@ func (q *Queries) ListDue(ctx context.Context, digestAt int64) ([]string, error)
 	return items, nil
 }
 
+const postponeDigest = `-- name: PostponeDigest :exec
+UPDATE mailing_networks SET digest_at = $1 WHERE network_id = $2 AND digest_at <= $3
+`
+
+type PostponeDigestParams struct {
+	Next      int64
+	NetworkID string
+	Now       int64
+}
+
+func (q *Queries) PostponeDigest(ctx context.Context, arg PostponeDigestParams) error {
+	_, err := q.db.ExecContext(ctx, postponeDigest, arg.Next, arg.NetworkID, arg.Now)
+	return err
+}
+
 const startMailing = `-- name: StartMailing :execrows
 INSERT INTO mailing_networks (network_id, digest_at) VALUES ($1, $2) ON CONFLICT DO NOTHING
 `
@@ -68,24 +83,6 @@ DELETE FROM mailing_networks WHERE network_id = $1
 
 func (q *Queries) StopMailing(ctx context.Context, networkID string) (int64, error) {
 	result, err := q.db.ExecContext(ctx, stopMailing, networkID)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
-}
-
-const takeDigest = `-- name: TakeDigest :execrows
-UPDATE mailing_networks SET digest_at = $1 WHERE network_id = $2 AND digest_at <= $3
-`
-
-type TakeDigestParams struct {
-	Next      int64
-	NetworkID string
-	Now       int64
-}
-
-func (q *Queries) TakeDigest(ctx context.Context, arg TakeDigestParams) (int64, error) {
-	result, err := q.db.ExecContext(ctx, takeDigest, arg.Next, arg.NetworkID, arg.Now)
 	if err != nil {
 		return 0, err
 	}
