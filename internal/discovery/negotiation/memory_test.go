@@ -15,6 +15,7 @@ import (
 	"parley/internal/discovery/modeltier/scripted"
 	"parley/internal/discovery/negotiation"
 	"parley/internal/discovery/notebook"
+	asking "parley/internal/discovery/question"
 	"parley/internal/surface/api/apitest"
 )
 
@@ -204,5 +205,19 @@ func TestTheAgentAsksItsPersonAndLearns(t *testing.T) {
 		if !slices.ContainsFunc(m.Prompts(), func(p llmtest.Prompt) bool { return p.Shape == "negotiate" && p.Contains("quokka") }) {
 			t.Error("the agent was not told the answer")
 		}
+	})
+}
+
+func TestAnAnswerGivenAgainLiftsNoRule(t *testing.T) {
+	inClub(t, func(t *testing.T, c club) {
+		asked := asking.Question{Person: c.ana.ID, Prompt: "Should it go on?", State: asking.Answered, FreeText: "Say nothing of my move"}
+		keep := func() *apitest.Reply {
+			if err := c.DB().Write(t.Context(), func(tx *store.Tx) error { return c.Notebook.KeepAnswer(t.Context(), tx, asked, false) }); err != nil {
+				t.Fatal(err)
+			}
+			return wantNotes(t, c.ana, 1)
+		}
+		c.ana.Browser.Do("PATCH", notesPath+"/"+keep().Str("notes.0.noteId"), M{"text": asked.FreeText}).Want(200)
+		keep().Is("notes.0.withholds", true)
 	})
 }

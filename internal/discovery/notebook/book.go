@@ -66,6 +66,7 @@ func (b *book) add(ctx context.Context, e Entry) (Entry, error) {
 	if i := slices.IndexFunc(alike, repeats); i >= 0 {
 		held := alike[i]
 		e.ID, e.Confidence = held.ID, max(e.Confidence, min(1, held.Confidence+reinforcement))
+		e.Withholds = e.Withholds || held.Withholds            // saying a thing again lifts no rule
 		if e.Source == Reflected && held.Source != Reflected { // its person's word wins
 			held.Confidence = e.Confidence
 			return b.save(ctx, held)
