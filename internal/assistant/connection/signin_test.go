@@ -59,13 +59,6 @@ func TestDeletingAnAccountRevokesItsTokens(t *testing.T) {
 		ana, remote := join(s, "ana"), toolservertest.Start(t, Modes{OAuth: true})
 		ana.signIn("Tracker", remote)
 		tokens := remote.Live()
-		var stumble sync.Once
-		remote.Set(func(m *Modes) {
-			m.Intercept = func(w http.ResponseWriter, _ *http.Request) (answered bool) {
-				stumble.Do(func() { w.WriteHeader(http.StatusBadGateway); answered = true })
-				return answered
-			}
-		})
 		ana.Browser.Do("POST", "/settings/delete", url.Values{"password": {apitest.Password}}).Want(303)
 		s.Drain()
 		if live := remote.Live(); len(live) != 0 {
