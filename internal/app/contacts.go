@@ -9,6 +9,7 @@ import (
 	"parley/internal/core/bus"
 	"parley/internal/core/store"
 	"parley/internal/discovery/opportunity"
+	"parley/internal/people/account"
 	"parley/internal/people/contact"
 	"parley/internal/people/grant"
 )
@@ -32,6 +33,8 @@ func (a *App) wireContacts() {
 	if a.Google.ClientID != "" {
 		a.Grants.Provider, a.Contacts.Google = a.google(), a.googleContacts
 	}
+	a.Grants.Register(a.Jobs)
+	a.Bus.Subscribe(a.Grants.OnHolderGone, account.Deleting, account.TakenBack)
 	a.Gate.Add(a.Contacts.Skills()...)
 	a.Gate.Name("contactUserId", a.Contacts.Name)
 	a.Bus.Subscribe(func(ctx context.Context, tx *store.Tx, event bus.Event) error {

@@ -7,7 +7,6 @@ import (
 	"parley/internal/discovery/notice"
 	"parley/internal/discovery/opportunity"
 	"parley/internal/people/account"
-	"parley/internal/people/grant"
 	"parley/internal/people/invitation"
 	"parley/internal/people/mailbox"
 	"parley/internal/people/outbox"
@@ -55,7 +54,6 @@ func (a *App) wireMail() error {
 	a.Bus.Subscribe(invitation.OnTakenBack, account.TakenBack)
 	a.Bus.Subscribe(a.Channels.OnTakenBack, account.TakenBack)
 	a.Bus.Subscribe(a.Connections.OnTakenBack, account.TakenBack)
-	a.Bus.Subscribe(grant.OnTakenBack, account.TakenBack)
 	a.sweeps.Add(mails.Sweep)
 	if !mails.On() {
 		return nil

@@ -17,6 +17,7 @@ import (
 	"parley/internal/core/throttle"
 	"parley/internal/people/account/hashing"
 	"parley/internal/people/account/internal/query"
+	"parley/internal/people/account/picture"
 )
 
 const (
@@ -62,7 +63,7 @@ type Service struct {
 	SignIns    *throttle.Limiter
 	OpenSignUp bool
 	Passwords  *hashing.Hasher
-	Files      Files
+	Files      picture.Files
 	// Invited lets a new user in on an invitation's code, in the transaction of
 	// their sign-up, or refuses.
 	Invited func(ctx context.Context, tx *store.Tx, code, newUserID string) error

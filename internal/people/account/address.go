@@ -19,6 +19,20 @@ const (
 	AddressChanging bus.Type = "user.address_changing"
 )
 
+// AddressStatus says whether an account's holder reads its mailbox. An admin's word cannot
+// raise it, since whoever reads the mailbox can reset the password.
+type AddressStatus string
+
+const (
+	// Stated is the word of its holder or the operator, or a roster's while nobody holds the account.
+	Stated AddressStatus = "stated"
+	// Imposed was chosen by an admin or an organiser, who may be the one who reads it.
+	// It is only a name to sign in with, until its holder confirms it.
+	Imposed AddressStatus = "imposed"
+	// Confirmed means that its holder has used what was mailed to it, or had the account from the operator.
+	Confirmed AddressStatus = "confirmed"
+)
+
 // Holder is an account, and the address with which it now signs in.
 type Holder struct {
 	UserID string `json:"userId"`
@@ -27,17 +41,30 @@ type Holder struct {
 }
 
 // Vouch records an admin's word that an address belongs to whoever has claimed it.
+// The operator's word also lets an imposed address reset the password.
 func (s *Service) Vouch(ctx context.Context, who access.Actor, email string) (Holder, error) {
 	return s.ruleOn(ctx, who, email, func(tx *store.Tx, user User) (string, error) {
 		if user.Unclaimed {
 			return "", fault.New(fault.Invalid, "Nobody has claimed %s. An admin's sign-in link vouches for whoever does.", user.Email)
 		}
-		err := query.New(tx).SetAddress(ctx, query.SetAddressParams{ID: user.ID, Email: store.Null(user.Email), Vouched: true, Now: tx.Now})
-		if err == nil {
-			_, err = s.bus.Emit(ctx, tx, who, AddressVouched, user.ID, nil)
+		row, err := hold(ctx, tx, user.ID)
+		if err != nil {
+			return "", err
 		}
-		return user.Email, err
+		status := AddressStatus(row.AddressStatus)
+		if status == Imposed && who == access.System {
+			status = Stated
+		}
+		return user.Email, s.vouch(ctx, tx, who, user.ID, status)
 	})
+}
+
+func (s *Service) vouch(ctx context.Context, tx *store.Tx, who access.Actor, userID string, status AddressStatus) error {
+	if err := query.New(tx).Vouch(ctx, query.VouchParams{ID: userID, AddressStatus: string(status), Now: tx.Now}); err != nil {
+		return fmt.Errorf("vouch for address: %w", err)
+	}
+	_, err := s.bus.Emit(ctx, tx, who, AddressVouched, userID, nil)
+	return err
 }
 
 // Release has an admin free an address. Its account keeps its data, password,
@@ -63,13 +90,18 @@ func (s *Service) Release(ctx context.Context, who access.Actor, email, replacem
 // StandIn returns an unguessable address that receives no mail.
 func StandIn() string { return store.NewID() + "@released.invalid" }
 
-// SetAddress gives an account an unused address, for which nobody has vouched.
-// Its caller decides whether who may.
+// SetAddress gives an account an unused address, for which nobody has vouched. From
+// anyone but the operator it is Imposed. Its caller decides whether who may.
 func (s *Service) SetAddress(ctx context.Context, tx *store.Tx, who access.Actor, userID, email string) error {
 	if _, err := s.bus.Emit(ctx, tx, who, AddressChanging, userID, nil); err != nil {
 		return err
 	}
-	if err := query.New(tx).SetAddress(ctx, query.SetAddressParams{ID: userID, Email: store.Null(email), Now: tx.Now}); err != nil {
+	status := Imposed
+	if who == access.System {
+		status = Stated
+	}
+	err := query.New(tx).SetAddress(ctx, query.SetAddressParams{ID: userID, Email: store.Null(email), AddressStatus: string(status), Now: tx.Now})
+	if err != nil {
 		return fmt.Errorf("set address: %w", err)
 	}
 	// They were sent to the old address, and would vouch for the new.

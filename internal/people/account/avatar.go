@@ -2,12 +2,9 @@ package account
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"io/fs"
 	"strings"
-	"time"
 
 	"parley/internal/core/access"
 	"parley/internal/core/fault"
@@ -16,43 +13,24 @@ import (
 	"parley/internal/people/account/picture"
 )
 
-// Files keeps uploads. Get fails with fs.ErrNotExist for one that is not there.
-type Files interface {
-	Put(ctx context.Context, name string, content []byte) error
-	Get(ctx context.Context, name string) ([]byte, error)
-	Delete(ctx context.Context, name string) error
-}
-
 // AvatarPrefix starts the path of every uploaded avatar.
 const AvatarPrefix = "/avatars/"
 
-func fileOf(path string) string { return strings.TrimPrefix(path, "/") }
-
-var errNoAvatar = fault.New(fault.NotFound, "There is no such picture.")
+func (s *Service) avatars() picture.Shelf {
+	return picture.Shelf{Files: s.Files, Prefix: AvatarPrefix, Folder: "avatars"}
+}
 
 // StoreAvatar keeps a picture under an unguessable path. It is erased unless
 // who's person soon sets that as their avatar.
 func (s *Service) StoreAvatar(ctx context.Context, who access.Actor, upload []byte) (path string, err error) {
-	const grace = time.Hour
 	if err := access.Human.Check(who); err != nil {
 		return "", err
 	}
-	square, err := picture.Square(ctx, upload)
-	if err != nil {
-		return "", err
-	}
-	// The row comes first, so that a crash leaves no file that nothing would erase.
-	path = AvatarPrefix + strings.ToLower(rand.Text()) + ".jpg"
-	err = s.DB.Write(ctx, func(tx *store.Tx) error {
-		return query.New(tx).InsertAvatar(ctx, query.InsertAvatarParams{Path: path, UserID: store.Null(who.Person), EraseAt: tx.Now + grace.Milliseconds()})
+	return s.avatars().Put(ctx, upload, func(path string) error {
+		return s.DB.Write(ctx, func(tx *store.Tx) error {
+			return query.New(tx).InsertAvatar(ctx, query.InsertAvatarParams{Path: path, UserID: store.Null(who.Person), EraseAt: tx.Now + picture.Grace.Milliseconds()})
+		})
 	})
-	if err == nil {
-		err = s.Files.Put(ctx, fileOf(path), square)
-	}
-	if err != nil {
-		return "", fmt.Errorf("store avatar: %w", err)
-	}
-	return path, nil
 }
 
 // useAvatar keeps the upload that avatar names, if it names one, and gives up the one in use before.
@@ -73,16 +51,7 @@ func (s *Service) Avatar(ctx context.Context, who access.Actor, path string) ([]
 	if err := access.Human.Check(who); err != nil {
 		return nil, err
 	}
-	if used, err := query.New(s.DB.Read()).AvatarInUse(ctx, path); err != nil {
-		return nil, fmt.Errorf("read avatar: %w", err)
-	} else if !used {
-		return nil, errNoAvatar
-	}
-	content, err := s.Files.Get(ctx, fileOf(path))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, errNoAvatar
-	}
-	return content, err
+	return s.avatars().Get(ctx, path, query.New(s.DB.Read()).AvatarInUse)
 }
 
 // ExportAvatar returns the picture of who's person, or nothing.
@@ -92,7 +61,7 @@ func (s *Service) ExportAvatar(ctx context.Context, who access.Actor) (any, erro
 		return nil, err
 	}
 	content, err := s.Avatar(ctx, who, user.Avatar)
-	if errors.Is(err, errNoAvatar) {
+	if errors.Is(err, picture.ErrNone) {
 		return nil, nil
 	}
 	return content, err
@@ -102,8 +71,8 @@ func (s *Service) ExportAvatar(ctx context.Context, who access.Actor) (any, erro
 func (s *Service) SweepAvatars(ctx context.Context) error {
 	due, err := query.New(s.DB.Read()).ListAvatarsDue(ctx, s.DB.Now())
 	for _, path := range due {
-		if err := s.Files.Delete(ctx, fileOf(path)); err != nil {
-			return fmt.Errorf("erase avatar: %w", err)
+		if err := s.avatars().Erase(ctx, path); err != nil {
+			return err
 		}
 		if err := s.DB.Write(ctx, func(tx *store.Tx) error { return query.New(tx).DeleteAvatar(ctx, path) }); err != nil {
 			return err

@@ -61,7 +61,7 @@ func (s *Service) Provide(ctx context.Context, tx *store.Tx, who access.Actor, e
 	if err != nil {
 		return "", err
 	}
-	if err = s.claim(ctx, tx, who, id, passwordHash, true); fault.Is(err, fault.Conflict) {
+	if err = s.claim(ctx, tx, who, id, passwordHash, proven); fault.Is(err, fault.Conflict) {
 		return "", fault.New(fault.Invalid, "%s already has an account. Use another address or, if its holder is someone else, 'parley admin release-address'.", email)
 	}
 	return id, err
@@ -75,8 +75,18 @@ func (s *Service) rename(ctx context.Context, tx *store.Tx, who access.Actor, id
 	return s.Update(ctx, tx, who, id, Profile{name, row.Bio, row.Location, row.Organisation})
 }
 
-func (s *Service) claim(ctx context.Context, tx *store.Tx, who access.Actor, id, passwordHash string, vouched bool) error {
-	changed, err := query.New(tx).ClaimUser(ctx, query.ClaimUserParams{ID: id, PasswordHash: passwordHash, Vouched: vouched, Now: tx.Now})
+// trust is what a way of claiming an account shows of its address.
+type trust struct {
+	vouched bool
+	status  AddressStatus
+}
+
+var proven = trust{true, Confirmed}
+
+func (s *Service) claim(ctx context.Context, tx *store.Tx, who access.Actor, id, passwordHash string, address trust) error {
+	changed, err := query.New(tx).ClaimUser(ctx, query.ClaimUserParams{
+		ID: id, PasswordHash: passwordHash, Vouched: address.vouched, AddressStatus: string(address.status), Now: tx.Now,
+	})
 	if err != nil {
 		return fmt.Errorf("claim user: %w", err)
 	} else if changed == 0 {
@@ -98,6 +108,19 @@ func (l Link) Issuer() access.Actor {
 		return access.System
 	}
 	return access.Person(l.IssuerID)
+}
+
+// trust is what redeeming the link shows. It passes from hand to hand, so the mailbox may be its issuer's.
+func (l Link) trust(ctx context.Context, tx *store.Tx) (trust, error) {
+	row, err := get(ctx, tx, l.UserID)
+	if err != nil {
+		return trust{}, err
+	}
+	if l.Issuer() == access.System && AddressStatus(row.AddressStatus) != Imposed {
+		return proven, nil
+	}
+	byAdmin, err := acl.IsAdmin(ctx, tx, l.Issuer())
+	return trust{byAdmin, Imposed}, err
 }
 
 // NewSignInLink returns the token that claims an unclaimed account, in place of
@@ -160,11 +183,11 @@ func (s *Service) Claim(ctx context.Context, peer, token, password string) (sess
 				return err
 			}
 		}
-		vouched, err := acl.IsAdmin(ctx, tx, link.Issuer())
+		address, err := link.trust(ctx, tx)
 		if err != nil {
 			return err
 		}
-		if err := s.claim(ctx, tx, access.Person(link.UserID), link.UserID, hash, vouched); errors.Is(err, errClaimed) {
+		if err := s.claim(ctx, tx, access.Person(link.UserID), link.UserID, hash, address); errors.Is(err, errClaimed) {
 			return errBadLink
 		} else if err != nil {
 			return err

@@ -53,15 +53,24 @@ type User struct {
 	Location     string `json:"location"`
 	Organisation string `json:"organisation"`
 	Settings
-	Unclaimed  bool       `json:"isGhost"`
-	Vouched    bool       `json:"emailVouched" doc:"The operator or an admin says that the address is this person's"`
-	Onboarding Onboarding `json:"onboarding"`
-	CreatedAt  time.Time  `json:"createdAt"`
-	UpdatedAt  time.Time  `json:"updatedAt"`
+	Unclaimed  bool          `json:"isGhost"`
+	Vouched    bool          `json:"emailVouched" doc:"The operator or an admin says that the address is this person's"`
+	Address    AddressStatus `json:"emailStatus" enum:"stated,imposed,confirmed" doc:"An imposed address was chosen by an admin or an organiser, and resets no password until it is confirmed"`
+	Onboarding Onboarding    `json:"onboarding"`
+	CreatedAt  time.Time     `json:"createdAt"`
+	UpdatedAt  time.Time     `json:"updatedAt"`
 }
 
 func get(ctx context.Context, from store.Querier, id string) (query.User, error) {
-	row, err := query.New(from).GetUser(ctx, id)
+	return found(query.New(from).GetUser(ctx, id))
+}
+
+// hold is get for a row that must stay as it is until the transaction ends.
+func hold(ctx context.Context, tx *store.Tx, id string) (query.User, error) {
+	return found(query.New(tx).LockUser(ctx, id))
+}
+
+func found(row query.User, err error) (query.User, error) {
 	if errors.Is(err, sql.ErrNoRows) {
 		return row, errNoPerson
 	} else if err != nil {
@@ -79,7 +88,7 @@ func Details(ctx context.Context, from store.Querier, userID string) (User, erro
 	user := User{
 		ID: row.ID, Email: row.Email.String, Name: row.Name, Bio: row.Bio, Location: row.Location, Organisation: row.Organisation,
 		Settings:  Settings{row.Timezone, row.Avatar, nil, Notifications{row.ConnectionUpdates, row.WeeklyNewsletter}},
-		Unclaimed: row.ClaimedAt == 0, Vouched: row.Vouched,
+		Unclaimed: row.ClaimedAt == 0, Vouched: row.Vouched, Address: AddressStatus(row.AddressStatus),
 		Onboarding: Onboarding{store.OptionalTime(row.ProfileConfirmedAt), store.OptionalTime(row.OnboardedAt)},
 		CreatedAt:  store.Time(row.CreatedAt), UpdatedAt: store.Time(row.UpdatedAt),
 	}
@@ -106,6 +115,11 @@ func (s Settings) check() error {
 		return fault.New(fault.Invalid, "A profile has at most %d links.", mostSocials)
 	}
 	return store.CheckText("The avatar", s.Avatar)
+}
+
+// Lock comes before reading a person's profile or settings in order to change them.
+func Lock(ctx context.Context, tx *store.Tx, userID string) error {
+	return tx.Lock(ctx, "profile "+userID)
 }
 
 // SetDetails replaces a person's settings.

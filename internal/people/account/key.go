@@ -31,6 +31,9 @@ func (s *Service) NewCLIKey(ctx context.Context, who access.Actor) (key credenti
 		return key, err
 	}
 	err = s.DB.Write(ctx, func(tx *store.Tx) error {
+		if err := credential.Hold(ctx, tx, who); err != nil {
+			return err
+		}
 		if key, err = credential.Issue(ctx, tx, credential.Key{Kind: access.CLI, UserID: who.Person}, 0); err == nil {
 			_, err = s.bus.Emit(ctx, tx, who, KeyIssued, who.Person, bus.Detail{"key": key.ID})
 		}

@@ -16,13 +16,17 @@ SELECT id FROM users WHERE email = $1;
 -- name: GetUser :one
 SELECT * FROM users WHERE id = $1;
 
+-- name: LockUser :one
+UPDATE users SET updated_at = updated_at WHERE id = $1 RETURNING *;
+
 -- name: SetDetails :exec
 UPDATE users SET timezone = @timezone, avatar = @avatar, socials = @socials,
     connection_updates = @connection_updates, weekly_newsletter = @weekly_newsletter, updated_at = @now
 WHERE id = @id;
 
 -- name: ClaimUser :execrows
-UPDATE users SET password_hash = @password_hash, claimed_at = @now, vouched = @vouched WHERE id = @id AND claimed_at = 0;
+UPDATE users SET password_hash = @password_hash, claimed_at = @now, vouched = @vouched, address_status = @address_status
+WHERE id = @id AND claimed_at = 0;
 
 -- name: SwapPassword :execrows
 UPDATE users SET password_hash = @new_hash WHERE id = @id AND password_hash = @old_hash;
@@ -50,7 +54,10 @@ SELECT user_id, network_id, issuer_id FROM sign_in_links WHERE hash = @hash AND 
 DELETE FROM sign_in_links WHERE user_id = $1;
 
 -- name: SetAddress :exec
-UPDATE users SET email = @email, vouched = @vouched, updated_at = @now WHERE id = @id;
+UPDATE users SET email = @email, vouched = FALSE, address_status = @address_status, updated_at = @now WHERE id = @id;
+
+-- name: Vouch :exec
+UPDATE users SET vouched = TRUE, address_status = @address_status, updated_at = @now WHERE id = @id;
 
 -- name: AnyUser :one
 SELECT EXISTS (SELECT 1 FROM users);

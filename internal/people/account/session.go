@@ -135,7 +135,7 @@ func (s *Service) admit(ctx context.Context, tx *store.Tx, in Applicant, passwor
 		return "", err
 	}
 	ctx = bus.Because(ctx, cause)
-	if err := s.claim(ctx, tx, access.Person(id), id, passwordHash, first); err != nil {
+	if err := s.claim(ctx, tx, access.Person(id), id, passwordHash, trust{first, Stated}); err != nil {
 		return "", err
 	}
 	if in.InviteCode != "" {

@@ -16,6 +16,7 @@ import (
 	"parley/internal/core/fault"
 	"parley/internal/core/store"
 	"parley/internal/people/agent/internal/query"
+	"parley/internal/people/credential"
 )
 
 // Changed is the event of any change to an agent, its keys, its permissions or
@@ -84,7 +85,7 @@ func lock(ctx context.Context, tx *store.Tx, who access.Actor) error {
 	if err := access.SignedIn.Check(who); err != nil {
 		return err
 	}
-	return tx.Lock(ctx, "agents "+who.Person)
+	return credential.Hold(ctx, tx, who)
 }
 
 // own returns an agent for its owner to change.

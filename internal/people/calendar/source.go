@@ -15,6 +15,7 @@ import (
 	"parley/internal/core/access"
 	"parley/internal/core/bus"
 	"parley/internal/core/fault"
+	"parley/internal/core/loopback"
 	"parley/internal/core/store"
 	"parley/internal/people/calendar/internal/query"
 	"parley/internal/people/grant"
@@ -74,8 +75,8 @@ func feedAddress(given string) (*url.URL, error) {
 	if err != nil || address.Hostname() == "" || len(given) > longestAddress {
 		return nil, refusal
 	}
-	ip, _ := netip.ParseAddr(address.Hostname()) // a name is neither loopback nor private
-	switch near := ip.IsLoopback() || ip.IsPrivate() || address.Hostname() == "localhost"; {
+	ip, _ := netip.ParseAddr(address.Hostname()) // a name is no private address
+	switch near := loopback.Is(address.Hostname()) || ip.IsPrivate(); {
 	case address.Scheme == "webcal" || address.Scheme == "webcals":
 		address.Scheme = "https"
 	case address.Scheme != "https" && !(address.Scheme == "http" && near):

@@ -126,6 +126,20 @@ func Check(ctx context.Context, from store.Querier, now int64, who access.Actor)
 	return err
 }
 
+// Lock has a person's keys and agents change in one transaction at a time.
+func Lock(ctx context.Context, tx *store.Tx, userID string) error {
+	return tx.Lock(ctx, "agents "+userID)
+}
+
+// Hold is Lock and then Check, for whatever makes a lasting way into an account. Without
+// it, a request that began before a password reset could leave one behind after it.
+func Hold(ctx context.Context, tx *store.Tx, who access.Actor) error {
+	if err := Lock(ctx, tx, who.Person); err != nil {
+		return err
+	}
+	return Check(ctx, tx, tx.Now, who)
+}
+
 // Revoke ends one key, and with it its streams.
 func Revoke(ctx context.Context, tx *store.Tx, id string) error {
 	holders, err := query.New(tx).DeleteCredential(ctx, id)

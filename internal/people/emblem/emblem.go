@@ -3,18 +3,12 @@ package emblem
 
 import (
 	"context"
-	"crypto/rand"
-	"errors"
-	"fmt"
-	"io/fs"
-	"strings"
 	"time"
 
 	"parley/internal/core/access"
 	"parley/internal/core/bus"
 	"parley/internal/core/fault"
 	"parley/internal/core/store"
-	"parley/internal/people/account"
 	"parley/internal/people/account/picture"
 	"parley/internal/people/emblem/internal/query"
 )
@@ -22,16 +16,18 @@ import (
 // Prefix starts the path at which each is served.
 const Prefix = "/api/storage/index-images/"
 
-// A new picture has grace to become a network's, and one in use is looked at again after each interval.
-const grace, interval = time.Hour, 24 * time.Hour
+// A picture that is in use is looked at again after each interval.
+const interval = 24 * time.Hour
 
 // Service stores and serves them.
 type Service struct {
 	DB    *store.DB
-	Files account.Files
+	Files picture.Files
 }
 
-func fileOf(path string) string { return "emblems/" + strings.TrimPrefix(path, Prefix) }
+func (s *Service) shelf() picture.Shelf {
+	return picture.Shelf{Files: s.Files, Prefix: Prefix, Folder: "emblems"}
+}
 
 // Store keeps a picture under an unguessable path.
 func (s *Service) Store(ctx context.Context, who access.Actor, upload []byte) (path string, err error) {
@@ -41,22 +37,11 @@ func (s *Service) Store(ctx context.Context, who access.Actor, upload []byte) (p
 	} else if len(own) >= most {
 		return "", fault.New(fault.Throttled, "You have uploaded %d pictures for networks. Those that no network uses go within a day.", most)
 	}
-	square, err := picture.Square(ctx, upload)
-	if err != nil {
-		return "", err
-	}
-	// The row comes first, so that a crash leaves no file that nothing would erase.
-	path = Prefix + strings.ToLower(rand.Text()) + ".jpg"
-	err = s.DB.Write(ctx, func(tx *store.Tx) error {
-		return query.New(tx).InsertEmblem(ctx, query.InsertEmblemParams{Path: path, UserID: store.Null(who.Person), DueAt: tx.Now + grace.Milliseconds()})
+	return s.shelf().Put(ctx, upload, func(path string) error {
+		return s.DB.Write(ctx, func(tx *store.Tx) error {
+			return query.New(tx).InsertEmblem(ctx, query.InsertEmblemParams{Path: path, UserID: store.Null(who.Person), DueAt: tx.Now + picture.Grace.Milliseconds()})
+		})
 	})
-	if err == nil {
-		err = s.Files.Put(ctx, fileOf(path), square)
-	}
-	if err != nil {
-		return "", fmt.Errorf("store picture: %w", err)
-	}
-	return path, nil
 }
 
 // Of returns the paths of those that who's person has uploaded.
@@ -65,20 +50,9 @@ func (s *Service) Of(ctx context.Context, who access.Actor) ([]string, error) {
 	return append([]string{}, paths...), err
 }
 
-var errNone = fault.New(fault.NotFound, "There is no such picture.")
-
 // Get returns a JPEG to anyone who knows its path, since other sites' pages show it.
 func (s *Service) Get(ctx context.Context, path string) ([]byte, error) {
-	if kept, err := query.New(s.DB.Read()).IsKept(ctx, path); err != nil {
-		return nil, fmt.Errorf("read picture: %w", err)
-	} else if !kept {
-		return nil, errNone
-	}
-	content, err := s.Files.Get(ctx, fileOf(path))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, errNone
-	}
-	return content, err
+	return s.shelf().Get(ctx, path, query.New(s.DB.Read()).IsKept)
 }
 
 // OnAccountDeleting leaves a person's pictures to the next sweep.
@@ -92,10 +66,10 @@ func (s *Service) Sweep(ctx context.Context) error {
 	for _, path := range due {
 		used, err := query.New(s.DB.Read()).InUse(ctx, path)
 		if err == nil && !used {
-			err = s.Files.Delete(ctx, fileOf(path))
+			err = s.shelf().Erase(ctx, path)
 		}
 		if err != nil {
-			return fmt.Errorf("erase picture: %w", err)
+			return err
 		}
 		err = s.DB.Write(ctx, func(tx *store.Tx) error {
 			if used {

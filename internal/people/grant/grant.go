@@ -12,6 +12,7 @@ import (
 	"parley/internal/core/access"
 	"parley/internal/core/bus"
 	"parley/internal/core/fault"
+	"parley/internal/core/jobs"
 	"parley/internal/core/store"
 	"parley/internal/core/vault"
 	"parley/internal/people/grant/internal/query"
@@ -65,6 +66,8 @@ type Service struct {
 	Vault vault.Vault
 	// Provider is nil on a server whose operator gave no OAuth client.
 	Provider Provider
+
+	revocations *jobs.Kind[query.GoogleGrant]
 }
 
 // Available reports whether this server can reach Google.
@@ -128,35 +131,4 @@ func (s *Service) Access(ctx context.Context, userID string, purpose Purpose) (T
 		}
 	}
 	return token, err
-}
-
-// Disconnect erases all of who's grants, since Google ends them all with any one.
-// It reports whether Google could not be told.
-func (s *Service) Disconnect(ctx context.Context, who access.Actor) (lingers bool, err error) {
-	if err := access.Human.Check(who); err != nil {
-		return false, err
-	}
-	rows, err := store.Returning(ctx, s.DB, func(tx *store.Tx) ([]query.GoogleGrant, error) {
-		rows, err := query.New(tx).DeleteAll(ctx, who.Person)
-		if err == nil && len(rows) > 0 {
-			_, err = s.Bus.Emit(ctx, tx, who, Withdrawn, who.Person, nil)
-		}
-		return rows, err
-	})
-	if err != nil {
-		return false, err
-	}
-	for _, row := range rows {
-		var refresh Token
-		if !s.Available() || !s.opens(rowOf(who.Person, row.Purpose), row.Sealed, &refresh) || s.Provider.Revoke(context.WithoutCancel(ctx), refresh) != nil {
-			lingers = true
-		}
-	}
-	return lingers, nil
-}
-
-// OnTakenBack erases the grants of an account's earlier holder, whose Google account the new one could otherwise read.
-func OnTakenBack(ctx context.Context, tx *store.Tx, event bus.Event) error {
-	_, err := query.New(tx).DeleteAll(ctx, event.Subject)
-	return err
 }

@@ -9,6 +9,7 @@ import (
 	"parley/internal/core/bus"
 	"parley/internal/core/fault"
 	"parley/internal/core/store"
+	"parley/internal/people/credential"
 	"parley/internal/people/grant/internal/query"
 )
 
@@ -64,6 +65,9 @@ func (s *Service) Finish(ctx context.Context, who access.Actor, state, code stri
 		return begun.Next, err
 	}
 	return begun.Next, s.DB.Write(ctx, func(tx *store.Tx) error {
+		if err := credential.Hold(ctx, tx, who); err != nil {
+			return err
+		}
 		if err := query.New(tx).Put(ctx, query.PutParams{UserID: who.Person, Purpose: string(begun.Purpose), Sealed: sealed, CreatedAt: tx.Now}); err != nil {
 			return fmt.Errorf("keep grant: %w", err)
 		}

@@ -14,15 +14,11 @@ import (
 	"parley/internal/people/invitation/internal/query"
 )
 
-// lockAgents lets a claim either find a key that is being issued, or be seen by whoever issues it.
-func lockAgents(ctx context.Context, tx *store.Tx, userID string) error {
-	return tx.Lock(ctx, "agents "+userID)
-}
-
 // issue returns a new key for an unclaimed account's agent in a network, in place of
 // its earlier one. A key that is mailed and one that is handed over never share an agent.
 func (s *Service) issue(ctx context.Context, tx *store.Tx, userID, networkID string, mailed bool) (string, error) {
-	if err := lockAgents(ctx, tx, userID); err != nil {
+	// A claim either finds the key, or is seen here.
+	if err := credential.Lock(ctx, tx, userID); err != nil {
 		return "", err
 	}
 	if claimed, err := account.Claimed(ctx, tx, userID); err != nil {
@@ -58,15 +54,20 @@ func (s *Service) Arrive(ctx context.Context, who access.Actor) error {
 		return err
 	}
 	return s.DB.Write(ctx, func(tx *store.Tx) error {
-		if expected, err := s.Networks.Arrive(ctx, tx, who.Person, who.Network, true); err != nil {
+		expected, err := s.Networks.Arrive(ctx, tx, who.Person, who.Network, true)
+		if err != nil {
 			return err
-		} else if !expected {
+		}
+		user, err := account.Details(ctx, tx, who.Person)
+		if err != nil {
+			return err
+		} else if !expected || user.Address == account.Imposed { // no key is mailed to such an address
 			return fault.New(fault.Unauthorized, "The invitation that this key came with has ended. Ask the organiser for a new one.")
 		}
 		if first, err := query.New(tx).UseAgent(ctx, who.ID); err != nil || first == 0 {
 			return err
 		}
-		return s.Accounts.Prove(ctx, tx, who.Person)
+		return s.Accounts.Prove(ctx, tx, user.ID, user.Email)
 	})
 }
 
@@ -74,7 +75,7 @@ func (s *Service) Arrive(ctx context.Context, who access.Actor) error {
 // that were handed over, and unused mailed ones unless the account went to the same mailbox.
 func (s *Service) OnHolderChanging(ctx context.Context, tx *store.Tx, event bus.Event) error {
 	if event.Type == account.WasClaimed { // a roster may change more addresses than PostgreSQL has locks
-		if err := lockAgents(ctx, tx, event.Subject); err != nil {
+		if err := credential.Lock(ctx, tx, event.Subject); err != nil {
 			return err
 		}
 	}
@@ -84,7 +85,7 @@ func (s *Service) OnHolderChanging(ctx context.Context, tx *store.Tx, event bus.
 	}
 	user, err := account.Details(ctx, tx, event.Subject)
 	for _, one := range made {
-		if err == nil && !(one.Mailed && user.Vouched && event.Type == account.WasClaimed) {
+		if err == nil && !(one.Mailed && user.Address == account.Confirmed && event.Type == account.WasClaimed) {
 			err = s.Agents.Delete(ctx, tx, access.Person(user.ID), one.AgentID)
 		}
 	}

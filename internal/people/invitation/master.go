@@ -12,6 +12,7 @@ import (
 	"parley/internal/core/fault"
 	"parley/internal/core/store"
 	"parley/internal/people/account"
+	"parley/internal/people/credential"
 	"parley/internal/people/invitation/internal/query"
 	"parley/internal/people/network"
 )
@@ -31,6 +32,9 @@ func (s *Service) NewMasterKey(ctx context.Context, who access.Actor, id string)
 	return store.Returning(ctx, s.DB, func(tx *store.Tx) (string, error) {
 		v, err := s.Networks.Hosting(ctx, tx, who, id)
 		if err != nil {
+			return "", err
+		}
+		if err := credential.Hold(ctx, tx, who); err != nil {
 			return "", err
 		}
 		secret, hash := store.NewSecret("parley_master_")

@@ -34,7 +34,7 @@ func (s *Service) askToConfirm(ctx context.Context, who access.Actor, _ struct{}
 		switch {
 		case err != nil:
 			return err
-		case user.Vouched:
+		case user.Address == account.Confirmed:
 			return fault.New(fault.Conflict, "Your address is confirmed already.")
 		case !outbox.Deliverable(user.Email):
 			return fault.New(fault.Conflict, "Your account has no address that takes mail. Ask this server's admin.")
@@ -72,6 +72,6 @@ func (s *Service) confirm(ctx context.Context, who access.Actor, in Token) (skil
 		if err != nil {
 			return err
 		}
-		return s.Accounts.Prove(ctx, tx, who.Person)
+		return s.Accounts.Prove(ctx, tx, who.Person, arrival.User.Email)
 	})
 }

@@ -107,7 +107,7 @@ func find(ctx context.Context, from store.Querier, now int64, token string) (arr
 	if arrival.User, err = account.Details(ctx, from, link.UserID); err != nil {
 		return arrival, err
 	}
-	holds := arrival.User.Email == link.Email
+	holds := arrival.User.Email == link.Email && (link.Purpose == confirm || arrival.User.Address != account.Imposed)
 	if holds && link.Purpose == claim {
 		var taken bool
 		if taken, err = account.HasPassword(ctx, from, link.UserID); err == nil {
@@ -170,6 +170,6 @@ func (s *Service) SetPassword(ctx context.Context, peer, token, password string,
 		if err != nil {
 			return session, err
 		}
-		return s.Accounts.Recover(ctx, tx, arrival.User.ID, hash)
+		return s.Accounts.Recover(ctx, tx, arrival.User.ID, arrival.User.Email, hash)
 	})
 }

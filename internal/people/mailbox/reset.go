@@ -75,6 +75,13 @@ func (s *Service) mailReset(ctx context.Context, tx *store.Tx, r request) error 
 }
 
 func writeReset(ctx context.Context, tx *store.Tx, _ outbox.Mail, to account.User) (outbox.Letter, error) {
+	if to.Address == account.Imposed {
+		const subject = "Your password for Parley cannot be reset by mail"
+		return outbox.Letter{Subject: subject, Parts: []outbox.Part{
+			{Heading: subject, Text: "An admin or an organiser gave " + to.Email + " to an account, and its holder has not confirmed the address."},
+			{Text: "If the account is yours, ask whoever runs the server to vouch for the address, and then try again. If it is not, ask an admin to release your address."},
+		}}, nil
+	}
 	path, err := newLink(ctx, tx, reset, to, "")
 	return outbox.Letter{Subject: "Choose a new password for Parley", Parts: []outbox.Part{{
 		Heading: "Choose a new password", Text: "Someone asked to reset the password of " + to.Email + ". The link works once, for an hour.",

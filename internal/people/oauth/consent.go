@@ -73,7 +73,7 @@ func (s *Service) Allow(ctx context.Context, tx *store.Tx, who access.Actor, r R
 	if err := cmp.Or(access.SignedIn.Check(who), r.Flaw); err != nil {
 		return "", "", err
 	}
-	if err := lock(ctx, tx, who.Person); err != nil {
+	if err := credential.Lock(ctx, tx, who.Person); err != nil {
 		return "", "", err
 	}
 	if err := keepClient(ctx, tx, r.clientID); err != nil {
@@ -119,9 +119,4 @@ func (s *Service) agentFor(ctx context.Context, tx *store.Tx, who access.Actor, 
 	// The consent page does not ask about relaying, so a newcomer must not inherit it.
 	_, err = s.Agents.Update(ctx, tx, who, id, agent.Edit{Status: "active", Relays: new(false)})
 	return id, err
-}
-
-// lock is the registry's own, so a connection changes in turn with its agent.
-func lock(ctx context.Context, tx *store.Tx, userID string) error {
-	return tx.Lock(ctx, "agents "+userID)
 }

@@ -4,6 +4,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"parley/internal/core/loopback"
 )
 
 // browserSchemes are handled by a browser or the system, and so are no app's own.
@@ -12,7 +14,7 @@ var browserSchemes = []string{
 }
 
 func isLoopback(address *url.URL) bool {
-	return address.Scheme == "http" && slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, address.Hostname())
+	return address.Scheme == "http" && loopback.IsUsual(address.Hostname())
 }
 
 // parseRedirect returns nil for an address that no code may be sent to.

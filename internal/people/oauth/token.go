@@ -104,7 +104,7 @@ func (s *Service) issue(ctx context.Context, c query.OauthConnection, resource, 
 	}
 	var good bool
 	err = s.DB.Write(ctx, func(tx *store.Tx) (err error) {
-		if err := lock(ctx, tx, c.UserID); err != nil {
+		if err := credential.Lock(ctx, tx, c.UserID); err != nil {
 			return err
 		}
 		if live, err := credential.Extend(ctx, tx, c.KeyID, idleLife); err != nil {
@@ -169,7 +169,7 @@ func (s *Service) Revoke(ctx context.Context, client Client, token string) error
 		return err
 	}
 	return s.DB.Write(ctx, func(tx *store.Tx) error {
-		if err := lock(ctx, tx, c.UserID); err != nil {
+		if err := credential.Lock(ctx, tx, c.UserID); err != nil {
 			return err
 		}
 		return s.end(ctx, tx, c)

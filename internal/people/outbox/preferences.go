@@ -56,7 +56,7 @@ func (s *Service) Preferences(ctx context.Context, who access.Actor) (Preference
 
 func (s *Service) choose(ctx context.Context, who access.Actor, choice Choice) (Preferences, error) {
 	return store.Returning(ctx, s.DB, func(tx *store.Tx) (now Preferences, err error) {
-		if err := tx.Lock(ctx, "mail to "+who.Person); err != nil {
+		if err := account.Lock(ctx, tx, who.Person); err != nil {
 			return now, err
 		}
 		user, err := account.Details(ctx, tx, who.Person)

@@ -141,8 +141,12 @@ func Deliverable(email string) bool { return email != "" && !strings.HasSuffix(e
 
 func wanted(ctx context.Context, from store.Querier, kind Kind, mail Mail, to account.User) (bool, error) {
 	preferences, err := preferencesOf(ctx, from, to)
-	if err != nil || !Deliverable(to.Email) || kind.Topic != "" && !preferences.Wants(kind.Topic) {
+	if err != nil || !Deliverable(to.Email) {
 		return false, err
+	}
+	// An imposed address may be another's, so it gets only what is asked for.
+	if kind.Topic != "" && (!preferences.Wants(kind.Topic) || to.Address == account.Imposed) {
+		return false, nil
 	}
 	if kind.Wanted == nil {
 		return true, nil

@@ -90,14 +90,10 @@ func (r *record) holding() []string {
 	return texts
 }
 
-func lock(ctx context.Context, tx *store.Tx, userID string) error {
-	return tx.Lock(ctx, "profile "+userID)
-}
-
 // change lets edit work on who's record, and stores what it changed. Anything in also joins its transaction.
 func (s *Service) change(ctx context.Context, who access.Actor, edit func(*record) error, also ...func(*store.Tx) error) (after record, err error) {
 	err = s.DB.Write(ctx, func(tx *store.Tx) error {
-		if err := lock(ctx, tx, who.Person); err != nil {
+		if err := account.Lock(ctx, tx, who.Person); err != nil {
 			return err
 		}
 		before, err := s.read(ctx, tx, who)

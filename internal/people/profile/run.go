@@ -14,6 +14,7 @@ import (
 	"parley/internal/core/fault"
 	"parley/internal/core/outline"
 	"parley/internal/core/store"
+	"parley/internal/people/account"
 	"parley/internal/people/profile/internal/query"
 )
 
@@ -82,7 +83,7 @@ func (s *Service) insertRun(ctx context.Context, who access.Actor, run Run) (Run
 		return Run{}, err
 	}
 	return run, s.DB.Write(ctx, func(tx *store.Tx) error {
-		if err := lock(ctx, tx, who.Person); err != nil {
+		if err := account.Lock(ctx, tx, who.Person); err != nil {
 			return err
 		}
 		queries := query.New(tx)

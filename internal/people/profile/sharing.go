@@ -10,6 +10,7 @@ import (
 	"parley/internal/core/bus"
 	"parley/internal/core/fault"
 	"parley/internal/core/store"
+	"parley/internal/people/account"
 	"parley/internal/people/network"
 	"parley/internal/people/profile/internal/query"
 )
@@ -98,7 +99,7 @@ type Share struct {
 // SetShared puts a premise in a network or keeps it back, whatever the membership's settings say.
 func (s *Service) SetShared(ctx context.Context, who access.Actor, in Share) (Placed, error) {
 	err := s.DB.Write(ctx, func(tx *store.Tx) error {
-		if err := lock(ctx, tx, who.Person); err != nil {
+		if err := account.Lock(ctx, tx, who.Person); err != nil {
 			return err
 		}
 		own, ownErr := s.read(ctx, tx, who)

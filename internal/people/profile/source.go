@@ -161,7 +161,7 @@ func (s *Service) RecordConsent(ctx context.Context, who access.Actor, given Con
 		return c, fault.New(fault.Invalid, "Give publicProfileLookupGranted or edgeosImportGranted.")
 	}
 	err = s.DB.Write(ctx, func(tx *store.Tx) (err error) {
-		if err := lock(ctx, tx, who.Person); err != nil {
+		if err := account.Lock(ctx, tx, who.Person); err != nil {
 			return err
 		}
 		if c, err = readConsent(ctx, tx, who.Person); err != nil {

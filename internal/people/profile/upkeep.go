@@ -13,6 +13,7 @@ import (
 	"parley/internal/core/jobs"
 	"parley/internal/core/model"
 	"parley/internal/core/store"
+	"parley/internal/people/account"
 	"parley/internal/people/profile/internal/query"
 )
 
@@ -138,7 +139,7 @@ func (s *Service) saveScores(ctx context.Context, tx *store.Tx, who access.Actor
 	if s.Profiler != nil {
 		by, least = ByModel, leastFit
 	}
-	if err := lock(ctx, tx, who.Person); err != nil {
+	if err := account.Lock(ctx, tx, who.Person); err != nil {
 		return err
 	}
 	now, err := placements(ctx, tx, networkID, who.Person)
@@ -195,7 +196,7 @@ func (s *Service) writeContexts(ctx context.Context, who access.Actor) error {
 			return err
 		}
 		err = s.DB.Write(ctx, func(tx *store.Tx) error {
-			if err := lock(ctx, tx, who.Person); err != nil {
+			if err := account.Lock(ctx, tx, who.Person); err != nil {
 				return err
 			}
 			if still, err := bases(ctx, tx, who.Person); err != nil || still[basis] == nil {

@@ -211,13 +211,19 @@ func TestContactsFromGoogle(t *testing.T) {
 		fake.With(func(a *googletest.Account) { clear(a.Grants) })
 		unconnected()
 		allow(googlePeople, "connected")
-		ana.CLI.Do("DELETE", "/api/google", nil).Is("revoked", true)
-		fake.With(func(a *googletest.Account) {
+		revoked := func(a *googletest.Account) {
 			if len(a.Grants) > 0 {
 				t.Error("Google still has a grant")
 			}
-		})
+		}
+		ana.CLI.Do("DELETE", "/api/google", nil).Is("revoked", true)
+		fake.With(revoked)
 		unconnected()
+
+		allow(googlePeople, "connected")
+		ana.Browser.Do("DELETE", "/api/auth/account", apitest.M{"password": apitest.Password}).Want(200)
+		s.Drain()
+		fake.With(revoked)
 	})
 }
 

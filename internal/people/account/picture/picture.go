@@ -1,4 +1,4 @@
-// Package picture makes a small, clean square of an uploaded image.
+// Package picture makes a small, clean square of an uploaded image, and keeps it.
 package picture
 
 import (

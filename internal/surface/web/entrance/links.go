@@ -5,7 +5,9 @@ import (
 
 	"parley/internal/core/access"
 	"parley/internal/core/fault"
+	"parley/internal/people/account"
 	"parley/internal/people/network"
+	"parley/internal/people/outbox"
 	"parley/internal/surface/web/networks"
 	"parley/internal/surface/web/site"
 	"parley/internal/surface/wire"
@@ -52,6 +54,9 @@ func claim(v *site.Visit) error {
 	}
 	v.SignIn(session)
 	var notice string
+	if v.Site.Outbox.On() && session.User.Address == account.Imposed && outbox.Deliverable(session.User.Email) {
+		notice = "Confirm your address under Settings, Mail, to get introductions by mail and to be able to reset your password."
+	}
 	if v.On("join") && arrival.Network.Invited() {
 		// The link is used up by now, so a refusal must not lead back to it.
 		if _, _, err := v.Site.Networks.Enter(v, access.Person(session.User.ID), network.Entry{NetworkID: arrival.Network.ID}); err != nil {

@@ -25,4 +25,5 @@ type User struct {
 	OnboardedAt        int64
 	CreatedAt          int64
 	UpdatedAt          int64
+	AddressStatus      string
 }

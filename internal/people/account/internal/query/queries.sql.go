@@ -31,14 +31,16 @@ func (q *Queries) AvatarInUse(ctx context.Context, path string) (bool, error) {
 }
 
 const claimUser = `-- name: ClaimUser :execrows
-UPDATE users SET password_hash = $1, claimed_at = $2, vouched = $3 WHERE id = $4 AND claimed_at = 0
+UPDATE users SET password_hash = $1, claimed_at = $2, vouched = $3, address_status = $4
+WHERE id = $5 AND claimed_at = 0
 `
 
 type ClaimUserParams struct {
-	PasswordHash string
-	Now          int64
-	Vouched      bool
-	ID           string
+	PasswordHash  string
+	Now           int64
+	Vouched       bool
+	AddressStatus string
+	ID            string
 }
 
 func (q *Queries) ClaimUser(ctx context.Context, arg ClaimUserParams) (int64, error) {
@@ -46,6 +48,7 @@ func (q *Queries) ClaimUser(ctx context.Context, arg ClaimUserParams) (int64, er
 		arg.PasswordHash,
 		arg.Now,
 		arg.Vouched,
+		arg.AddressStatus,
 		arg.ID,
 	)
 	if err != nil {
@@ -158,7 +161,7 @@ func (q *Queries) FindLink(ctx context.Context, arg FindLinkParams) (FindLinkRow
 }
 
 const getUser = `-- name: GetUser :one
-SELECT id, email, name, bio, location, organisation, timezone, avatar, socials, connection_updates, weekly_newsletter, password_hash, claimed_at, vouched, profile_confirmed_at, onboarded_at, created_at, updated_at FROM users WHERE id = $1
+SELECT id, email, name, bio, location, organisation, timezone, avatar, socials, connection_updates, weekly_newsletter, password_hash, claimed_at, vouched, profile_confirmed_at, onboarded_at, created_at, updated_at, address_status FROM users WHERE id = $1
 `
 
 func (q *Queries) GetUser(ctx context.Context, id string) (User, error) {
@@ -183,6 +186,7 @@ func (q *Queries) GetUser(ctx context.Context, id string) (User, error) {
 		&i.OnboardedAt,
 		&i.CreatedAt,
 		&i.UpdatedAt,
+		&i.AddressStatus,
 	)
 	return i, err
 }
@@ -319,21 +323,52 @@ func (q *Queries) ListUsers(ctx context.Context, ids string) ([]ListUsersRow, er
 	return items, nil
 }
 
+const lockUser = `-- name: LockUser :one
+UPDATE users SET updated_at = updated_at WHERE id = $1 RETURNING id, email, name, bio, location, organisation, timezone, avatar, socials, connection_updates, weekly_newsletter, password_hash, claimed_at, vouched, profile_confirmed_at, onboarded_at, created_at, updated_at, address_status
+`
+
+func (q *Queries) LockUser(ctx context.Context, id string) (User, error) {
+	row := q.db.QueryRowContext(ctx, lockUser, id)
+	var i User
+	err := row.Scan(
+		&i.ID,
+		&i.Email,
+		&i.Name,
+		&i.Bio,
+		&i.Location,
+		&i.Organisation,
+		&i.Timezone,
+		&i.Avatar,
+		&i.Socials,
+		&i.ConnectionUpdates,
+		&i.WeeklyNewsletter,
+		&i.PasswordHash,
+		&i.ClaimedAt,
+		&i.Vouched,
+		&i.ProfileConfirmedAt,
+		&i.OnboardedAt,
+		&i.CreatedAt,
+		&i.UpdatedAt,
+		&i.AddressStatus,
+	)
+	return i, err
+}
+
 const setAddress = `-- name: SetAddress :exec
-UPDATE users SET email = $1, vouched = $2, updated_at = $3 WHERE id = $4
+UPDATE users SET email = $1, vouched = FALSE, address_status = $2, updated_at = $3 WHERE id = $4
 `
 
 type SetAddressParams struct {
-	Email   sql.NullString
-	Vouched bool
-	Now     int64
-	ID      string
+	Email         sql.NullString
+	AddressStatus string
+	Now           int64
+	ID            string
 }
 
 func (q *Queries) SetAddress(ctx context.Context, arg SetAddressParams) error {
 	_, err := q.db.ExecContext(ctx, setAddress,
 		arg.Email,
-		arg.Vouched,
+		arg.AddressStatus,
 		arg.Now,
 		arg.ID,
 	)
@@ -449,4 +484,19 @@ func (q *Queries) UserByEmail(ctx context.Context, email sql.NullString) (string
 	var id string
 	err := row.Scan(&id)
 	return id, err
+}
+
+const vouch = `-- name: Vouch :exec
+UPDATE users SET vouched = TRUE, address_status = $1, updated_at = $2 WHERE id = $3
+`
+
+type VouchParams struct {
+	AddressStatus string
+	Now           int64
+	ID            string
+}
+
+func (q *Queries) Vouch(ctx context.Context, arg VouchParams) error {
+	_, err := q.db.ExecContext(ctx, vouch, arg.AddressStatus, arg.Now, arg.ID)
+	return err
 }

@@ -242,33 +242,6 @@ func (q *Queries) ListFiledBy(ctx context.Context, reporterID string) ([]RoutedR
 	return items, nil
 }
 
-const listOwners = `-- name: ListOwners :many
-SELECT user_id FROM memberships WHERE network_id = $1 AND role = 'owner'
-`
-
-func (q *Queries) ListOwners(ctx context.Context, networkID string) ([]string, error) {
-	rows, err := q.db.QueryContext(ctx, listOwners, networkID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []string
-	for rows.Next() {
-		var user_id string
-		if err := rows.Scan(&user_id); err != nil {
-			return nil, err
-		}
-		items = append(items, user_id)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const listReports = `-- name: ListReports :many
 SELECT id, reporter_id, reported_id, text, resolved_at, created_at, network_id, network_title, reporter_name, reported_name, above_owners, ownerless FROM routed_reports
 WHERE reported_id <> $1 AND (resolved_at > 0) = CAST($2 AS BOOLEAN)
