@@ -15,6 +15,7 @@ import (
 
 	"parley/internal/core/access"
 	"parley/internal/core/linalg"
+	"parley/internal/core/outline"
 	"parley/internal/people/calendar/internal/query"
 )
 
@@ -35,11 +36,11 @@ func (s *Service) embed(ctx context.Context, next map[string]query.EventSession,
 	packed, missing := map[string][]byte{}, map[string]bool{}
 	for _, old := range stored {
 		if old.Model == s.Encoder.Name() {
-			packed[clip(textOf(old), gist)] = old.Vector
+			packed[outline.Clip(textOf(old), gist)] = old.Vector
 		}
 	}
 	for _, session := range next {
-		if text := clip(textOf(session), gist); packed[text] == nil {
+		if text := outline.Clip(textOf(session), gist); packed[text] == nil {
 			missing[text] = true
 		}
 	}
@@ -53,7 +54,7 @@ func (s *Service) embed(ctx context.Context, next map[string]query.EventSession,
 		}
 	}
 	for id, session := range next {
-		session.Model, session.Vector = s.Encoder.Name(), packed[clip(textOf(session), gist)]
+		session.Model, session.Vector = s.Encoder.Name(), packed[outline.Clip(textOf(session), gist)]
 		next[id] = session
 	}
 	return nil

@@ -14,6 +14,7 @@ import (
 	"unicode"
 
 	"parley/internal/core/access"
+	"parley/internal/core/outline"
 	"parley/internal/core/store"
 	"parley/internal/people/calendar/internal/query"
 	"parley/internal/people/network"
@@ -37,18 +38,9 @@ func (s Session) row(networkID string) query.EventSession {
 	const short, long = 300, 2000
 	return query.EventSession{
 		NetworkID: networkID, ID: store.HashSecret(s.ID)[:32], StartsAt: s.Start.UnixMilli(), EndsAt: s.End.UnixMilli(), AllDay: s.AllDay,
-		Title: cmp.Or(oneLine(clip(s.Title, short)), "Untitled"), Location: oneLine(clip(s.Location, short)),
-		Description: clip(plain(clip(s.Description, 4*long)), long),
+		Title: cmp.Or(oneLine(outline.Clip(s.Title, short)), "Untitled"), Location: oneLine(outline.Clip(s.Location, short)),
+		Description: outline.Clip(plain(outline.Clip(s.Description, 4*long)), long),
 	}
-}
-
-func clip(text string, most int) string {
-	for i := range text {
-		if most--; most < 0 {
-			return text[:i] + "…"
-		}
-	}
-	return text
 }
 
 // printable drops what cannot be stored, or would turn the text around it.

@@ -32,9 +32,6 @@ type (
 		FeedURL  string `json:"feedUrl,omitempty" maxLength:"4000" doc:"An iCal address: https or webcal"`
 		GoogleID string `json:"googleCalendarId,omitempty" maxLength:"500"`
 	}
-	done struct {
-		Message string `json:"message"`
-	}
 )
 
 // Skills returns reading and running an event. A feed's address is a credential, so no agent connects one.
@@ -66,29 +63,29 @@ func (s *Service) Skills(connectURL string) []*skill.Skill {
 				return setting{in.In, e}, err
 			}),
 		skill.Define(inPerson("remove_network_event", "Take a network's event away, with its calendar and schedule."),
-			func(ctx context.Context, who access.Actor, in In) (done, error) {
-				return done{"The network has no event."}, s.Remove(ctx, who, in.NetworkID)
+			func(ctx context.Context, who access.Actor, in In) (skill.Done, error) {
+				return skill.Done{Message: "The network has no event."}, s.Remove(ctx, who, in.NetworkID)
 			}),
 		skill.Define(inPerson("connect_network_calendar", "Have an event's schedule follow an iCal feed or a Google calendar."),
-			func(ctx context.Context, who access.Actor, in connecting) (done, error) {
+			func(ctx context.Context, who access.Actor, in connecting) (skill.Done, error) {
 				if (in.FeedURL == "") == (in.GoogleID == "") {
-					return done{}, fault.New(fault.Invalid, "Give either feedUrl or googleCalendarId.")
+					return skill.Done{}, fault.New(fault.Invalid, "Give either feedUrl or googleCalendarId.")
 				} else if in.FeedURL != "" {
-					return done{syncing}, s.ConnectFeed(ctx, who, in.NetworkID, in.FeedURL)
+					return skill.Done{Message: syncing}, s.ConnectFeed(ctx, who, in.NetworkID, in.FeedURL)
 				}
 				err := s.ConnectGoogle(ctx, who, in.NetworkID, in.GoogleID)
 				if errors.Is(err, grant.ErrNone) {
 					err = fault.With(fault.New(fault.Conflict, "First let Parley read your Google calendars, at %s", connectURL), map[string]any{"requiresAuth": true, "authUrl": connectURL})
 				}
-				return done{syncing}, err
+				return skill.Done{Message: syncing}, err
 			}),
 		skill.Define(inPerson("disconnect_network_calendar", "Disconnect an event's calendar, and erase its schedule."),
-			func(ctx context.Context, who access.Actor, in In) (done, error) {
-				return done{"The event has no calendar."}, s.Disconnect(ctx, who, in.NetworkID)
+			func(ctx context.Context, who access.Actor, in In) (skill.Done, error) {
+				return skill.Done{Message: "The event has no calendar."}, s.Disconnect(ctx, who, in.NetworkID)
 			}),
 		skill.Define(owner("sync_network_calendar", "Read an event's calendar again now.", access.AutoWithinPolicy),
-			func(ctx context.Context, who access.Actor, in In) (done, error) {
-				return done{syncing}, s.Sync(ctx, who, in.NetworkID)
+			func(ctx context.Context, who access.Actor, in In) (skill.Done, error) {
+				return skill.Done{Message: syncing}, s.Sync(ctx, who, in.NetworkID)
 			}),
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"parley/internal/core/bus"
 	"parley/internal/core/store"
 	"parley/internal/people/account"
-	"parley/internal/people/network/internal/query"
 )
 
 // OnAccountDeleting takes a person out of every network.
@@ -23,7 +22,7 @@ func (s *Service) OnAccountDeleting(ctx context.Context, tx *store.Tx, event bus
 		return fmt.Errorf("read memberships: %w", err)
 	}
 	for _, id := range ids {
-		owners, err := query.New(tx).ListOwners(ctx, id)
+		owners, err := Owners(ctx, tx, id)
 		if err == nil {
 			err = s.drop(ctx, tx, access.System, id, event.Subject)
 		}

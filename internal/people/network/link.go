@@ -18,7 +18,7 @@ var errNoLink = fault.New(fault.Conflict, "A sign-in link is only for an account
 
 // mayLink returns an account's ties, or refuses if who cannot hand it out for that network.
 func (s *Service) mayLink(ctx context.Context, from store.Querier, who access.Actor, networkID, userID string) (ties, error) {
-	v, err := owned(ctx, from, who, networkID)
+	v, err := Owned(ctx, from, who, networkID)
 	if err != nil {
 		return ties{}, err
 	}

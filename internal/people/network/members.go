@@ -88,7 +88,7 @@ func standing(ctx context.Context, from store.Querier, v View, userID string) (M
 
 // Member returns one member or invitee, to an owner.
 func (s *Service) Member(ctx context.Context, who access.Actor, id, userID string) (Member, error) {
-	v, err := owned(ctx, s.DB.Read(), who, id)
+	v, err := Owned(ctx, s.DB.Read(), who, id)
 	if err != nil {
 		return Member{}, err
 	}

@@ -245,6 +245,11 @@ func Members(ctx context.Context, from store.Querier, networkID string) ([]strin
 	return query.New(from).ListMembers(ctx, networkID)
 }
 
+// Owners returns the ids of a network's owners.
+func Owners(ctx context.Context, from store.Querier, networkID string) ([]string, error) {
+	return query.New(from).ListOwners(ctx, networkID)
+}
+
 // Of returns the ids of a person's networks.
 func Of(ctx context.Context, from store.Querier, userID string) ([]string, error) {
 	return query.New(from).ListNetworksOf(ctx, userID)

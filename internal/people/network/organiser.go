@@ -15,7 +15,7 @@ func Organised(ctx context.Context, from store.Querier, who access.Actor, id str
 	if err := access.Human.Check(who); err != nil {
 		return View{}, err
 	}
-	return owned(ctx, from, who, id)
+	return Owned(ctx, from, who, id)
 }
 
 // Organised is the function of that name, for a surface.

@@ -51,7 +51,7 @@ func (s *Service) BeginUpload(ctx context.Context, tx *store.Tx, who access.Acto
 		if err := access.Holding(access.Networks).Check(who); err != nil {
 			return ctx, nil, err
 		}
-		v, err := owned(ctx, tx, who, id)
+		v, err := Owned(ctx, tx, who, id)
 		if err != nil {
 			return ctx, nil, err
 		}
@@ -76,7 +76,7 @@ func (u *Upload) Continue(ctx context.Context, tx *store.Tx) error {
 	if err := lock(ctx, tx); err != nil || u.who == access.System {
 		return err
 	}
-	_, err := owned(ctx, tx, u.who, u.network)
+	_, err := Owned(ctx, tx, u.who, u.network)
 	return err
 }
 

@@ -78,7 +78,7 @@ func (s *Service) Create(ctx context.Context, who access.Actor, draft Draft) (cr
 func (s *Service) Update(ctx context.Context, who access.Actor, id string, settings Settings) (updated View, changed []string, err error) {
 	changed = []string{}
 	err = s.write(ctx, func(tx *store.Tx) error {
-		v, err := owned(ctx, tx, who, id)
+		v, err := Owned(ctx, tx, who, id)
 		if err != nil {
 			return err
 		}
@@ -119,7 +119,7 @@ func (s *Service) Update(ctx context.Context, who access.Actor, id string, setti
 // RotateCode gives a network a new link code, which voids the old.
 func (s *Service) RotateCode(ctx context.Context, who access.Actor, id string) (updated View, err error) {
 	err = s.write(ctx, func(tx *store.Tx) error {
-		v, err := owned(ctx, tx, who, id)
+		v, err := Owned(ctx, tx, who, id)
 		if err != nil {
 			return err
 		}
@@ -143,7 +143,7 @@ func (s *Service) announce(ctx context.Context, tx *store.Tx, who access.Actor, 
 // Delete ends a network. Every member leaves it first.
 func (s *Service) Delete(ctx context.Context, who access.Actor, id string) error {
 	return s.write(ctx, func(tx *store.Tx) error {
-		v, err := owned(ctx, tx, who, id)
+		v, err := Owned(ctx, tx, who, id)
 		if err != nil {
 			return err
 		}

@@ -43,7 +43,7 @@ func (s *Service) Suspend(ctx context.Context, who access.Actor, id, userID stri
 		return err
 	}
 	return s.write(ctx, func(tx *store.Tx) error {
-		v, err := owned(ctx, tx, who, id)
+		v, err := Owned(ctx, tx, who, id)
 		if err != nil {
 			return err
 		}
@@ -75,7 +75,7 @@ func (s *Service) Suspend(ctx context.Context, who access.Actor, id, userID stri
 // everJoined refuses for a stranger, whose name an owner has no right to. It may
 // scan the events, so it runs outside the lock.
 func everJoined(ctx context.Context, from store.Querier, who access.Actor, id, userID string) error {
-	v, err := owned(ctx, from, who, id)
+	v, err := Owned(ctx, from, who, id)
 	if err != nil {
 		return err
 	}
@@ -99,7 +99,7 @@ func (s *Service) Reinstate(ctx context.Context, who access.Actor, id, userID st
 		return err
 	}
 	return s.write(ctx, func(tx *store.Tx) error {
-		v, err := owned(ctx, tx, who, id)
+		v, err := Owned(ctx, tx, who, id)
 		if err != nil {
 			return err
 		}

@@ -151,8 +151,8 @@ func changeable(ctx context.Context, from store.Querier, who access.Actor, id st
 	return Get(ctx, from, who, id)
 }
 
-// owned is changeable for what only an owner may do.
-func owned(ctx context.Context, from store.Querier, who access.Actor, id string) (View, error) {
+// Owned returns a network to an owner of it, or to their agent. No id means a scoped agent's own network.
+func Owned(ctx context.Context, from store.Querier, who access.Actor, id string) (View, error) {
 	v, err := changeable(ctx, from, who, id)
 	if err == nil && v.Role != RoleOwner {
 		return View{}, errNotOwner

@@ -24,9 +24,6 @@ JOIN memberships theirs ON theirs.network_id = mine.network_id AND theirs.user_i
 JOIN networks n ON n.id = mine.network_id
 WHERE mine.user_id = @user_id ORDER BY mine.created_at, n.id;
 
--- name: ListOwners :many
-SELECT user_id FROM memberships WHERE network_id = $1 AND role = 'owner';
-
 -- name: InsertReport :exec
 INSERT INTO reports (id, network_id, reporter_id, reported_id, about_owner, text, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7);
 

@@ -141,7 +141,7 @@ func routed(ctx context.Context, from store.Querier, id string) (row query.Route
 	case row.AboveOwners || row.Ownerless:
 		readers, err = acl.Admins(ctx, from)
 	default:
-		readers, err = query.New(from).ListOwners(ctx, row.NetworkID)
+		readers, err = network.Owners(ctx, from, row.NetworkID)
 	}
 	return row, slices.DeleteFunc(readers, func(id string) bool { return id == row.ReportedID }), err
 }

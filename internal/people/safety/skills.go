@@ -14,9 +14,6 @@ type (
 	oneReport struct {
 		ID string `json:"reportId" minLength:"1" maxLength:"100"`
 	}
-	done struct {
-		Message string `json:"message"`
-	}
 	blockList struct {
 		Blocked []Block `json:"blocked"`
 	}
@@ -36,12 +33,12 @@ func (s *Service) Skills() []*skill.Skill {
 	}
 	return []*skill.Skill{
 		skill.Define(changes("block_person", "Block someone, who is not told. It ends your open introductions, stops messages both ways and prevents new introductions."),
-			func(ctx context.Context, who access.Actor, in someone) (done, error) {
-				return done{"They are blocked."}, s.Block(ctx, who, in.UserID)
+			func(ctx context.Context, who access.Actor, in someone) (skill.Done, error) {
+				return skill.Done{Message: "They are blocked."}, s.Block(ctx, who, in.UserID)
 			}),
 		skill.Define(changes("unblock_person", "Lift your block on someone."),
-			func(ctx context.Context, who access.Actor, in someone) (done, error) {
-				return done{"You do not block them."}, s.Unblock(ctx, who, in.UserID)
+			func(ctx context.Context, who access.Actor, in someone) (skill.Done, error) {
+				return skill.Done{Message: "You do not block them."}, s.Unblock(ctx, who, in.UserID)
 			}),
 		skill.Define(reads("list_blocked", "List the people whom you have blocked."),
 			func(ctx context.Context, who access.Actor, _ struct{}) (blockList, error) {
@@ -55,8 +52,8 @@ func (s *Service) Skills() []*skill.Skill {
 				return reportList{reports, total}, err
 			}),
 		skill.Define(changes("resolve_report", "Mark a report as dealt with."),
-			func(ctx context.Context, who access.Actor, in oneReport) (done, error) {
-				return done{"The report is resolved."}, s.Resolve(ctx, who, in.ID)
+			func(ctx context.Context, who access.Actor, in oneReport) (skill.Done, error) {
+				return skill.Done{Message: "The report is resolved."}, s.Resolve(ctx, who, in.ID)
 			}),
 	}
 }

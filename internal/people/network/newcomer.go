@@ -9,19 +9,15 @@ import (
 	"parley/internal/core/fault"
 	"parley/internal/core/store"
 	"parley/internal/people/account"
+	"parley/internal/people/network/internal/query"
 )
-
-// Owned returns a network to an owner of it, or to their agent.
-func Owned(ctx context.Context, from store.Querier, who access.Actor, id string) (View, error) {
-	return owned(ctx, from, who, id)
-}
 
 // Hosting is Owned for someone who is about to bring newcomers in.
 func (s *Service) Hosting(ctx context.Context, tx *store.Tx, who access.Actor, id string) (View, error) {
 	if err := lock(ctx, tx); err != nil {
 		return View{}, err
 	}
-	v, err := owned(ctx, tx, who, id)
+	v, err := Owned(ctx, tx, who, id)
 	if err == nil {
 		err = s.mayBringIn(ctx, tx, v.ID)
 	}
@@ -84,4 +80,33 @@ func (s *Service) Enlist(ctx context.Context, tx *store.Tx, who access.Actor, id
 		return "", false, err
 	}
 	return userID, created, s.Join(ctx, tx, access.System, v.ID, userID)
+}
+
+var errClosed = fault.New(fault.Forbidden, "On this server, only a network that an admin made can bring in someone who has no account. Ask an admin.")
+
+// mayBringIn refuses if a network cannot be the way to an account.
+func (s *Service) mayBringIn(ctx context.Context, from store.Querier, networkID string) error {
+	if !s.ClosedSignUp {
+		return nil
+	}
+	maker, err := query.New(from).GetMaker(ctx, networkID)
+	if err == nil && !maker.ByAdmin {
+		return errClosed
+	}
+	return err
+}
+
+// EnterNewcomer makes a member of someone who signs up with a network's link code.
+func (s *Service) EnterNewcomer(ctx context.Context, tx *store.Tx, code, userID string) error {
+	if err := lock(ctx, tx); err != nil {
+		return err
+	}
+	id, err := byCode(ctx, tx, code)
+	if err != nil {
+		return err
+	}
+	if err := s.mayBringIn(ctx, tx, id); err != nil {
+		return err
+	}
+	return s.admit(ctx, tx, access.Person(userID), id, userID, RoleMember, Sharing{})
 }
