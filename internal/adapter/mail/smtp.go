@@ -16,6 +16,7 @@ import (
 
 	"parley/internal/core/checkup"
 	"parley/internal/core/fault"
+	"parley/internal/core/loopback"
 	"parley/internal/people/outbox"
 )
 
@@ -131,7 +132,7 @@ func (s *smtp) Check(ctx context.Context, report checkup.Report) {
 	switch {
 	case err != nil:
 		report.Fail(topic, "The SMTP server at %s, port %d, does not work: %v. Check --smtp-url, --smtp-password and --mail-from.", s.host, s.port, err)
-	case s.plain && s.host != "localhost" && !net.ParseIP(s.host).IsLoopback():
+	case s.plain && !loopback.Is(s.host):
 		report.Warn(topic, "%s takes mail, but unencrypted, and mails hold keys. Leave out tls=off unless the network between is yours.", s.host)
 	default:
 		report.OK(topic, "%s takes mail from %s. Send a test from /admin/mail.", s.host, s.from.Address)

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strings"
 
@@ -17,6 +16,7 @@ import (
 
 	"parley/internal/assistant/connection"
 	"parley/internal/core/fault"
+	"parley/internal/core/loopback"
 )
 
 const mostPages = 20
@@ -32,8 +32,7 @@ func confidential(address string) bool {
 	if err != nil {
 		return false
 	}
-	ip, _ := netip.ParseAddr(u.Hostname()) // a name is no loopback address
-	return u.Scheme == "https" && u.Host != "" || u.Scheme == "http" && (ip.IsLoopback() || u.Hostname() == "localhost")
+	return u.Scheme == "https" && u.Host != "" || u.Scheme == "http" && loopback.Is(u.Hostname())
 }
 
 type session struct {

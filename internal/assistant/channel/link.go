@@ -14,6 +14,7 @@ import (
 	"parley/internal/core/bus"
 	"parley/internal/core/fault"
 	"parley/internal/core/store"
+	"parley/internal/people/credential"
 )
 
 // The subject of these events is the link, and their detail names the user and the channel.
@@ -77,6 +78,9 @@ func (s *Service) NewCode(ctx context.Context, who access.Actor) (code string, e
 		code = rand.Text()[:codeLength]
 	}
 	return code, s.DB.Write(ctx, func(tx *store.Tx) error {
+		if err := credential.Hold(ctx, tx, who); err != nil {
+			return err
+		}
 		return query.New(tx).PutCode(ctx, query.PutCodeParams{UserID: who.Person, Hash: store.HashSecret(code), ExpiresAt: tx.Now + CodeLife.Milliseconds()})
 	})
 }

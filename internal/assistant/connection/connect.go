@@ -14,6 +14,7 @@ import (
 	"parley/internal/core/fault"
 	"parley/internal/core/skill"
 	"parley/internal/core/store"
+	keys "parley/internal/people/credential"
 )
 
 // A shorter token could not be told from a result's own words, to be taken out of them.
@@ -37,10 +38,13 @@ func (s *Service) Connect(ctx context.Context, who access.Actor, name, url, toke
 	if _, err := freePrefix(ctx, s.DB.Read(), row); err != nil { // before any server is troubled
 		return "", err
 	}
-	return row.ID, s.establish(store.Along(ctx, func(tx *store.Tx) error { return insert(ctx, tx, row) }), who, row, token)
+	return row.ID, s.establish(store.Along(ctx, func(tx *store.Tx) error { return insert(ctx, tx, who, row) }), who, row, token)
 }
 
-func insert(ctx context.Context, tx *store.Tx, row query.Connection) error {
+func insert(ctx context.Context, tx *store.Tx, who access.Actor, row query.Connection) error {
+	if err := keys.Hold(ctx, tx, who); err != nil {
+		return err
+	}
 	if err := lock(ctx, tx, row.PersonID); err != nil {
 		return err
 	}

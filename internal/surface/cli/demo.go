@@ -13,9 +13,9 @@ import (
 
 	"parley/internal/app"
 	"parley/internal/core/fault"
+	"parley/internal/core/loopback"
 	"parley/internal/surface/server"
 	"parley/internal/surface/web/demo"
-	"parley/internal/surface/wire"
 	"parley/internal/workspace/document"
 )
 
@@ -38,7 +38,7 @@ func demoCommand() *cobra.Command {
 }
 
 func (s *serveRun) demo(ctx context.Context, stdout, stderr io.Writer) (err error) {
-	if !wire.IsLoopback(s.address) {
+	if !loopback.Is(s.address) {
 		return fault.New(fault.Invalid, "the demo lets a visitor be anyone, so --addr must be on loopback, such as 127.0.0.1:3001, not %q", s.address)
 	}
 	if folder := &s.config.Store; folder.Dir == "" {

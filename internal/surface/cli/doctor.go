@@ -15,10 +15,10 @@ import (
 	"parley/internal/adapter/blob"
 	"parley/internal/adapter/llm"
 	"parley/internal/core/checkup"
+	"parley/internal/core/loopback"
 	"parley/internal/core/store"
 	"parley/internal/surface/cli/login"
 	"parley/internal/surface/report"
-	"parley/internal/surface/wire"
 )
 
 // checks run in this order. Each changes nothing, and is silent about a service that is not set up.
@@ -89,7 +89,7 @@ func (s *serveRun) checkBucket(ctx context.Context, report checkup.Report) {
 func (s *serveRun) checkPublicURL(ctx context.Context, report checkup.Report) {
 	const topic = "public URL"
 	origin := s.config.Origin
-	if origin == "" && wire.IsLoopback(s.address) {
+	if origin == "" && loopback.Is(s.address) {
 		report.OK(topic, "Only this machine reaches http://%s. To let others in, set --public-url.", s.address)
 		return
 	} else if origin == "" {

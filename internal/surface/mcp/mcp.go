@@ -16,6 +16,7 @@ import (
 
 	"parley/internal/app"
 	"parley/internal/core/access"
+	"parley/internal/core/loopback"
 	"parley/internal/core/skill"
 	"parley/internal/surface/wire"
 )
@@ -84,14 +85,14 @@ func New(parley *app.App, version string) http.Handler {
 // allowsOrigin keeps web sites, rebound ones too, from a server that is meant for one machine.
 // A program sends no Origin, and a desktop app or an extension one of its own scheme.
 func allowsOrigin(public, origin string) bool {
-	if own, err := url.Parse(public); origin == "" || err == nil && !wire.IsLoopback(own.Host) {
+	if own, err := url.Parse(public); origin == "" || err == nil && !loopback.Is(own.Host) {
 		return true
 	}
 	page, err := url.Parse(origin)
 	if err != nil || page.Scheme == "" { // any site can send "null"
 		return false
 	}
-	return page.Scheme != "http" && page.Scheme != "https" || wire.IsLoopback(page.Host)
+	return page.Scheme != "http" && page.Scheme != "https" || loopback.Is(page.Host)
 }
 
 // tools answers for the server, since which tools there are depends on who asks.

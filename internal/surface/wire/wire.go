@@ -35,16 +35,6 @@ func Peer(r *http.Request) string {
 	return host
 }
 
-// IsLoopback reports whether a HOST or HOST:PORT can only be this machine.
-func IsLoopback(address string) bool {
-	host, _, err := net.SplitHostPort(address)
-	if err != nil {
-		host = strings.Trim(address, "[]")
-	}
-	ip, err := netip.ParseAddr(host)
-	return host == "localhost" || err == nil && ip.IsLoopback()
-}
-
 // Caller returns who sent a request: nobody if it has no credential, and an
 // Unauthorized refusal if it has a wrong one.
 func Caller(parley *app.App, r *http.Request) (access.Actor, error) {

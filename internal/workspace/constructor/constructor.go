@@ -16,6 +16,7 @@ import (
 	"parley/internal/core/skill"
 	"parley/internal/core/store"
 	"parley/internal/people/agent"
+	"parley/internal/people/credential"
 	"parley/internal/workspace/constructor/internal/query"
 	"parley/internal/workspace/dispatch"
 	"parley/internal/workspace/room"
@@ -120,7 +121,7 @@ func (s *Service) tidy(instructions string) (string, error) {
 
 // Instruct replaces the instructions of one of who's agents.
 func (s *Service) Instruct(ctx context.Context, tx *store.Tx, who access.Actor, agentID, instructions string) error {
-	if err := tx.Lock(ctx, "agents "+who.Person); err != nil {
+	if err := credential.Lock(ctx, tx, who.Person); err != nil {
 		return err
 	}
 	found, err := Among(ctx, tx, agentID)

@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"parley/internal/core/fault"
-	"parley/internal/surface/wire"
+	"parley/internal/core/loopback"
 )
 
 // Login is a key, and the one server that it may be sent to.
@@ -111,5 +111,5 @@ func WritePrivately(path string, content []byte) error {
 // InTheClear reports whether others on the network can read a key that is sent to a server at this address.
 func InTheClear(address string) bool {
 	host, plain := strings.CutPrefix(address, "http://")
-	return plain && !wire.IsLoopback(host)
+	return plain && !loopback.Is(host)
 }

@@ -15,8 +15,8 @@ import (
 
 	"parley/client"
 	"parley/internal/core/fault"
+	"parley/internal/core/loopback"
 	"parley/internal/surface/report"
-	"parley/internal/surface/wire"
 )
 
 // ErrKeyRefused is wrapped by the error for a key that the server does not know.
@@ -47,7 +47,7 @@ func origin(typed string) (string, error) {
 		return "", fault.New(fault.Invalid, "that is a key, not an address: run 'parley login URL --paste', which asks for it")
 	}
 	if guess, err := url.Parse("https://" + typed); err == nil && guess.Hostname() != "" && !strings.Contains(typed, "://") {
-		if wire.IsLoopback(guess.Hostname()) {
+		if loopback.Is(guess.Hostname()) {
 			guess.Scheme = "http"
 		}
 		return "", fault.New(fault.Invalid, "the address needs http:// or https:// in front: try %s://%s", guess.Scheme, guess.Host)

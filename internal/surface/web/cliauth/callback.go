@@ -2,13 +2,14 @@ package cliauth
 
 import (
 	"maps"
+	"net"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 
 	"parley/internal/core/fault"
+	"parley/internal/core/loopback"
 	"parley/internal/surface/web/site"
 )
 
@@ -38,7 +39,7 @@ func ReadCallback(v *site.Visit) (Callback, error) {
 func isLoopback(to *url.URL) bool {
 	port, err := strconv.ParseUint(to.Port(), 10, 16)
 	return err == nil && port > 0 && to.Scheme == "http" && to.User == nil && to.Fragment == "" &&
-		slices.Contains([]string{"127.0.0.1", "[::1]", "localhost"}, strings.TrimSuffix(to.Host, ":"+to.Port()))
+		loopback.IsUsual(to.Hostname()) && to.Host == net.JoinHostPort(to.Hostname(), to.Port())
 }
 
 // Host is the callback's host and port.

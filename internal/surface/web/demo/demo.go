@@ -12,12 +12,12 @@ import (
 
 	"parley/internal/core/access"
 	"parley/internal/core/acl"
+	"parley/internal/core/loopback"
 	"parley/internal/core/store"
 	"parley/internal/people/account"
 	"parley/internal/people/credential"
 	"parley/internal/surface/web/site"
 	"parley/internal/surface/web/ui"
-	"parley/internal/surface/wire"
 	"parley/internal/workspace/document"
 )
 
@@ -131,7 +131,7 @@ func roomOf(v *site.Visit) string {
 // Local refuses a request that was addressed to another name, as a proxy or a rebound domain sends it.
 func Local(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !wire.IsLoopback(r.Host) || r.Header.Get("X-Forwarded-For")+r.Header.Get("Forwarded") != "" {
+		if !loopback.Is(r.Host) || r.Header.Get("X-Forwarded-For")+r.Header.Get("Forwarded") != "" {
 			http.Error(w, "The demo answers only on this machine. Use 'parley serve' for other people.", http.StatusForbidden)
 			return
 		}

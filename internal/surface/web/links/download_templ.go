@@ -11,13 +11,14 @@ import (
 	"net/url"
 	"strings"
 
+	"parley/internal/core/loopback"
 	"parley/internal/surface/web/ui"
 )
 
 // secure reports whether browsers install, and hosts sign in to, what is served there.
 func secure(origin string) bool {
 	address, err := url.Parse(origin)
-	return err == nil && (address.Scheme == "https" || address.Hostname() == "localhost" || address.Hostname() == "::1" || strings.HasPrefix(address.Hostname(), "127."))
+	return err == nil && (address.Scheme == "https" || loopback.Is(address.Hostname()))
 }
 
 // word quotes an address that a shell would take for a pattern, as one with IPv6 is.
