@@ -29,7 +29,8 @@ func (p *postgres) Replace(ctx context.Context, tx *store.Tx, member match.Membe
 	if err := tx.Lock(ctx, "passages"); err != nil {
 		return err
 	}
-	_, err := tx.ExecContext(ctx, `DELETE FROM passages WHERE user_id = $1 AND network_id = $2`, member.User, member.Network)
+	// Adding nothing hides the shelf's index, which a planner without statistics would read whole for each member.
+	_, err := tx.ExecContext(ctx, `DELETE FROM passages WHERE user_id = $1 AND network_id || '' = $2`, member.User, member.Network)
 	if err != nil {
 		return err
 	}
