@@ -34,6 +34,7 @@ from serving import Json, Server, serving
 MB = 1 << 20
 REFUSAL_SECONDS = 10
 WRITE_SECONDS = 5
+ENROL_SECONDS = 300
 PASSWORD = "correct horse battery"
 FORM = "multipart/form-data; boundary=cut"
 
@@ -301,7 +302,7 @@ def enrolling(t: Trial) -> None:
     browser.send(confirm, b"confirm=on", "application/x-www-form-urlencoded")
     began, waits, trouble = time.perf_counter(), [0.0], ""
     saved = json.loads(other.tool("save_memory", text="I like tea")[1])["data"]["memoryId"]
-    while t.ask("SELECT count(*) FROM roster_uploads WHERE stage = 'enrolling'") != (0,):
+    while t.ask("SELECT count(*) FROM roster_uploads WHERE stage = 'enrolling'") != (0,) and time.perf_counter() - began < ENROL_SECONDS:
         asked = time.perf_counter()
         if (reply := other.tool("update_memory", memoryId=saved, text=f"I like {len(waits)} teas"))[0] != 200:
             trouble = f"got {reply}"
@@ -461,7 +462,9 @@ def run(program: Path, folder: Path, quick: bool, most_memory: int, rows: int = 
             for part in requests, uploads, archives, rosters, sections, rates, chats, hops, enrolling:
                 part(t)
         except (OSError, http.client.HTTPException) as error:
-            t.failures.append(f"{error!r}; the server said: {(folder / 'data.log').read_text()[:3000]}")
+            t.failures.append(repr(error))
+    if t.failures:
+        t.failures.append(f"The server said: {(folder / 'data.log').read_text()[:3000]}")
     return t.failures
 
 

@@ -7,10 +7,14 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
+
 	"parley/internal/surface/cli"
 )
 
 func main() {
+	// Under a container's or a unit's limit, garbage is collected in time. SQLite needs its share outside Go's heap.
+	_, _ = memlimit.Set(memlimit.WithRatio(0.8)) // it fails where there are no cgroups, and so no limit
 	// Dying of a closed pipe or terminal would leave people's answers in the temporary store.
 	signal.Ignore(syscall.SIGPIPE)
 	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
