@@ -140,6 +140,19 @@ func TestHigherCapAddsAndLowerTakesNothingBack(t *testing.T) {
 	})
 }
 
+func TestManyWithOneWishAreNotAllSentToTheSameFew(t *testing.T) {
+	eachParley(t, func(t *testing.T, p *parley) {
+		var people []roster.Person
+		for n := range 8 {
+			people = append(people, seeker(fmt.Sprint("Ana", n), "I need a plumber"), seeker(fmt.Sprint("Cy", n), "I need a plumber"),
+				provider(fmt.Sprint("Bo", n), "I am a plumber"), provider(fmt.Sprint("Di", n), "Plumber and heating engineer"))
+		}
+		if got := len(p.settled(p.enrol("club", 1, people...)).Introductions); got < 12 {
+			t.Fatalf("16 who need a plumber and 16 plumbers have %d introductions", got)
+		}
+	})
+}
+
 func TestNetworksNeverMix(t *testing.T) {
 	eachParley(t, func(t *testing.T, p *parley) {
 		// Ana is in both, and each holds the person who fits what she asked in the other.

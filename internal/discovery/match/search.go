@@ -24,8 +24,8 @@ const Searched bus.Type = "intent.searched"
 const (
 	byMeaning = 30
 	byKeyword = 15
-	// kept is the most opportunities that one search records, beyond its intent's room.
-	kept = 8
+	// A search records its best few, beyond its intent's room, and some spares.
+	kept, spares = 8, 4
 )
 
 // finding is a candidate with their verdict.
@@ -54,6 +54,17 @@ func (r result) passed() []finding {
 		return r.findings[:end]
 	}
 	return r.findings
+}
+
+// chosen returns the best findings, and strong spares by lot. Those who want the same thing
+// have the same best, whose places would soon be gone while others had nobody.
+func (r result) chosen() []finding {
+	wanted, _ := r.seeker.Intent(r.intent)
+	passed := r.passed()
+	best := min(len(passed), kept+wanted.Room)
+	strong := slices.DeleteFunc(slices.Clone(passed[best:]), func(f finding) bool { return f.Score < opportunity.Strong })
+	slices.SortStableFunc(strong, func(a, b finding) int { return cmp.Compare(a.draw, b.draw) })
+	return slices.Concat(passed[:best], strong[:min(len(strong), spares)])
 }
 
 func (r result) find(networkID string, f finding) opportunity.Opportunity {
@@ -249,8 +260,7 @@ func (s *Service) record(ctx context.Context, tx *store.Tx, networkID string, r 
 			return err
 		}
 	}
-	wanted, _ := r.seeker.Intent(r.intent)
-	for _, f := range passed[:min(len(passed), kept+wanted.Room)] {
+	for _, f := range r.chosen() {
 		if err := s.opportunities.Propose(ctx, tx, r.find(networkID, f)); err != nil {
 			return err
 		}
