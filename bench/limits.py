@@ -295,7 +295,6 @@ def rosters(t: Trial) -> None:
 
 
 def enrolling(t: Trial) -> None:
-    """Comes last, as it leaves the server matching."""
     rows, other, (browser, sheets) = t.limit["max-rows"], t.person(), t.organiser()
     t.takes(f"Roster: {rows:,} rows are read", lambda: browser.upload(sheets, "a.csv", roster(rows)))
     confirm = re.findall(rf"{sheets}/sheets/[\w-]+", browser.send(sheets)[1])[0]
@@ -449,23 +448,29 @@ def run(program: Path, folder: Path, quick: bool, most_memory: int, rows: int = 
     flags = [f"--{name}={n}" for name, n in limit.items() if n != LIMITS[name][0] or name == "calls-per-minute"]
     flags += ["--encoder=none", "--llm-model=scripted", "--local-judge", "--chat-context=32768"]
     print("| Input | Seconds | Server's peak so far, MB | Result |\n|---|---|---|---|")
-    with (
-        mock.patch.dict(os.environ, GOGC="100"),  # the default, which CI raises for the compiler
-        model_server() as url,
-        serving(program, folder / "data", *flags, f"--llm-url={url}") as server,
-    ):
-        cap(server.pid, most_memory)
-        t = Trial(server, limit, not quick)
-        try:
-            t.note("The cap ends a starved server", 0, "" if cap_binds(program, folder) else "it lived")
-            command(t, most_memory, folder)
-            for part in requests, uploads, archives, rosters, sections, rates, chats, hops, enrolling:
-                part(t)
-        except (OSError, http.client.HTTPException) as error:
-            t.failures.append(repr(error))
-    if t.failures:
-        t.failures.append(f"The server said: {(folder / 'data.log').read_text()[:3000]}")
-    return t.failures
+    failures: list[str] = []
+
+    def try_out(name: str, *parts: Callable[[Trial], None]) -> None:
+        with serving(program, folder / name, *flags, f"--llm-url={url}") as server:
+            cap(server.pid, most_memory)
+            t = Trial(server, limit, not quick)
+            try:
+                for part in parts:
+                    part(t)
+            except (OSError, http.client.HTTPException) as error:
+                t.failures.append(repr(error))
+        if t.failures:
+            failures.extend([*t.failures, f"The server said: {(folder / f'{name}.log').read_text()[:3000]}"])
+
+    def without_a_server(t: Trial) -> None:
+        t.note("The cap ends a starved server", 0, "" if cap_binds(program, folder) else "it lived")
+        command(t, most_memory, folder)
+
+    with mock.patch.dict(os.environ, GOGC="100"), model_server() as url:  # the default, which CI raises for the compiler
+        try_out("refusing", without_a_server, requests, uploads, archives, rosters, sections, rates, chats, hops)
+        # A new server, since the cap also counts memory that Go has given back, which SQLite then cannot have.
+        try_out("enrolling", enrolling)
+    return failures
 
 
 def main() -> None:
