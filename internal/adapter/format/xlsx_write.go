@@ -80,7 +80,7 @@ func writeXLSX(j *job, title, markdown string) ([]byte, error) {
 }
 
 func tableBounds(node *east.Table, source []byte) (start, end int) {
-	start = bytes.LastIndexByte(source[:node.FirstChild().FirstChild().Pos()], '\n') + 1
+	start = bytes.LastIndexByte(source[:node.FirstChild().Pos()], '\n') + 1
 	end = start
 	for range node.ChildCount() + 1 { // a line for each row, and the rule
 		line, _, _ := bytes.Cut(source[end:], []byte("\n"))
