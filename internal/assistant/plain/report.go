@@ -118,10 +118,4 @@ func (a *Agent) link(label, path string) string { return "[" + label + "](" + a.
 
 func quote(text string) string { return "“" + outline.Escape(brief(text)) + "”" }
 
-func brief(text string) string {
-	const most = 240
-	if letters := []rune(text); len(letters) > most {
-		return string(letters[:most-1]) + "…"
-	}
-	return text
-}
+func brief(text string) string { return outline.Clip(text, 239) }
