@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"embed"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
@@ -12,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"github.com/riverqueue/river/rivermigrate"
@@ -110,6 +112,9 @@ func (db *DB) Migrate(ctx context.Context, schema int64) error {
 	dialect, foreign := goose.DialectSQLite3, "*.postgres.sql"
 	if db.Postgres() {
 		dialect, foreign = goose.DialectPostgres, "*.sqlite.sql"
+		if err := db.addPgvector(ctx); err != nil {
+			return err
+		}
 	}
 	files, err := fs.Sub(migrations, "migrations")
 	if err != nil {
@@ -134,4 +139,13 @@ func (db *DB) Migrate(ctx context.Context, schema int64) error {
 		return fmt.Errorf("migrate the job queue: %w", err)
 	}
 	return nil
+}
+
+// addPgvector comes before the first table, since it is the step that an operator must often take.
+func (db *DB) addPgvector(ctx context.Context) error {
+	_, err := db.writer.ExecContext(ctx, `CREATE EXTENSION IF NOT EXISTS vector`)
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return fault.New(fault.Invalid, "PostgreSQL says: %s. Install pgvector there, and run CREATE EXTENSION vector in this database as a superuser", refusal.Message)
+	}
+	return err
 }

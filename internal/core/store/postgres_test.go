@@ -3,6 +3,8 @@ package store_test
 import (
 	"context"
 	"log/slog"
+	"net/url"
+	"strings"
 	"sync"
 	"testing"
 
@@ -29,6 +31,22 @@ func TestReadsInsideEveryWriteDoNotStarve(t *testing.T) {
 		})
 	}
 	ended.Wait()
+}
+
+func TestAUserWhoMayNotAddPgvectorIsToldWhoMay(t *testing.T) {
+	t.Parallel()
+	storetest.EachBlank(t, func(t *testing.T, config store.Config) {
+		if config.URL == "" {
+			return
+		}
+		address, _ := url.Parse(config.URL)
+		settings := address.Query()
+		settings.Set("role", "pg_monitor") // which every server has, and is no superuser
+		address.RawQuery = settings.Encode()
+		if _, err := store.Open(t.Context(), store.Config{URL: address.String()}); err == nil || !strings.Contains(err.Error(), "CREATE EXTENSION vector in this database") {
+			t.Fatalf("got %v", err)
+		}
+	})
 }
 
 func TestBothSidesOfADeadlockCommitWithRetry(t *testing.T) {
