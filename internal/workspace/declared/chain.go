@@ -67,7 +67,7 @@ func follows(ctx context.Context, from store.Querier, who access.Actor, roomID s
 		}
 		event, err := findSeen(ctx, from, who, bus.CauseOf(ctx).ChainID, func(event bus.Event) (bool, error) {
 			switch {
-			case isEventType(step):
+			case IsEventType(step):
 				return string(event.Type) == step, nil
 			case event.Type != dispatch.Published:
 				return false, nil
@@ -132,11 +132,12 @@ func stands(ctx context.Context, from store.Querier, published bus.Event, step, 
 
 // eventFamilies start the types of Parley's own events. Anyone can give a message such a type, so only the event counts.
 var eventFamilies = []string{
-	"access_rule", "agent", "approval", "bureau", "bus", "calendar", "channel", "chat", "connection", "contact", "conversation", "daily_summary",
-	"document", "intent", "mail", "memory", "message", "negotiator", "network", "opportunity", "profile", "question", "radar", "report", "room", "skill", "user",
+	"access_rule", "agent", "approval", "bureau", "bus", "channel", "chat", "connection", "contact", "conversation", "daily_summary", "discovery", "document", "google",
+	"intent", "memory", "message", "network", "never_pair", "notebook", "opportunity", "pool", "profile", "question", "radar", "report", "room", "skill", "user",
 }
 
-func isEventType(step string) bool {
+// IsEventType reports whether a step of allowed_after names an event, and not a message.
+func IsEventType(step string) bool {
 	family, _, dotted := strings.Cut(step, ".")
 	return dotted && slices.Contains(eventFamilies, family)
 }
