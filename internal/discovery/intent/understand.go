@@ -123,7 +123,7 @@ func understandingOf(a Assessment, found *Finding) *Understanding {
 	flag(a.Sincerity < LeastSincerity, "tentative", "It sounds tentative, and will be matched as if you are sure.")
 	flag(a.Authority < NeutralAuthority, "unbacked", "Your profile does not seem to mention this.")
 	if len(gaps) > 0 {
-		notes = append(notes, fmt.Sprintf("You could add %s.", list(gaps, "and")))
+		notes = append(notes, fmt.Sprintf("It would help to say %s.", list(gaps, "and")))
 	}
 	u.Place, u.Presence, u.Note = list(places, "or"), list(presence, "or"), strings.Join(notes, " ")
 	return u

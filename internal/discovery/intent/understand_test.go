@@ -28,7 +28,7 @@ func TestAProposalSaysHowItWasRead(t *testing.T) {
 		bo.Browser.Do("GET", "/api/networks/"+here+"/overview", nil).Is("intents.0.id", id).Is("intents.0.reading", nil)
 		ana.Browser.MustTool("update_intent", M{"intentId": id, "description": "I need a React developer, remote only"}).Is("reading.presence", "remote")
 
-		bare := propose(ana, "I need a plumber").Is("reading.note", "You could add where and when.")
+		bare := propose(ana, "I need a plumber").Is("reading.note", "It would help to say where and when.")
 		if bare.Get("confidence").(float64) >= full.Get("confidence").(float64) {
 			t.Errorf("%s is as sure as %s", bare.Text, full.Text)
 		}
