@@ -7,6 +7,7 @@ toolchain go1.26.10
 require (
 	codeberg.org/go-fonts/dejavu v0.4.0
 	github.com/JohannesKaufmann/html-to-markdown/v2 v2.5.2
+	github.com/KimMachineGun/automemlimit v1.0.2
 	github.com/a-h/templ v0.3.1118
 	github.com/a2aproject/a2a-go/v2 v2.7.0
 	github.com/arran4/golang-ical v0.3.8
@@ -58,7 +59,6 @@ require (
 )
 
 require (
-	github.com/KimMachineGun/automemlimit v1.0.2 // indirect
 	github.com/beorn7/perks v1.0.1 // indirect
 	github.com/danieljoos/wincred v1.2.3 // indirect
 	github.com/godbus/dbus/v5 v5.2.2 // indirect
