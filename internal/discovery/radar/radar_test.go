@@ -138,7 +138,7 @@ func TestASearchFindsPeopleAndPublishesNothing(t *testing.T) {
 
 func TestANamedMemberIsJudgedEvenIfASearchLeavesThemOut(t *testing.T) {
 	var plumbers []roster.Person
-	for letter := 'a'; letter < 'm'; letter++ { // more than a search keeps
+	for letter := 'a'; letter < 'q'; letter++ { // more than a search keeps
 		plumbers = append(plumbers, person("P"+string(letter), "", "", "I am a plumber"))
 	}
 	inTown(t, func(t *testing.T, w *town) {
