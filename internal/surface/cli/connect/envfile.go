@@ -127,7 +127,10 @@ func (f envFile) read() (file envText, err error) {
 			file.mark, file.encoding = mark, marked
 		}
 	}
-	if file.text, err = file.encoding.NewDecoder().String(string(content[len(file.mark):])); err != nil || strings.Contains(file.text, "\x00") {
+	saved := string(content[len(file.mark):])
+	file.text, err = file.encoding.NewDecoder().String(saved)
+	// The decoder mends broken UTF-16 in silence, and it could then not be put back.
+	if again, _ := file.encoding.NewEncoder().String(file.text); err != nil || again != saved || strings.Contains(file.text, "\x00") {
 		return file, fault.New(fault.Invalid, "%s is not text that Hermes reads: save it as UTF-8", f)
 	}
 	return file, nil

@@ -14,6 +14,7 @@ func FuzzEnvFile(f *testing.F) {
 	file := envFile(filepath.Join(f.TempDir(), ".env"))
 	testenv.FuzzText(f, []string{
 		"# mine\r\nexport INDEX_API_KEY = 'old'\r\nA=\"two\nINDEX_API_URL=lines\"\n«B=c # d\n»", "\xff\xfeA\x00=\x00b\x00", "\xef\xbb\xbf'INDEX_MCP_URL'=\"a\nb\"",
+		"\xff\xfeA", "\xfe\xff\xd8\x00\x00A",
 	}, func(t *testing.T, text string) {
 		if strings.Contains(text, envHeading) || strings.Contains(text, envSetAside) {
 			return
