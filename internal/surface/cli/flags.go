@@ -102,7 +102,7 @@ func (number[T]) Type() string     { return "int" }
 func (n number[T]) String() string { return fmt.Sprint(*n.value) }
 
 func (n number[T]) Set(given string) error {
-	parsed, err := strconv.ParseInt(strings.ReplaceAll(given, "_", ""), 10, 64)
+	parsed, err := strconv.ParseInt(given, 0, 64) // as pflag reads its own
 	switch *n.value = T(parsed); {
 	case err != nil:
 		return err

@@ -43,6 +43,9 @@ func TestTopRaisesTheCap(t *testing.T) {
 	if usual, raised := d.report("-").busiest(), d.report("-", "--top", "10").busiest(); usual != 3 || raised != 10 {
 		t.Errorf("Ben meets %d, and %d with --top 10", usual, raised)
 	}
+	if got := d.report("-", "--top", "0xa", "--max-rows", "1_000").busiest(); got != 10 {
+		t.Errorf("Ben meets %d with --top 0xa", got)
+	}
 }
 
 func TestUnmatchedPeopleGetTheTrueReason(t *testing.T) {
